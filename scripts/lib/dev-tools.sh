@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# The linters, and the programs with which the tests run a second engine and drop privileges.
+
+ensure_dev_tools() {
+  local packages=() tool
+  for tool in shellcheck flake8 mypy; do
+    have "$tool" || packages+=("$tool")
+  done
+  if [[ $(uname -s) == Linux ]]; then
+    have ip || packages+=(iproute2)
+    { have nsenter && have setpriv; } || packages+=(util-linux)
+  fi
+  ((${#packages[@]} > 0)) || return 0
+
+  case $(system_family) in
+  debian) ;;
+  macos) fail 'the tests need more tools.' "Install them: brew install ${packages[*]}" ;;
+  *) fail 'the tests need more tools.' "Install your system's packages for: ${packages[*]}" ;;
+  esac
+  get_consent 'The tests need more tools.' "install ${packages[*]} with apt-get"
+  apt_install "${packages[@]}"
+}
