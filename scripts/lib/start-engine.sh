@@ -56,8 +56,8 @@ clear_leftovers() {
   is_running containerd $managed/containerd.pid || rm -f $managed/containerd.{pid,sock,sock.ttrpc}
 
   # If this socket exists, dockerd waits for a system-wide containerd instead of starting its own.
-  local shared=/run/containerd/containerd.sock
-  if [[ -S $shared && $(ctr --address $shared --connect-timeout 3s version 2>&1) == *'failed to dial'* ]]; then
+  local shared=/run/containerd/containerd.sock dead='failed to dial|connection refused'
+  if [[ -S $shared && $(ctr --address $shared --connect-timeout 3s version 2>&1) =~ $dead ]]; then
     rm -f $shared
   fi
 }
