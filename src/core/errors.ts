@@ -1,0 +1,63 @@
+/** Every error code, with its HTTP status. */
+export const ERROR_STATUS = {
+  invalid_input: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  read_only: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  rate_limited: 429,
+  cancelled: 499,
+  internal: 500,
+  interrupted: 502,
+  engine_unavailable: 503,
+  image_unavailable: 503,
+  disk_full: 507,
+} as const;
+
+export type ErrorCode = keyof typeof ERROR_STATUS;
+
+/** A failure that its reader can act on. The message says what to do next, and never holds a host path. */
+export class BerthError extends Error {
+  override readonly name = 'BerthError';
+  readonly code: ErrorCode;
+  readonly details: Record<string, unknown> | undefined;
+
+  constructor(
+    code: ErrorCode,
+    message: string,
+    options: { details?: Record<string, unknown>; cause?: unknown } = {},
+  ) {
+    super(message, 'cause' in options ? { cause: options.cause } : undefined);
+    this.code = code;
+    this.details = options.details;
+  }
+}
+
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is BerthError {
+  return error instanceof BerthError && codes.includes(error.code);
+}
+
+/** The `code` of an error from the system or from SQLite, such as ENOENT. */
+export function systemCode(error: unknown): string | undefined {
+  if (error instanceof BerthError || !(error instanceof Error) || !('code' in error)) return undefined;
+  return typeof error.code === 'string' ? error.code : undefined;
+}
+
+/** The whole chain of causes, for the operator's eyes: it may hold host paths. */
+export function explain(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return error.cause === undefined ? error.message : `${error.message}\n${explain(error.cause)}`;
+}
+
+/** What a caller may be told about any error. */
+export function publicError(error: unknown): BerthError {
+  if (error instanceof BerthError) return error;
+  if (['ENOSPC', 'EDQUOT', 'SQLITE_FULL'].includes(systemCode(error) ?? '')) {
+    return new BerthError('disk_full', 'The disk is full. Free some space and try again.', { cause: error });
+  }
+  return new BerthError('internal', "Something failed inside Berth. The daemon's log has the cause.", {
+    cause: error,
+  });
+}

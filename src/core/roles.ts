@@ -1,0 +1,5 @@
+export const ROLES = ['viewer', 'operator', 'admin'] as const;
+export type Role = (typeof ROLES)[number];
+
+export const SCOPES = ['admin', 'act_for_users', 'act_for_any_user', 'approve'] as const;
+export type Scope = (typeof SCOPES)[number];

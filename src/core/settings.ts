@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { KIB, MIB } from './limits.ts';
+import { KEY_PATTERN } from './names.ts';
+
+export const IMAGE_VARIANTS = ['base', 'standard', 'full'] as const;
+export type ImageVariant = (typeof IMAGE_VARIANTS)[number];
+
+// Flags and variables arrive as text, so each type below also takes its spelling as text.
+const lowerCase = (value: unknown): unknown => (typeof value === 'string' ? value.toLowerCase() : value);
+const numeric = (value: unknown): unknown =>
+  typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
+
+const size = z.coerce.string().transform((text, context) => {
+  const [, amount, unit] = /^(\d+(?:\.\d+)?)\s*([kmgt])i?b?$/i.exec(text) ?? [];
+  if (amount && unit) return Math.round(Number(amount) * KIB ** ('kmgt'.indexOf(unit.toLowerCase()) + 1));
+  context.addIssue({ code: 'custom', message: 'expected a size with a unit, such as 512m or 2g' });
+  return z.NEVER;
+});
+
+const packages = z
+  .preprocess(
+    // A comma separates names, except in a version range such as `numpy>=2,<3`.
+    (value) => (typeof value === 'string' ? value.split(/\s+|,(?![<>=!~]|[^[]*\])/).filter(Boolean) : value),
+    z.array(z.string().regex(/^[a-z0-9@][!-~]{0,200}$/i, 'expected a package name, with no spaces')).max(200),
+  )
+  .default([]);
+
+export const settingsSchema = z.strictObject({
+  host: z.string().default('127.0.0.1'),
+  port: z.preprocess(numeric, z.int().min(0).max(65535)).default(7420),
+  public_url: z
+    .url({ protocol: /^https?$/, error: 'expected an address such as https://berth.example.com' })
+    .optional(),
+  bootstrap_key: z
+    .string()
+    .regex(
+      KEY_PATTERN,
+      'expected berth_ and 32 hex digits; make one with: echo berth_$(openssl rand -hex 16)',
+    )
+    .optional(),
+  max_app_users: z.preprocess(numeric, z.int().min(0)).default(500),
+
+  image_variant: z.preprocess(lowerCase, z.enum(IMAGE_VARIANTS)).default('standard'),
+  extra_apt: packages,
+  extra_pip: packages,
+  extra_npm: packages,
+  ca_bundle: z.string().optional(),
+
+  container_memory: size.pipe(z.number().min(64 * MIB, 'expected at least 64m')).default(2048 * MIB),
+  container_cpus: z.preprocess(numeric, z.number().min(0.1)).default(2),
+  container_pids: z.preprocess(numeric, z.int().min(64).max(65536)).default(1024),
+
+  log_level: z.preprocess(lowerCase, z.enum(['debug', 'info', 'warn', 'error', 'silent'])).default('info'),
+  log_format: z.preprocess(lowerCase, z.enum(['pretty', 'json'])).optional(),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+export type SettingName = keyof Settings;
