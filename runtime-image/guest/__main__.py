@@ -1,0 +1,62 @@
+"""Berth's guest: serves the daemon's calls over standard input and output, inside a container.
+
+Standard library only, and few imports, because its start-up is part of every cold command.
+"""
+
+import os
+import signal
+
+import commands
+import handover
+import jobs
+import loop
+import watchdog
+from channel import Channel, Operation
+
+OPERATIONS: dict[str, Operation] = {**commands.OPERATIONS}
+
+
+class Guest:
+    """Outlives its channel while it has jobs, so that they survive a crash of the daemon."""
+
+    def __init__(self) -> None:
+        self.channel: Channel | None = None
+        self.stopping = False
+
+    def serve(self, incoming: int, outgoing: int, *others: int) -> None:
+        if self.channel:
+            self.channel.close()
+        self.channel = Channel(incoming, outgoing, OPERATIONS, also_close=others)
+
+    def stop(self, *_: object) -> None:
+        self.stopping = True
+
+    def needed(self) -> bool:
+        if loop.busy() or jobs.producing():
+            return True
+        connected = self.channel is not None and self.channel.open
+        return not self.stopping and (connected or bool(jobs.background()))
+
+
+def main() -> None:
+    guest = Guest()
+    if not handover.become_resident(guest.serve):
+        return
+    jobs.prepare()
+    watchdog.start()
+    signal.signal(signal.SIGTERM, guest.stop)
+    guest.serve(*detach_standard_streams())
+    loop.run(guest.needed)
+
+
+def detach_standard_streams() -> tuple[int, int]:
+    """Moves the channel off descriptors 0 and 1, so that a stray print cannot corrupt it."""
+    streams = os.dup(0), os.dup(1)
+    null = os.open(os.devnull, os.O_RDWR)
+    os.dup2(null, 0)
+    os.dup2(null, 1)
+    os.close(null)
+    return streams
+
+
+main()

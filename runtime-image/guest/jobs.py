@@ -1,0 +1,139 @@
+"""A job is one command: its shell, its streams and whatever it started."""
+
+import os
+import resource
+import signal
+import time
+from collections.abc import Callable
+
+import agent
+import cgroup
+import loop
+import tree
+import watchdog
+from capture import Capture
+from channel import Refusal, Result
+from pipes import Reader, Writer
+from shell import Shell
+
+_jobs: dict[str, "Job"] = {}
+_running: dict[int, "Job"] = {}
+# Includes those of finished commands: closing a pipe would kill a surviving child when it next prints.
+_readers: set[Reader] = set()
+
+
+class Job:
+    def __init__(
+        self, id: str, command: str, workdir: str, env: dict[str, str], stdin: str | None, background: bool
+    ) -> None:
+        watchdog.check()
+        self.id = id
+        self.command = command
+        self.background = background
+        self.started_at = time.time()
+        self.exit_code: int | None = None
+        self.timed_out = False
+        self._out_of_memory = False
+        self._oom_kills = cgroup.oom_kills.read()
+
+        mark = tree.new_mark()
+        try:
+            shell = Shell(command, workdir, env, stdin, mark)
+        except BlockingIOError:
+            raise Refusal("rate_limited", "This computer is at its limit of processes. Wait, or recreate it.")
+        self.pid = shell.pid
+        self.tree = tree.Tree(mark, shell.pid)
+        self.input = None if shell.input is None else Writer(shell.input)
+        self._stdout, self._stderr = Capture(f"{id}-stdout"), Capture(f"{id}-stderr")
+        self.outputs = _read(shell.stdout, self._stdout.add), _read(shell.stderr, self._stderr.add)
+        _jobs[id] = _running[shell.pid] = self
+
+    def exited(self) -> bool:
+        return self.exit_code is not None
+
+    async def end(self) -> None:
+        await self.tree.end()
+        await loop.Until(self.exited, 1)
+
+    async def run_for(self, timeout: float | None) -> None:
+        if not await loop.Until(self.exited, timeout):
+            self.timed_out = True
+            await self.end()
+
+    def status(self) -> Result:
+        return {
+            "running": not self.exited() and not self.timed_out,
+            "exit_code": None if self.timed_out else self.exit_code,
+            "timed_out": self.timed_out,
+        }
+
+    def report(self) -> Result:
+        """The status, and the output since the last report."""
+        return {
+            **self.status(),
+            "out_of_memory": self._out_of_memory,
+            "stdout": self._stdout.take(final=self.exited()),
+            "stderr": self._stderr.take(final=self.exited()),
+            "runaways": watchdog.take_ended(),
+        }
+
+    def forget(self) -> None:
+        """Survivors of the command live on, and what they print is dropped."""
+        _jobs.pop(self.id, None)
+        self._stdout.take(final=True)
+        self._stderr.take(final=True)
+        for output in self.outputs:
+            output.sink = lambda _: None
+            output.resume()
+
+    def record_exit(self, code: int) -> None:
+        for output in self.outputs:
+            output.drain()
+        if self.input:
+            self.input.close()
+        self.exit_code = code if code >= 0 else 128 - code
+        # The counter is the container's, so a command that succeeded beside others is not blamed.
+        self._out_of_memory = cgroup.oom_kills.read() > self._oom_kills and (code != 0 or not _running)
+
+
+def prepare() -> None:
+    agent.drop_groups()
+    os.umask(0o022)
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65536)), hard))
+    woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    Reader(woken, _reap)
+
+
+def find(id: str) -> Job:
+    if id not in _jobs:
+        raise Refusal(
+            "not_found",
+            f"There is no process {id}. Processes end when the computer restarts; "
+            'the action "list" shows those that exist.',
+        )
+    return _jobs[id]
+
+
+def background() -> list[Job]:
+    return [job for job in _jobs.values() if job.background]
+
+
+def producing() -> bool:
+    return bool(_running or _readers)
+
+
+def _read(fd: int, sink: Callable[[bytes], None]) -> Reader:
+    reader: Reader = Reader(fd, sink, on_end=lambda: _readers.discard(reader))
+    _readers.add(reader)
+    return reader
+
+
+def _reap(_: bytes) -> None:
+    while _running:
+        pid, status = os.waitpid(-1, os.WNOHANG)
+        if not pid:
+            return
+        _running.pop(pid).record_exit(os.waitstatus_to_exitcode(status))
