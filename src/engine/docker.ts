@@ -1,0 +1,118 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DockerError, docker, dockerAtLength, dockerStream, follow, isAbsent, unlessAbsent } from './cli.ts';
+import type { Container, Engine, Label } from './engine.ts';
+import { limitFlags, runFlags } from './flags.ts';
+import { parseContainers, parseInfo } from './inspect.ts';
+
+const QUESTION_TIMEOUT_MS = 15_000;
+
+/** The engine that the docker CLI finds, by DOCKER_HOST or its current context. */
+export const dockerEngine: Engine = {
+  info: async () => parseInfo(await docker(['info', '--format={{json .}}'], QUESTION_TIMEOUT_MS)),
+
+  inspect: async (name) => (await inspectAll([name]))[0],
+
+  async list(label) {
+    const ids = await labelled(label);
+    return ids.length === 0 ? [] : inspectAll(ids);
+  },
+
+  count: async (label) => (await labelled(label)).length,
+
+  run: (spec) => docker(['run', '--detach', ...runFlags(spec), spec.image]),
+
+  async start(id) {
+    await docker(['start', id]);
+  },
+
+  async unpause(id) {
+    await docker(['unpause', id]);
+  },
+
+  async update(id, limits) {
+    await docker(['update', ...limitFlags(limits), id]);
+  },
+
+  async stop(ids, graceSeconds) {
+    // The CLI stops them concurrently. The long form of -t differs between versions.
+    if (ids.length > 0) await unlessAbsent(docker(['stop', '-t', String(graceSeconds), ...ids]));
+  },
+
+  async remove(id) {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await unlessAbsent(docker(['rm', '--force', id]));
+        return;
+      } catch (error) {
+        if (!says(error, /already in progress/) || attempt === 100) throw error;
+        await sleep(100);
+      }
+    }
+  },
+
+  connect: (id, command) =>
+    dockerStream(['exec', '--interactive', '--user=0', '--workdir=/', id, ...command]),
+
+  async ensureNetwork(name, label) {
+    if (await unlessAbsent(docker(['network', 'inspect', name]))) return;
+    const isolated = '--opt=com.docker.network.bridge.enable_icc=false';
+    await docker(['network', 'create', isolated, `--label=${label.key}=${label.value}`, name]);
+  },
+
+  async removeNetworks(label) {
+    const ids = lines(await docker(['network', 'ls', '--quiet', filter(label)]));
+    if (ids.length > 0) await unlessAbsent(docker(['network', 'rm', ...ids]));
+  },
+
+  hasImage: async (tag) =>
+    Boolean(await unlessAbsent(docker(['image', 'inspect', '--format={{.Id}}', tag], QUESTION_TIMEOUT_MS))),
+
+  pull: (tag, work) => dockerAtLength(['pull', tag], work),
+
+  async importImage(tag, script, work) {
+    // Through a file, because a pipe would turn half of a failed script's output into an image.
+    const folder = await mkdtemp(join(tmpdir(), 'berth-import-'));
+    const file = join(folder, 'root.tar');
+    try {
+      await follow('bash', [script], work, { stdin: 'ignore', stdout: { file } });
+      await dockerAtLength(['import', file, tag], work);
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  },
+
+  build({ tag, context, target, args }, work) {
+    const flags = Object.entries(args).map(([name, value]) => `--build-arg=${name}=${value}`);
+    if (target) flags.push(`--target=${target}`);
+    return dockerAtLength(['build', '--force-rm', `--tag=${tag}`, ...flags, context], work);
+  },
+};
+
+async function inspectAll(names: string[]): Promise<Container[]> {
+  try {
+    return parseContainers(await docker(['container', 'inspect', ...names], QUESTION_TIMEOUT_MS));
+  } catch (error) {
+    // The CLI still prints those that it found.
+    if (isAbsent(error)) return parseContainers(error.stdout || '[]');
+    throw error;
+  }
+}
+
+async function labelled(label: Label): Promise<string[]> {
+  return lines(await docker(['ps', '--all', '--quiet', filter(label)]));
+}
+
+function filter(label: Label): string {
+  return `--filter=label=${label.key}=${label.value}`;
+}
+
+function lines(text: string): string[] {
+  return text.split('\n').filter(Boolean);
+}
+
+function says(error: unknown, words: RegExp): boolean {
+  return error instanceof DockerError && words.test(error.message);
+}

@@ -1,0 +1,98 @@
+import type { Readable, Writable } from 'node:stream';
+
+/**
+ * All that Berth asks of a container engine. A method throws `engine_unavailable` when the engine does not
+ * answer, which is never the same as a thing being absent.
+ */
+export interface Engine {
+  info(): Promise<EngineInfo>;
+
+  inspect(name: string): Promise<Container | undefined>;
+  list(label: Label): Promise<Container[]>;
+  count(label: Label): Promise<number>;
+  /** Creates and starts a container, and gives its id. */
+  run(spec: ContainerSpec): Promise<string>;
+  start(id: string): Promise<void>;
+  unpause(id: string): Promise<void>;
+  update(id: string, limits: Limits): Promise<void>;
+  stop(ids: string[], graceSeconds: number): Promise<void>;
+  /** Kills and removes; resolves once the container is gone, whoever removed it. */
+  remove(id: string): Promise<void>;
+  /** Runs a program as root in a container, joined to a byte stream. */
+  connect(id: string, command: string[]): ByteStream;
+
+  /** Makes sure of a network on which containers cannot reach each other. */
+  ensureNetwork(name: string, label: Label): Promise<void>;
+  removeNetworks(label: Label): Promise<void>;
+
+  hasImage(tag: string): Promise<boolean>;
+  pull(tag: string, work: Work): Promise<void>;
+  /** Makes an image from the root file system that a script writes, as a tar, to its output. */
+  importImage(tag: string, script: string, work: Work): Promise<void>;
+  build(build: Build, work: Work): Promise<void>;
+}
+
+export interface EngineInfo {
+  version: string;
+  cpus: number;
+  /** Which limits the kernel can enforce. A Raspberry Pi, for one, starts without the memory controller. */
+  enforces: { memory: boolean; cpus: boolean; pids: boolean };
+}
+
+export interface Label {
+  key: string;
+  value: string;
+}
+
+export interface Mount {
+  source: string;
+  target: string;
+  writable: boolean;
+}
+
+/** Zero means unlimited. */
+export interface Limits {
+  memoryBytes: number;
+  cpus: number;
+  pids: number;
+}
+
+export interface ContainerSpec {
+  name: string;
+  labels: Record<string, string>;
+  image: string;
+  user: string;
+  init: boolean;
+  network: string;
+  droppedCapabilities: string[];
+  limits: Limits;
+  mounts: Mount[];
+}
+
+export interface Container extends ContainerSpec {
+  id: string;
+  /** `broken` is one that cannot be started again, such as one whose removal failed half-way. */
+  state: 'running' | 'paused' | 'stopped' | 'broken';
+  startedAt: string;
+}
+
+export interface ByteStream {
+  input: Writable;
+  output: Readable;
+  /** Settles when the stream ends, with the last of what the program or the engine complained of. */
+  ended: Promise<string>;
+  close(): void;
+}
+
+export interface Build {
+  tag: string;
+  context: string;
+  target?: string;
+  args: Record<string, string>;
+}
+
+/** How a long step reports its output, and is told to stop. */
+export interface Work {
+  onLine(line: string): void;
+  signal: AbortSignal;
+}

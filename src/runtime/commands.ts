@@ -1,0 +1,96 @@
+import { posix } from 'node:path';
+import { newId } from '../core/ids.ts';
+import type { Bytes, CallOptions } from './channel/call.ts';
+import type { Computer } from './computer.ts';
+import { type ListedProcess, listingSchema, type Report, reportSchema } from './reports.ts';
+
+export interface Command {
+  command: string;
+  workdir?: string;
+  env?: Record<string, string>;
+  stdin?: string;
+  timeout?: number;
+}
+
+/** Receives a command's bytes as they come, in place of the bounded text of its report. */
+export interface LiveOutput {
+  onStart(processId: string): void;
+  onOutput: NonNullable<CallOptions['onOutput']>;
+}
+
+export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGKILL'] as const;
+
+const HOME = '/root';
+
+/** Commands on one computer, for one caller. runtime-image/guest/commands.py is the other side. */
+export class Commands {
+  readonly #computer: Computer;
+  readonly #signal: AbortSignal | undefined;
+
+  /** When the signal aborts, a command in the foreground ends with all that it started. */
+  constructor(computer: Computer, signal?: AbortSignal) {
+    this.#computer = computer;
+    this.#signal = signal;
+  }
+
+  async run(command: Command, live?: LiveOutput): Promise<Report> {
+    const request = { op: 'run', ...fields(command), stream: Boolean(live) };
+    // With no input given, a command must see its end at once, unless a live caller may still send some.
+    if (!live) request.stdin ??= '';
+    const report = await this.#computer.call(request, {
+      signal: this.#signal,
+      onSent: () => live?.onStart(request.id),
+      onOutput: live?.onOutput,
+    });
+    return reportSchema.parse(report);
+  }
+
+  async start(command: Command): Promise<{ id: string; report: Report }> {
+    const request = { op: 'start', ...fields(command) };
+    const report = await this.#computer.call(request, { signal: this.#signal });
+    return { id: request.id, report: reportSchema.parse(report) };
+  }
+
+  async list(): Promise<ListedProcess[]> {
+    const { processes } = listingSchema.parse(await this.#computer.call({ op: 'list' }));
+    return [...this.#computer.link.savedResults.list(), ...processes];
+  }
+
+  /** The status and the new output, once the command has exited or the time is up. */
+  wait(id: string, timeout: number): Promise<Report> {
+    return this.#report({ op: 'wait', id, timeout });
+  }
+
+  kill(id: string): Promise<Report> {
+    return this.#report({ op: 'kill', id });
+  }
+
+  async write(id: string, input: Bytes, options: { close: boolean; timeout: number | null }): Promise<void> {
+    await this.#computer.call({ op: 'write', id, ...options }, { input, signal: this.#signal });
+  }
+
+  async signal(id: string, name: (typeof SIGNALS)[number]): Promise<void> {
+    await this.#computer.call({ op: 'signal', id, name });
+  }
+
+  async #report(request: { op: string; id: string; timeout?: number }): Promise<Report> {
+    try {
+      return reportSchema.parse(await this.#computer.call(request, { signal: this.#signal }));
+    } catch (error) {
+      const saved = this.#computer.link.savedResults.take(request.id);
+      if (saved) return saved;
+      throw error;
+    }
+  }
+}
+
+function fields({ command, workdir = HOME, env = {}, stdin, timeout }: Command) {
+  return {
+    id: newId(8),
+    command,
+    workdir: posix.resolve(HOME, workdir.replace(/^~(?=\/|$)/, HOME)),
+    env,
+    stdin: stdin ?? null,
+    timeout: timeout ?? null,
+  };
+}

@@ -1,0 +1,230 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import PQueue from 'p-queue';
+import { BerthError, explain, hasCode } from '../core/errors.ts';
+import type { Container } from '../engine/engine.ts';
+import type { CallOptions } from './channel/call.ts';
+import type { Request } from './channel/channel.ts';
+import { mountDrift, reasonsFor } from './drift.ts';
+import type { Host } from './host.ts';
+import { Link } from './link.ts';
+import { endContainer, type Outcome, reconcile, retire, type Subject } from './reconcile.ts';
+import type { ComputerRecord } from './records.ts';
+import { desiredSpec } from './spec.ts';
+
+// Not at once, so that whoever stopped the container can finish what they were doing with it.
+const FIRST_RETRY_MS = 2000;
+const LONGEST_RETRY_MS = 30_000;
+const IDLE_POLL_MS = 2000;
+const ATTEMPTS = 3;
+
+/** One person's container over time. Every event leads to the same reconcile, and those run one at a time. */
+export class Computer implements Subject {
+  readonly id: string;
+  readonly host: Host;
+  readonly record: ComputerRecord;
+  readonly link: Link;
+  waiting: Outcome['waiting'];
+
+  readonly #turns = new PQueue({ concurrency: 1 });
+  #queued: Promise<Outcome> | undefined;
+  #latest: Promise<Outcome> | undefined;
+  #demands: string[] = [];
+  #revocations = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #retryMs = FIRST_RETRY_MS;
+  #closed = false;
+
+  constructor(id: string, host: Host, record: ComputerRecord) {
+    this.id = id;
+    this.host = host;
+    this.record = record;
+    this.link = new Link((containerId) => host.engine.connect(containerId, host.guestCommand), {
+      onStall: () => void this.heal(),
+      onBreak: (cause) => {
+        if (!this.#closed) host.log.warn({ computer: this.#title, cause }, 'channel broke');
+        this.#retryLater();
+      },
+    });
+  }
+
+  /** Sends one request to the guest, first healing the computer if it must. It is never sent twice. */
+  async call(request: Request, options?: CallOptions): Promise<unknown> {
+    if (this.waiting) await this.#applyWaiting();
+    for (;;) {
+      // No await may come between this check and the call, or a revocation could slip in.
+      const channel = this.link.admitted;
+      if (channel) return channel.call(request, options);
+      await (this.#latest ?? this.ensure());
+    }
+  }
+
+  /** Callers who arrive before a queued reconcile has begun share it. */
+  ensure(): Promise<Outcome> {
+    if (this.#queued) return this.#queued;
+    const queued = this.#turns
+      .add(async () => {
+        await Promise.resolve();
+        this.#queued = undefined;
+        return this.#reconcileUntilAdmitted();
+      })
+      .finally(() => {
+        if (this.#latest === queued) this.#latest = undefined;
+      });
+    this.#queued = this.#latest = queued;
+    return queued;
+  }
+
+  recreate(): Promise<Outcome> {
+    this.#demands = ['a recreate was asked for'];
+    return this.ensure();
+  }
+
+  /** A reconcile that nobody waits for. It keeps trying until it succeeds. */
+  async heal(): Promise<void> {
+    try {
+      await this.ensure();
+    } catch (error) {
+      if (this.#closed || hasCode(error, 'forbidden')) return;
+      const level = this.#retryMs <= 2 * FIRST_RETRY_MS ? 'warn' : 'debug';
+      this.host.log[level]({ computer: this.#title, cause: explain(error) }, 'reconcile failed; will retry');
+      this.#retryLater();
+    }
+  }
+
+  /**
+   * Call this once a loss of access is committed. It skips every queue, and ends the container if that holds
+   * the access. Gives what is still pending if the engine cannot do it; no command runs meanwhile.
+   */
+  async revoke(): Promise<string | undefined> {
+    this.#revocations++;
+    this.link.suspend();
+    try {
+      await this.enforce(await this.host.observe(this.id));
+      // A reconcile under way may be creating a container that must not outlive its account.
+      if (!this.host.plan(this.id)) await this.#turns.onIdle();
+      else void this.heal();
+      return undefined;
+    } catch (error) {
+      this.host.log.warn({ computer: this.#title, cause: explain(error) }, 'revocation is pending');
+      this.link.close('Access was taken away.');
+      this.#retryLater();
+      return 'the container engine is not answering; the container ends as soon as it does';
+    }
+  }
+
+  /** Ends a container that holds more than its plan allows. */
+  async enforce(observed: Container | undefined): Promise<void> {
+    const plan = this.host.plan(this.id);
+    if (!plan) return retire(this, observed);
+    if (!observed) return;
+    const { mounts } = desiredSpec(this.host.site, this.id, plan, observed.image);
+    const reasons = reasonsFor(mountDrift(mounts, observed.mounts), 'revoke');
+    if (reasons.length === 0) return;
+    await endContainer(this, observed, reasons);
+    this.host.log.info({ computer: plan.title, reasons }, 'container ended, to be recreated');
+  }
+
+  /** What the user should be told along with a command's result. */
+  takeNotices(): string[] {
+    const notice = this.record.takeNotice();
+    const notices = notice ? [notice] : [];
+    if (this.waiting) {
+      const { reasons, deadline } = this.waiting;
+      notices.push(
+        `Pending: ${reasons.join('; ')}. Berth restarts this computer to apply that once its processes ` +
+          `have ended, and by ${new Date(deadline).toISOString()} at the latest.`,
+      );
+    }
+    return notices;
+  }
+
+  /** Stops reconciling. Calls under way go on until the container stops. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.link.suspend();
+    clearTimeout(this.#timer);
+    await this.#turns.onIdle();
+  }
+
+  get #title(): string {
+    return this.host.plan(this.id)?.title ?? this.id;
+  }
+
+  async #reconcileUntilAdmitted(): Promise<Outcome> {
+    let demands = this.#demands.splice(0);
+    for (let failures = 0; ; ) {
+      const revocations = this.#revocations;
+      try {
+        const outcome = await this.#reconcile(demands);
+        demands = [];
+        // If access was lost meanwhile, the container was built to a plan that no longer holds.
+        if (revocations === this.#revocations) return this.#admit(outcome);
+      } catch (error) {
+        if (hasCode(error, 'engine_unavailable', 'image_unavailable', 'conflict', 'forbidden')) throw error;
+        if (revocations !== this.#revocations) continue;
+        if (++failures === ATTEMPTS) {
+          throw new BerthError(
+            'internal',
+            "The computer could not be started. The daemon's log has the cause.",
+            {
+              cause: error,
+            },
+          );
+        }
+        this.host.log.warn({ computer: this.#title, cause: explain(error) }, 'reconcile failed');
+        this.host.doubt();
+        // One failure is often a race with a container on its way down. Two mean that it is broken.
+        if (failures === ATTEMPTS - 1) demands = ['its container would not start or answer'];
+        await sleep(250);
+      }
+    }
+  }
+
+  async #reconcile(demands: string[]): Promise<Outcome | undefined> {
+    this.#refuseIfClosed();
+    // Removing a container needs no image, and must not wait for one.
+    const image = this.host.plan(this.id) ? await this.host.images.usable() : this.host.images.tag;
+    return this.host.reconciles.add(() => {
+      this.#refuseIfClosed();
+      return reconcile(this, image, demands);
+    });
+  }
+
+  #admit(outcome: Outcome | undefined): Outcome {
+    this.#refuseIfClosed();
+    clearTimeout(this.#timer);
+    this.#retryMs = FIRST_RETRY_MS;
+    this.waiting = outcome?.waiting;
+    if (!outcome) throw new BerthError('forbidden', 'This account is deactivated or deleted. Ask an admin.');
+    if (this.waiting) this.#watchForIdle();
+    this.link.admit();
+    return outcome;
+  }
+
+  #refuseIfClosed(): void {
+    if (this.#closed)
+      throw new BerthError('engine_unavailable', 'Berth is shutting down. Try again shortly.');
+  }
+
+  #retryLater(): void {
+    this.#after(this.#retryMs, () => this.heal());
+    this.#retryMs = Math.min(LONGEST_RETRY_MS, this.#retryMs * 2);
+  }
+
+  #watchForIdle(): void {
+    this.#after(IDLE_POLL_MS, async () => {
+      this.#watchForIdle();
+      await this.#applyWaiting();
+    });
+  }
+
+  async #applyWaiting(): Promise<void> {
+    const overdue = this.waiting && Date.now() >= this.waiting.deadline;
+    if (overdue || (await this.link.isIdle().catch(() => false))) await this.heal();
+  }
+
+  #after(delayMs: number, work: () => Promise<void>): void {
+    clearTimeout(this.#timer);
+    if (!this.#closed) this.#timer = setTimeout(work, delayMs).unref();
+  }
+}
