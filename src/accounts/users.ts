@@ -1,0 +1,77 @@
+import { BerthError, systemCode } from '../core/errors.ts';
+import { newId } from '../core/ids.ts';
+import type { Role } from '../core/roles.ts';
+import type { User } from '../policy/principal.ts';
+import type { Database } from '../store/database.ts';
+
+type Row = Omit<User, 'active'> & { active: number };
+
+const SELECT = 'SELECT id, username, role, active, created_at FROM users';
+
+/** The table of users. What a change means for their computers is in accounts.ts. */
+export class Users {
+  readonly #db: Database;
+  readonly #byId;
+  readonly #byName;
+
+  constructor(db: Database) {
+    this.#db = db;
+    this.#byId = db.prepare<[string], Row>(`${SELECT} WHERE id = ?`);
+    this.#byName = db.prepare<[string], Row>(`${SELECT} WHERE username = ?`);
+  }
+
+  byId(id: string): User | undefined {
+    const row = this.#byId.get(id);
+    return row && toUser(row);
+  }
+
+  find(username: string): User | undefined {
+    const row = this.#byName.get(username.toLowerCase());
+    return row && toUser(row);
+  }
+
+  get(username: string): User {
+    const user = this.find(username);
+    if (user) return user;
+    throw new BerthError('not_found', `There is no user named ${JSON.stringify(username.slice(0, 64))}.`);
+  }
+
+  list(): User[] {
+    return this.#db.prepare<[], Row>(`${SELECT} ORDER BY username`).all().map(toUser);
+  }
+
+  insert(username: string, role: Role, passwordHash?: string): User {
+    const user = { id: newId(), username, role, active: true, created_at: new Date().toISOString() };
+    uniquely(username, () =>
+      this.#db
+        .prepare('INSERT INTO users (id, username, role, password_hash, created_at) VALUES (?, ?, ?, ?, ?)')
+        .run(user.id, username, role, passwordHash ?? null, user.created_at),
+    );
+    return user;
+  }
+
+  update({ id, username, role, active }: User): void {
+    uniquely(username, () =>
+      this.#db
+        .prepare('UPDATE users SET username = ?, role = ?, active = ? WHERE id = ?')
+        .run(username, role, Number(active), id),
+    );
+  }
+
+  delete(id: string): void {
+    this.#db.prepare('DELETE FROM users WHERE id = ?').run(id);
+  }
+}
+
+function toUser(row: Row): User {
+  return { ...row, active: row.active === 1 };
+}
+
+function uniquely(username: string, write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    if (systemCode(error) !== 'SQLITE_CONSTRAINT_UNIQUE') throw error;
+    throw new BerthError('conflict', `There is already a user named ${username}. Choose another name.`);
+  }
+}

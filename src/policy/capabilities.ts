@@ -1,0 +1,53 @@
+import { BerthError } from '../core/errors.ts';
+import type { Principal, User } from './principal.ts';
+
+/** Gives the reason for refusing, or undefined to allow. */
+type Rule = (principal: Principal) => string | undefined;
+
+const NO_USER =
+  'This key belongs to no user. Name one with the X-Berth-User or X-User-Id header (on the command line, --user).';
+
+const hasUser: Rule = ({ user }) => (user ? undefined : NO_USER);
+
+const isNoViewer: Rule = (principal) =>
+  principal.user?.role === 'viewer'
+    ? `${principal.user.username} is a viewer, and can only read. An admin can change the role.`
+    : hasUser(principal);
+
+const isAdmin: Rule = ({ acting, scopes, user }) => {
+  if (acting) return 'Acting for someone gives no admin rights. Send this without the user header.';
+  return scopes.includes('admin') && (!user || user.role === 'admin')
+    ? undefined
+    : 'This needs a key with the admin scope.';
+};
+
+const RULES = {
+  identified: () => undefined,
+  'namespace.read': hasUser,
+  'namespace.write': isNoViewer,
+  'command.run': isNoViewer,
+  'key.manage': (principal) => {
+    if (principal.acting)
+      return 'Acting for someone never reaches their keys. Send this without the user header.';
+    return principal.user ? isNoViewer(principal) : isAdmin(principal);
+  },
+  admin: isAdmin,
+} satisfies Record<string, Rule>;
+
+/** Every route and tool declares one. */
+export type Capability = keyof typeof RULES;
+
+export function can(principal: Principal, capability: Capability): boolean {
+  return RULES[capability](principal) === undefined;
+}
+
+/** The one capability check. */
+export function authorize(principal: Principal, capability: Capability): void {
+  const refusal = RULES[capability](principal);
+  if (refusal !== undefined) throw new BerthError('forbidden', refusal, { details: { capability } });
+}
+
+export function userOf({ user }: Principal): User {
+  if (!user) throw new BerthError('forbidden', NO_USER);
+  return user;
+}

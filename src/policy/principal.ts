@@ -1,0 +1,18 @@
+import type { Role, Scope } from '../core/roles.ts';
+
+export interface User {
+  id: string;
+  username: string;
+  role: Role;
+  active: boolean;
+  created_at: string;
+}
+
+/** Who is calling. */
+export interface Principal {
+  /** Whose namespace the call is in. A service's key has none until it names someone. */
+  user: User | undefined;
+  scopes: readonly Scope[];
+  /** True when the key is not the user's own, and acts for them through a header. */
+  acting: boolean;
+}

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { LIMITS } from '../core/limits.ts';
+import { Commands } from '../runtime/commands.ts';
+import { commandResult } from './command-result.ts';
+import { defineTool } from './tool.ts';
+
+const { defaultTimeoutSeconds, maxTimeoutSeconds } = LIMITS;
+const argument = z.string().refine((text) => !text.includes('\0'), 'must not hold a NUL character');
+
+export const executeCmd = defineTool({
+  name: 'execute_cmd',
+  description:
+    'Run a bash command on your own Debian computer. Use it to run programs, not to handle files: ' +
+    'read_file, write_file, edit_file, list_files and grep_files are safer than cat, echo, sed, ls and grep, ' +
+    'and only they reach memory. Each call starts a new shell in the home, so cd and variables do not carry ' +
+    'over. Nothing can answer a prompt. For a server or a long job set background, then use the process tool.',
+  needs: 'command.run',
+  input: z.strictObject({
+    command: argument.min(1, 'must not be empty').describe('The command line, as you would type it in bash.'),
+    workdir: argument.max(4096).optional().describe('The folder to start in. Default: the home.'),
+    timeout: z
+      .number()
+      .positive()
+      .max(maxTimeoutSeconds, `at most ${maxTimeoutSeconds} seconds; for longer work, set background instead`)
+      .optional()
+      .describe(
+        `Seconds until the command and all that it started are ended. Default ${defaultTimeoutSeconds}; ` +
+          'none in the background.',
+      ),
+    stdin: z.string().optional().describe("The command's whole standard input."),
+    env: z
+      .record(z.string().regex(/^[A-Za-z_]\w*$/, 'is not a valid variable name'), argument)
+      .optional()
+      .describe('Extra environment variables.'),
+    background: z.boolean().optional().describe('Return at once with a process id, and keep running.'),
+  }),
+
+  async run({ background, ...command }, { computer, signal, live }) {
+    const commands = new Commands(computer, signal);
+    if (background) {
+      const { id, report } = await commands.start(command);
+      return commandResult(report, computer.takeNotices(), id);
+    }
+    // A live caller watches the command and can end it, so it runs for as long as they stay.
+    const timeout = command.timeout ?? (live ? undefined : defaultTimeoutSeconds);
+    const report = await commands.run({ ...command, timeout }, live);
+    return commandResult(report, computer.takeNotices());
+  },
+});

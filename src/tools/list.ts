@@ -1,0 +1,12 @@
+import type { z } from 'zod';
+import { executeCmd } from './execute-cmd.ts';
+import { processTool } from './process.ts';
+
+/** A tool in this list is on every surface, and in the client's types. */
+export const TOOLS = [executeCmd, processTool] as const;
+
+type Named<Name> = Extract<(typeof TOOLS)[number], { name: Name }>;
+
+export type ToolName = (typeof TOOLS)[number]['name'];
+export type ToolInput<Name extends ToolName> = z.input<Named<Name>['input']>;
+export type ToolOutput<Name extends ToolName> = Awaited<ReturnType<Named<Name>['run']>>;
