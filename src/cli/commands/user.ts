@@ -1,0 +1,80 @@
+import { text } from 'node:stream/consumers';
+import { Argument, type Command, Option } from 'commander';
+import type { UserChange } from '../../accounts/accounts.ts';
+import { ROLES, type Role } from '../../core/roles.ts';
+import { confirm } from '../confirm.ts';
+import { connect } from '../connect.ts';
+import { show, table, withPending } from '../output.ts';
+
+export function addUserCommands(program: Command): void {
+  const user = program.command('user').description('add and manage people');
+
+  async function update(username: string, change: UserChange, words: string): Promise<void> {
+    const changed = await connect(user).users.update(username, change);
+    show(user, changed, withPending(words, changed.pending));
+  }
+
+  user
+    .command('add <username>')
+    .alias('create')
+    .description('add a person, with a home and a computer of their own')
+    .addOption(new Option('--role <role>', 'what they may do').choices(ROLES).default('operator'))
+    .option('--password-stdin', 'read a password from standard input')
+    .action(async (username: string, options: { role: Role; passwordStdin?: boolean }) => {
+      const password = options.passwordStdin ? (await text(process.stdin)).replace(/\r?\n$/, '') : undefined;
+      const made = await connect(user).users.create({ username, role: options.role, password });
+      show(user, made, `Added ${made.username} (${made.role}).`);
+    });
+
+  user
+    .command('list')
+    .alias('ls')
+    .description('list everybody')
+    .action(async () => {
+      const result = await connect(user).users.list();
+      const rows = result.users.map(({ username, role, active, id }) => ({
+        username,
+        role,
+        state: active ? 'active' : 'deactivated',
+        id,
+      }));
+      show(user, result, table(rows, 'There are no users yet. Add one with `berth user add <username>`.'));
+    });
+
+  user
+    .command('rename <username> <new-username>')
+    .description('change a username; the home and the keys stay')
+    .action((from: string, to: string) =>
+      update(from, { username: to }, `Renamed ${from} to ${to.toLowerCase()}.`),
+    );
+
+  user
+    .command('role <username>')
+    .addArgument(new Argument('<role>').choices(ROLES))
+    .description('change what a person may do')
+    .action((username: string, role: Role) =>
+      update(username, { role }, `The role of ${username} is now ${role}.`),
+    );
+
+  user
+    .command('deactivate <username>')
+    .description("end a person's processes and refuse their keys; their files stay")
+    .action((username: string) => update(username, { active: false }, `Deactivated ${username}.`));
+
+  user
+    .command('activate <username>')
+    .description('undo deactivate')
+    .action((username: string) => update(username, { active: true }, `Activated ${username}.`));
+
+  user
+    .command('delete <username>')
+    .alias('rm')
+    .description("delete a person; their files move to the data folder's trash")
+    .option('-y, --yes', 'do not ask first')
+    .action(async (username: string, options: { yes?: boolean }) => {
+      await confirm(`Delete ${username}, their keys and their computer?`, options);
+      const result = await connect(user).users.delete(username);
+      const words = `Deleted ${username}. Their files are in the data folder, under trash/.`;
+      show(user, result, withPending(words, result.pending));
+    });
+}

@@ -1,0 +1,47 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { VERSION } from '../core/package.ts';
+import { addComputerCommands } from './commands/computer.ts';
+import { addExecCommand } from './commands/exec.ts';
+import { addImageCommands } from './commands/image.ts';
+import { addKeyCommands } from './commands/key.ts';
+import { addServeCommand } from './commands/serve.ts';
+import { addUserCommands } from './commands/user.ts';
+import { EXIT, reportFailure } from './output.ts';
+
+const program = new Command('berth')
+  .description("One permanent Debian container for each person's AI agent.")
+  .version(VERSION)
+  .option('--json', 'print the result, or the error, as JSON')
+  .option('--data-dir <folder>', 'the data folder (BERTH_DATA_DIR; default ~/.local/share/berth)')
+  .option('--url <address>', "another box's daemon (BERTH_URL), with the key in BERTH_API_KEY")
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Add --help to see the usage.')
+  .exitOverride()
+  .addHelpText(
+    'after',
+    `
+First steps:
+  berth serve
+  berth user add alice
+  berth exec --user alice -- python3 --version
+
+Exit codes: 0 done, ${EXIT.refused} refused or failed, ${EXIT.usage} bad usage, ${EXIT.unreachable} no daemon or no engine.`,
+  );
+
+addServeCommand(program);
+addUserCommands(program);
+addKeyCommands(program);
+addExecCommand(program);
+addComputerCommands(program);
+addImageCommands(program);
+
+// A reader such as `head` that has seen enough is no failure to report.
+process.stdout.on('error', () => process.exit(EXIT.brokenPipe));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+  else process.exitCode = reportFailure(program, error);
+}

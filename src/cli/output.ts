@@ -1,0 +1,45 @@
+import type { Command } from 'commander';
+import type { Pending } from '../accounts/accounts.ts';
+import { ApiError } from '../client/index.ts';
+import { BerthError, explain } from '../core/errors.ts';
+
+export const EXIT = { refused: 1, usage: 2, unreachable: 3, brokenPipe: 141 } as const;
+
+export function wantsJson(command: Command): boolean {
+  return Boolean(command.optsWithGlobals().json);
+}
+
+/** Prints a result: as JSON with --json, and otherwise in words. */
+export function show(command: Command, result: object, words: string): void {
+  console.log(wantsJson(command) ? JSON.stringify(result, null, 2) : words);
+}
+
+export function withPending(words: string, pending: Pending[]): string {
+  return [words, ...pending.map(({ user, reason }) => `Pending for ${user}: ${reason}.`)].join('\n');
+}
+
+export function table(rows: Record<string, string>[], whenEmpty: string): string {
+  const headings = Object.keys(rows[0] ?? {});
+  if (headings.length === 0) return whenEmpty;
+  // Names come from other people, and must not be able to drive the terminal.
+  const cells = rows.map((row) => Object.values(row).map((cell) => cell.replace(/\p{Cc}/gu, '?')));
+  const lines = [headings.map((heading) => heading.toUpperCase()), ...cells];
+  const widths = headings.map((_, column) => Math.max(...lines.map((line) => line[column]?.length ?? 0)));
+  return lines
+    .map((line) =>
+      line
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}
+
+/** Prints an error, and gives the exit code for it. */
+export function reportFailure(command: Command, error: unknown): number {
+  const known = error instanceof ApiError || error instanceof BerthError ? error : undefined;
+  const failure = { code: known?.code ?? 'internal', message: explain(error), details: known?.details };
+  if (wantsJson(command)) console.log(JSON.stringify({ error: failure }, null, 2));
+  else console.error(`berth: ${failure.message}`);
+  return ['unreachable', 'engine_unavailable'].includes(failure.code) ? EXIT.unreachable : EXIT.refused;
+}

@@ -1,0 +1,91 @@
+import type { Pending, UserChange } from '../accounts/accounts.ts';
+import type { ApiKey, NewKey } from '../accounts/keys.ts';
+import type { Scope } from '../core/roles.ts';
+import type { ExecEvent, ExecSignal } from '../http/routes/exec.ts';
+import type { BuildEvent, ImageStatus } from '../http/routes/image.ts';
+import type { NewUser } from '../http/routes/users.ts';
+import type { User } from '../policy/principal.ts';
+import type { Ensured, RuntimeStatus } from '../runtime/runtime.ts';
+import type { ToolInput, ToolName, ToolOutput } from '../tools/list.ts';
+import type { ToolDescription } from '../tools/pipeline.ts';
+import { path, Transport } from './transport.ts';
+
+export interface ClientOptions {
+  url: string;
+  key: string;
+  /** Act for this username. The key needs the `act_for_any_user` scope. */
+  user?: string;
+  /** Act for the calling app's own user. The key needs the `act_for_users` scope. */
+  appUserId?: string;
+}
+
+interface Abortable {
+  signal?: AbortSignal;
+}
+
+export type Client = ReturnType<typeof createClient>;
+
+export function createClient({ url, key, user, appUserId }: ClientOptions) {
+  const http = new Transport(url, {
+    authorization: `Bearer ${key}`,
+    ...(user !== undefined && { 'x-berth-user': user }),
+    ...(appUserId !== undefined && { 'x-user-id': appUserId }),
+  });
+
+  return {
+    me: () => http.json<{ user: User | null; scopes: Scope[]; acting: boolean }>('GET', '/v1/me'),
+
+    users: {
+      list: () => http.json<{ users: User[] }>('GET', '/v1/users'),
+      create: (json: NewUser) => http.json<User>('POST', '/v1/users', { json }),
+      update: (username: string, json: UserChange) =>
+        http.json<User & { pending: Pending[] }>('PATCH', path`/v1/users/${username}`, { json }),
+      delete: (username: string) => http.json<{ pending: Pending[] }>('DELETE', path`/v1/users/${username}`),
+    },
+
+    keys: {
+      list: () => http.json<{ keys: ApiKey[] }>('GET', '/v1/keys'),
+      create: (json: NewKey) => http.json<ApiKey & { key: string }>('POST', '/v1/keys', { json }),
+      revoke: (id: string) => http.json<{ id: string }>('DELETE', path`/v1/keys/${id}`),
+    },
+
+    runtime: {
+      status: () => http.json<RuntimeStatus>('GET', '/v1/runtime'),
+      ensure: () => http.json<Ensured>('POST', '/v1/runtime/ensure'),
+      recreate: () => http.json<Ensured>('POST', '/v1/runtime/recreate'),
+    },
+
+    image: {
+      status: () => http.json<ImageStatus>('GET', '/v1/image'),
+      build: () => http.events<BuildEvent>('/v1/image/build', 'done'),
+      refresh: () => http.events<BuildEvent>('/v1/image/refresh', 'done'),
+    },
+
+    tools: {
+      list: () => http.json<{ tools: ToolDescription[] }>('GET', '/v1/tools'),
+      call: <Name extends ToolName>(name: Name, json: ToolInput<Name>, { signal }: Abortable = {}) =>
+        http.json<ToolOutput<Name>>('POST', path`/v1/tools/${name}`, { json, signal }),
+    },
+
+    exec: {
+      /** Runs a command with live, uncut output. Leaving the loop early ends the command. */
+      async *stream(
+        json: ToolInput<'execute_cmd'>,
+        { signal }: Abortable = {},
+      ): AsyncGenerator<ExecEvent<Uint8Array>> {
+        for await (const event of http.events<ExecEvent>('/v1/exec', 'exit', { json, signal })) {
+          yield 'data' in event ? { type: event.type, data: fromBase64(event.data) } : event;
+        }
+      },
+      write: (id: string, body: Uint8Array, { close, signal }: Abortable & { close?: boolean } = {}) =>
+        http.json<object>('POST', path`/v1/exec/${id}/stdin`, { body, query: { close }, signal }),
+      signal: (id: string, signal: ExecSignal) =>
+        http.json<object>('POST', path`/v1/exec/${id}/signal`, { json: { signal } }),
+    },
+  };
+}
+
+function fromBase64(text: string): Uint8Array {
+  if (typeof Buffer !== 'undefined') return Buffer.from(text, 'base64');
+  return Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+}

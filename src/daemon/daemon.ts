@@ -1,0 +1,69 @@
+import { realpathSync } from 'node:fs';
+import { DataFolder } from '../core/data-folder.ts';
+import { explain } from '../core/errors.ts';
+import type { Log } from '../core/log.ts';
+import type { Settings } from '../core/settings.ts';
+import { dockerEngine } from '../engine/docker.ts';
+import { listen } from '../http/server.ts';
+import { openDatabase } from '../store/database.ts';
+import { lockDataFolder } from '../store/lock.ts';
+import { SYSTEM_MIGRATIONS } from '../store/system-schema.ts';
+import { assemble, type Parts } from './assemble.ts';
+import { announce, localKey } from './local-access.ts';
+import { checkEngine } from './preflight.ts';
+
+export interface Daemon {
+  url: string;
+  usernames(): string[];
+  /** Resolves once there is an image to run. Containers then come up in the background. */
+  boot(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Resolves as soon as the daemon listens. */
+export async function startDaemon(folder: DataFolder, settings: Settings, log: Log): Promise<Daemon> {
+  // Containers read what the daemon writes under another uid. The data folder itself keeps others out.
+  process.umask(0o022);
+  const unlock = lockDataFolder(folder);
+  // By its real path, so that another spelling of the same folder does not look like other mounts.
+  const data = new DataFolder(realpathSync(folder.root));
+  const limits = await checkEngine(dockerEngine, settings, log);
+  const db = openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS);
+
+  const parts = assemble({ settings, data, db, engine: dockerEngine, limits, log });
+  parts.keys.trust(localKey(data), 'cli');
+  if (settings.bootstrap_key) parts.keys.trust(settings.bootstrap_key, 'bootstrap');
+  parts.images.on('progress', (message) => log.info(message));
+
+  const { server, url } = await listen(parts.app, settings.host, settings.port);
+  const withdraw = announce(data, url);
+  log.info({ url, data: data.root }, 'listening');
+
+  return {
+    url,
+    usernames: () => parts.users.list().map((user) => user.username),
+    boot: () => boot(parts, log),
+    async close() {
+      withdraw();
+      server.close();
+      await Promise.all([parts.images.close(), parts.runtime.close()]);
+      // One turn, in which the calls that were cut short get their answers.
+      await new Promise(setImmediate);
+      server.closeAllConnections();
+      db.close();
+      unlock();
+    },
+  };
+}
+
+async function boot({ images, runtime }: Parts, log: Log): Promise<void> {
+  await runtime.enforceAll();
+  try {
+    await images.ensure();
+  } catch (error) {
+    const previous = await images.previous();
+    if (!previous) throw error;
+    log.error(`${explain(error)}\nComputers stay on ${previous}. \`berth image build\` tries again.`);
+  }
+  runtime.reconcileAll();
+}

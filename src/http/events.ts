@@ -1,0 +1,44 @@
+import { once } from 'node:events';
+import type { ServerResponse } from 'node:http';
+
+export const EVENTS_TYPE = 'application/x-ndjson';
+const HEARTBEAT_MS = 15_000;
+
+/**
+ * A reply of one JSON event a line. It begins with the first event, so an earlier failure still gets its
+ * HTTP status; a later one becomes a last line in the usual error format.
+ */
+export class EventStream<Event extends { type: string }> {
+  readonly #outgoing: ServerResponse;
+  readonly #signal: AbortSignal;
+
+  constructor(outgoing: ServerResponse, signal: AbortSignal) {
+    this.#outgoing = outgoing;
+    this.#signal = signal;
+    // Proxies and clients drop a reply that stays silent, so an empty line goes out now and then.
+    const heartbeat = setInterval(() => this.#write('\n'), HEARTBEAT_MS);
+    outgoing.once('close', () => clearInterval(heartbeat));
+  }
+
+  send(event: Event): void {
+    this.#write(`${JSON.stringify(event)}\n`);
+  }
+
+  /** Resolves once the reader has caught up. */
+  async drained(): Promise<void> {
+    if (this.#outgoing.writableNeedDrain) await once(this.#outgoing, 'drain', { signal: this.#signal });
+  }
+
+  end(event: Event): undefined {
+    this.send(event);
+    this.#outgoing.end();
+  }
+
+  #write(line: string): void {
+    if (this.#outgoing.writableEnded) return;
+    if (!this.#outgoing.headersSent) {
+      this.#outgoing.setHeader('content-type', EVENTS_TYPE).setHeader('x-accel-buffering', 'no');
+    }
+    this.#outgoing.write(line);
+  }
+}

@@ -1,0 +1,26 @@
+import { userOf } from '../../policy/capabilities.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import { type Route, route } from '../route.ts';
+
+export function runtimeRoutes(runtime: Runtime): Route[] {
+  return [
+    route({
+      method: 'GET',
+      path: '/v1/runtime',
+      needs: 'namespace.read',
+      handle: ({ principal }) => runtime.status(userOf(principal).id),
+    }),
+    route({
+      method: 'POST',
+      path: '/v1/runtime/ensure',
+      needs: 'namespace.read',
+      handle: ({ principal }) => runtime.ensure(userOf(principal).id),
+    }),
+    route({
+      method: 'POST',
+      path: '/v1/runtime/recreate',
+      needs: 'command.run',
+      handle: ({ principal }) => runtime.ensure(userOf(principal).id, { recreate: true }),
+    }),
+  ];
+}

@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import type { Accounts } from '../../accounts/accounts.ts';
+import { hashPassword, passwordSchema } from '../../accounts/passwords.ts';
+import type { Users } from '../../accounts/users.ts';
+import { usernameSchema } from '../../core/names.ts';
+import { ROLES } from '../../core/roles.ts';
+import { type Route, route } from '../route.ts';
+
+const newUser = z.strictObject({
+  username: usernameSchema,
+  password: passwordSchema.optional(),
+  role: z.enum(ROLES).default('operator'),
+});
+
+export type NewUser = z.input<typeof newUser>;
+
+export function userRoutes(users: Users, accounts: Accounts): Route[] {
+  return [
+    route({
+      method: 'GET',
+      path: '/v1/me',
+      needs: 'identified',
+      handle: ({ principal: { user = null, scopes, acting } }) => ({ user, scopes, acting }),
+    }),
+    route({
+      method: 'GET',
+      path: '/v1/users',
+      needs: 'admin',
+      handle: () => ({ users: users.list() }),
+    }),
+    route({
+      method: 'POST',
+      path: '/v1/users',
+      needs: 'admin',
+      body: newUser,
+      status: 201,
+      handle: async ({ body: { username, role, password } }) =>
+        accounts.create(username, role, password && (await hashPassword(password))),
+    }),
+    route({
+      method: 'GET',
+      path: '/v1/users/:username',
+      needs: 'admin',
+      handle: ({ params }) => users.get(params.username),
+    }),
+    route({
+      method: 'PATCH',
+      path: '/v1/users/:username',
+      needs: 'admin',
+      body: z.strictObject({ username: usernameSchema, role: z.enum(ROLES), active: z.boolean() }).partial(),
+      handle: ({ params, body }) => accounts.update(params.username, body),
+    }),
+    route({
+      method: 'DELETE',
+      path: '/v1/users/:username',
+      needs: 'admin',
+      handle: ({ params }) => accounts.delete(params.username),
+    }),
+  ];
+}
