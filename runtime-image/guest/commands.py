@@ -5,10 +5,11 @@ import signal
 
 import config
 import jobs
+import spare
 import tree
 from channel import STDERR, STDOUT, Call, Operation, Refusal, Result
 from jobs import Job
-from loop import Task, Until
+from loop import Task, Until, sleep
 
 _SHOWN_COMMAND_LENGTH = 500
 
@@ -18,7 +19,7 @@ async def ping(_: Call) -> Result:
 
 
 async def busy(_: Call) -> Result:
-    return {"busy": bool(tree.user_processes())}
+    return {"busy": any(not spare.is_spare(process.pid) for process in tree.user_processes())}
 
 
 async def run(
@@ -37,6 +38,12 @@ async def run(
         if forwarding:
             forwarding.cancel()
         job.forget()
+        Task(_replenish_after_reply())
+
+
+async def _replenish_after_reply() -> None:
+    await sleep(0)
+    spare.replenish()
 
 
 async def _forward(job: Job, call: Call) -> None:

@@ -9,12 +9,12 @@ from collections.abc import Callable
 import agent
 import cgroup
 import loop
+import spare
 import tree
 import watchdog
 from capture import Capture
 from channel import Refusal, Result
 from pipes import Reader, Writer
-from shell import Shell
 
 _jobs: dict[str, "Job"] = {}
 _running: dict[int, "Job"] = {}
@@ -36,13 +36,11 @@ class Job:
         self._out_of_memory = False
         self._oom_kills = cgroup.oom_kills.read()
 
-        mark = tree.new_mark()
-        try:
-            shell = Shell(command, workdir, env, stdin, mark)
-        except BlockingIOError:
-            raise Refusal("rate_limited", "This computer is at its limit of processes. Wait, or recreate it.")
+        _reap()
+        shell = spare.take(workdir, env, stdin)
+        shell.run(command)
         self.pid = shell.pid
-        self.tree = tree.Tree(mark, shell.pid)
+        self.tree = tree.Tree(shell.mark, shell.pid)
         self.input = None if shell.input is None else Writer(shell.input)
         self._stdout, self._stderr = Capture(f"{id}-stdout"), Capture(f"{id}-stderr")
         self.outputs = _read(shell.stdout, self._stdout.add), _read(shell.stderr, self._stderr.add)
@@ -105,6 +103,7 @@ def prepare() -> None:
     signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     Reader(woken, _reap)
+    spare.replenish()
 
 
 def find(id: str) -> Job:
@@ -131,9 +130,15 @@ def _read(fd: int, sink: Callable[[bytes], None]) -> Reader:
     return reader
 
 
-def _reap(_: bytes) -> None:
-    while _running:
-        pid, status = os.waitpid(-1, os.WNOHANG)
+def _reap(_: bytes = b"") -> None:
+    while True:
+        try:
+            pid, status = os.waitpid(-1, os.WNOHANG)
+        except ChildProcessError:
+            return
         if not pid:
             return
-        _running.pop(pid).record_exit(os.waitstatus_to_exitcode(status))
+        if pid in _running:
+            _running.pop(pid).record_exit(os.waitstatus_to_exitcode(status))
+        elif spare.is_spare(pid):
+            spare.lost()

@@ -19,6 +19,6 @@ export function installGuest(folder: string, owner: Owner): string[] {
     output_files: LIMITS.outputFiles,
     background_jobs: LIMITS.backgroundJobs,
   };
-  // Isolated and without site packages, so that nothing the user installs can break it.
-  return ['/usr/lib/berth/berth-guest', '-ISB', '-Xutf8', GUEST_TARGET, JSON.stringify(config)];
+  // Without site packages or PYTHON variables, so that nothing the user installs can break it.
+  return ['/usr/lib/berth/berth-guest', '-ESBs', '-Xutf8', `${GUEST_TARGET}/main.py`, JSON.stringify(config)];
 }

@@ -94,9 +94,10 @@ async function passInput(client: Client, id: string, signal: AbortSignal): Promi
   await client.exec.write(id, new Uint8Array(), { close: true, signal });
 }
 
+/** The keyboard's signals are passed on. Any other ends this process, and so the command. */
 function passSignals(client: Client, id: string): void {
   let received = 0;
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const) {
+  for (const name of ['SIGINT', 'SIGQUIT'] as const) {
     process.on(name, () => {
       // Hanging up ends even a command that ignores the signal.
       if (++received === INTERRUPTS_TO_GIVE_UP) process.exit(128 + constants.signals[name]);
