@@ -31,7 +31,10 @@ export const executeCmd = defineTool({
     env: z
       .record(z.string().regex(/^[A-Za-z_]\w*$/, 'is not a valid variable name'), argument)
       // With these, bash would skip the start-up file that gives it its command.
-      .refine((env) => !('POSIXLY_CORRECT' in env || 'POSIX_PEDANTIC' in env || 'SHELLOPTS' in env), 'set POSIXLY_CORRECT and SHELLOPTS in the command itself')
+      .refine(
+        (env) => !('POSIXLY_CORRECT' in env || 'POSIX_PEDANTIC' in env || 'SHELLOPTS' in env),
+        'set POSIXLY_CORRECT and SHELLOPTS in the command itself',
+      )
       .optional()
       .describe('Extra environment variables.'),
     background: z.boolean().optional().describe('Return at once with a process id, and keep running.'),

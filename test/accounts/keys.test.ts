@@ -1,0 +1,96 @@
+import { beforeAll, expect, test } from 'vitest';
+import { createClient } from '../../src/client/index.ts';
+import { refusal, sharedBerth } from '../support/fixtures.ts';
+
+const berth = sharedBerth({ env: { BERTH_MAX_APP_USERS: '5' } });
+const forbidden = refusal('forbidden');
+
+beforeAll(async () => {
+  for (const role of ['admin', 'operator', 'viewer'])
+    await berth.admin.users.create({ username: role, role });
+});
+
+async function withKey(request) {
+  const { key, id } = await berth.admin.keys.create({ name: 'test', ...request });
+  return Object.assign((acting = {}) => createClient({ url: berth.url, key, ...acting }), { key, id });
+}
+
+test('a key is shown once, stored as a hash, and ends when revoked', async () => {
+  const own = await withKey({ user: 'operator' });
+  expect(own.key).toMatch(/^berth_[0-9a-f]{32}$/);
+  expect(
+    JSON.stringify([berth.query('SELECT * FROM api_keys'), await berth.admin.keys.list(), berth.output]),
+  ).not.toContain(own.key.slice(6));
+  expect((await own().me()).user.username).toBe('operator');
+  await berth.admin.keys.revoke(own.id);
+  await expect(own().me()).rejects.toMatchObject(refusal('unauthenticated'));
+});
+
+test("a key with no scopes is its owner and no more, even an admin's", async () => {
+  const own = await withKey({ user: 'admin' });
+  await expect(own().users.list()).rejects.toMatchObject(forbidden);
+  await expect(own({ user: 'operator' }).me()).rejects.toMatchObject(forbidden);
+  await expect(own({ appUserId: 'x' }).me()).rejects.toMatchObject(forbidden);
+  expect((await own({ user: 'admin' }).me()).acting).toBe(false);
+});
+
+test("a member manages their own keys, and can neither gain a scope nor touch another's", async () => {
+  const [own, other] = [await withKey({ user: 'operator' }), await withKey({ user: 'admin' })];
+  expect(await own().keys.create({ name: 'laptop' })).toMatchObject({ user: 'operator', scopes: [] });
+  for (const scope of ['admin', 'act_for_users', 'act_for_any_user', 'approve']) {
+    await expect(own().keys.create({ name: 'x', scopes: [scope] })).rejects.toMatchObject(forbidden);
+  }
+  await expect(own().keys.create({ name: 'x', user: 'admin' })).rejects.toMatchObject(forbidden);
+  await expect(own().keys.revoke(other.id)).rejects.toMatchObject(refusal('not_found'));
+  expect(new Set((await own().keys.list()).keys.map(({ user }) => user))).toEqual(new Set(['operator']));
+});
+
+test('acting for someone gives neither their admin rights nor their keys', async () => {
+  const acting = (await withKey({ scopes: ['act_for_any_user', 'approve'] }))({ user: 'admin' });
+  expect(await acting.me()).toMatchObject({ user: { username: 'admin' }, scopes: [], acting: true });
+  await expect(acting.users.list()).rejects.toMatchObject(forbidden);
+  await expect(acting.keys.create({ name: 'x' })).rejects.toMatchObject(forbidden);
+});
+
+test('a viewer can look, and cannot run or recreate', async () => {
+  const viewer = (await withKey({ user: 'viewer' }))();
+  expect((await viewer.runtime.ensure()).container).toContain('berth-');
+  expect((await viewer.tools.list()).tools.map(({ name }) => name)).not.toContain('execute_cmd');
+  await expect(viewer.tools.call('execute_cmd', { command: 'true' })).rejects.toMatchObject(forbidden);
+  await expect(viewer.exec.stream({ command: 'true' }).next()).rejects.toMatchObject(forbidden);
+  await expect(viewer.runtime.recreate()).rejects.toMatchObject(forbidden);
+});
+
+test('a demoted admin keeps their key but not its reach', async () => {
+  await berth.admin.users.create({ username: 'former', role: 'admin' });
+  const own = await withKey({ user: 'former', scopes: ['admin', 'act_for_any_user'] });
+  expect((await own().users.list()).users.length).toBeGreaterThan(1);
+  await berth.admin.users.update('former', { role: 'operator' });
+  await expect(own().users.list()).rejects.toMatchObject(forbidden);
+  await expect(own({ user: 'operator' }).me()).rejects.toMatchObject(forbidden);
+  await expect(withKey({ user: 'former', scopes: ['admin'] })).rejects.toMatchObject(
+    refusal('invalid_input'),
+  );
+});
+
+test("an app's ids each get a home of their own, up to its cap, and survive a new key", async () => {
+  const app = await withKey({ name: 'chat', scopes: ['act_for_users'] });
+  const ids = ['a.b@example.com', 'a_b', 'A_B', '12345678-aaaa', '12345678-bbbb'];
+  const run = async (key, appUserId, command) =>
+    (await key({ appUserId }).tools.call('execute_cmd', { command })).data.stdout;
+  await Promise.all(ids.map((id) => run(app, id, `echo ${id} >> who`)));
+
+  const replacement = await withKey({ name: 'new key', app: 'chat', scopes: ['act_for_users'] });
+  expect(await Promise.all(ids.map((id) => run(replacement, id, 'cat who')))).toEqual(
+    ids.map((id) => `${id}\n`),
+  );
+  await expect(app({ appUserId: 'sixth' }).me()).rejects.toMatchObject(refusal('forbidden', 'max_app_users'));
+
+  const stranger = await withKey({ name: 'other app', scopes: ['act_for_users'] });
+  expect(await run(stranger, 'a_b', 'cat who')).toBe('');
+  expect((await stranger({ appUserId: 'operator' }).me()).user.username).not.toBe('operator');
+  await expect(stranger({ appUserId: '{{USER_ID}}' }).me()).rejects.toMatchObject(
+    refusal('invalid_input', 'placeholder'),
+  );
+  await expect(stranger().runtime.status()).rejects.toMatchObject(refusal('forbidden', 'X-User-Id'));
+});

@@ -1,0 +1,54 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Berth } from '../support/berth.ts';
+import { refusal } from '../support/fixtures.ts';
+import { SecondEngine } from '../support/second-engine.ts';
+
+const engine = new SecondEngine();
+const berth = new Berth({ env: { DOCKER_HOST: engine.host } });
+const running = async () => (await engine.docker('ps', '--format={{.Names}}')).stdout;
+
+beforeAll(async () => {
+  const onFirstEngine = await new Berth().start();
+  const { image } = await onFirstEngine.admin.image.status();
+  await onFirstEngine.destroy();
+  await engine.start();
+  await engine.load(image);
+  await berth.start();
+});
+
+afterAll(async () => {
+  await berth.destroy();
+  await engine.destroy();
+});
+
+test('while the engine is down Berth says so, and afterwards heals by itself', async () => {
+  const [ann, bob, cat] = await Promise.all([berth.addUser(), berth.addUser(), berth.addUser()]);
+  await ann.sh('echo kept > /tmp/file');
+  const [container] = await Promise.all([ann.containerId(), bob.containerId(), cat.containerId()]);
+
+  await engine.stop();
+  const down = refusal('engine_unavailable', /^(?!.*docker\.sock).*not answering/);
+  await expect(ann.run('true')).rejects.toMatchObject(down);
+  await expect(ann.client.runtime.status()).rejects.toMatchObject(down);
+  expect((await berth.fetch('GET', '/readyz')).status).toBe(503);
+  expect((await berth.fetch('GET', '/healthz')).status).toBe(200);
+  expect((await berth.admin.users.delete(cat.name)).pending).toEqual([
+    { user: cat.name, reason: expect.any(String) },
+  ]);
+
+  await engine.start();
+  expect(await ann.sh('cat /tmp/file')).toBe('kept');
+  expect(await ann.containerId()).toBe(container);
+  expect((await berth.fetch('GET', '/readyz')).status).toBe(200);
+  await expect.poll(running).toContain(bob.id);
+  await expect.poll(async () => (await engine.docker('ps', '--all')).stdout).not.toContain(cat.id);
+});
+
+test('a computer comes back after a prune took its network', async () => {
+  await berth.stop();
+  await engine.docker('network', 'prune', '--force');
+  await berth.start();
+  const { users } = await berth.admin.users.list();
+  const { data } = await berth.as(users[0].username).tools.call('execute_cmd', { command: 'echo back' });
+  expect(data.stdout).toBe('back\n');
+});
