@@ -2,6 +2,7 @@
 # Berth adds ca-bundle.pem, apt.txt, pip.txt and npm.txt to the build context; each may be empty.
 ARG TOOLS_IMAGE
 FROM ${TOOLS_IMAGE}
+LABEL berth.layer=site
 
 ENV LANG=C.UTF-8 \
     HOME=/root \

@@ -6,13 +6,6 @@ import { ownBerth } from '../support/fixtures.ts';
 
 const BUILDS = { timeout: 900_000 };
 
-/** Register this before the daemon, so that it runs once the containers are gone. */
-function removeImagesAfterwards() {
-  const tags = [];
-  onTestFinished(() => tags.length > 0 && docker('rmi', ...tags), 120_000);
-  return tags;
-}
-
 // A wheel and an npm tarball, served with a certificate that nothing trusts yet.
 const PACKAGE_SERVER = String.raw`
 cd /tmp
@@ -60,9 +53,7 @@ test('the standard image does real work for each of two users', BUILDS, async ()
 });
 
 test('the full image adds compilers, pandoc, gh and pandas', BUILDS, async () => {
-  const made = removeImagesAfterwards();
   const berth = await ownBerth().start({ BERTH_IMAGE_VARIANT: 'full' });
-  made.push((await berth.admin.image.status()).image);
   const ann = await berth.addUser();
   expect((await ann.run(`echo 'int main(){return 7;}' | gcc -xc - && ./a.out`)).exit_code).toBe(7);
   expect(await ann.sh(`gh --version >/dev/null && python3 -c 'import pandas' && echo '*a*' | pandoc`)).toBe(
@@ -71,7 +62,6 @@ test('the full image adds compilers, pandoc, gh and pandas', BUILDS, async () =>
 });
 
 test('extra packages and the CA bundle are built in, once, however many ask', BUILDS, async () => {
-  const made = removeImagesAfterwards();
   const berth = await ownBerth().start();
   const { image: plain } = await berth.admin.image.status();
   const server = await docker('run', '--detach', '--init', plain, 'bash', '-c', PACKAGE_SERVER);
@@ -95,8 +85,7 @@ test('extra packages and the CA bundle are built in, once, however many ask', BU
     builds.map(({ exitCode }) => exitCode),
     builds[0].stdout,
   ).toEqual([0, 0, 0]);
-  made.push(JSON.parse(builds[0].stdout).image);
-  expect(builds.map(({ stdout }) => JSON.parse(stdout).image)).toEqual([made[0], made[0], made[0]]);
+  expect(new Set(builds.map(({ stdout }) => JSON.parse(stdout).image)).size).toBe(1);
   expect(berth.output.match(/Adding this installation's/g)).toHaveLength(1);
 
   const ann = await berth.addUser();
@@ -116,10 +105,6 @@ test('extra packages and the CA bundle are built in, once, however many ask', BU
 });
 
 test('refresh builds under a new tag that lasts, and idle computers move to it', BUILDS, async () => {
-  const made = removeImagesAfterwards();
-  const toolsImages = async () =>
-    (await docker('images', '--format={{.Repository}}:{{.Tag}}', 'berth-tools:base-*')).split('\n');
-  const before = await toolsImages();
   const berth = await ownBerth().start();
   const ann = await berth.addUser();
   await ann.sh('echo kept > file');
@@ -127,7 +112,6 @@ test('refresh builds under a new tag that lasts, and idle computers move to it',
 
   const refresh = await berth.cli(['image', 'refresh']);
   const { image } = await berth.admin.image.status();
-  made.push(image, ...(await toolsImages()).filter((tag) => !before.includes(tag)));
   expect(refresh).toMatchObject({
     exitCode: 0,
     stdout: expect.stringContaining(image),
