@@ -54,9 +54,9 @@ class Call:
 
 class Channel:
     def __init__(
-        self, incoming: int, outgoing: int, operations: Mapping[str, Operation], also_close: tuple[int, ...]
+        self, incoming: int, outgoing: int, find: Callable[[str], Operation], also_close: tuple[int, ...]
     ) -> None:
-        self._operations = operations
+        self._find = find
         self._also_close = also_close
         self._calls: dict[int, Call] = {}
         self._buffer = bytearray()
@@ -108,7 +108,7 @@ class Channel:
     async def _answer(self, number: int, call: Call, payload: bytes) -> None:
         try:
             request = json.loads(payload)
-            result = await self._operations[request.pop("op")](call, **request)
+            result = await self._find(request.pop("op"))(call, **request)
             call.send(RESULT, _encode(result))
         except Refusal as refusal:
             call.send(FAILURE, _encode({"code": refusal.code, "message": str(refusal)}))
@@ -119,4 +119,4 @@ class Channel:
 
 
 def _encode(message: Result) -> bytes:
-    return json.dumps(message, ensure_ascii=False).encode(errors="replace")
+    return json.dumps(message).encode()

@@ -13,7 +13,13 @@ import loop
 import watchdog
 from channel import Channel, Operation
 
-OPERATIONS: dict[str, Operation] = {**commands.OPERATIONS}
+
+def find_operation(name: str) -> Operation:
+    if name in commands.OPERATIONS:
+        return commands.OPERATIONS[name]
+    import files  # On first use, since many computers never need it.
+
+    return files.OPERATIONS[name]
 
 
 class Guest:
@@ -26,7 +32,7 @@ class Guest:
     def serve(self, incoming: int, outgoing: int, *others: int) -> None:
         if self.channel:
             self.channel.close()
-        self.channel = Channel(incoming, outgoing, OPERATIONS, also_close=others)
+        self.channel = Channel(incoming, outgoing, find_operation, also_close=others)
 
     def stop(self, *_: object) -> None:
         self.stopping = True

@@ -1,17 +1,16 @@
 import type { DataFolder } from '../core/data-folder.ts';
-import { makeOwnedFolder, type Owner } from '../core/owner.ts';
-import type { Role } from '../core/roles.ts';
+import type { Owner } from '../core/owner.ts';
+import { makeUserFolders } from '../files/mount-points.ts';
 import type { User } from '../policy/principal.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import type { AccessChanges, Pending } from '../sharing/access-changes.ts';
+import { asAffected } from '../sharing/parts.ts';
+import type { Projects } from '../sharing/projects.ts';
+import { SHARED_MEMORY_ID, type Space, type Spaces } from '../sharing/spaces.ts';
 import type { Database } from '../store/database.ts';
 import { discard } from '../store/discard.ts';
 import type { Keys } from './keys.ts';
-import type { Users } from './users.ts';
-
-export interface Pending {
-  user: string;
-  reason: string;
-}
+import type { NewAccount, Users } from './users.ts';
 
 export type UserChange = Partial<Pick<User, 'username' | 'role' | 'active'>>;
 
@@ -22,6 +21,11 @@ interface Parts {
   users: Users;
   keys: Keys;
   runtime: Runtime;
+  spaces: Spaces;
+  projects: Projects;
+  changes: AccessChanges;
+  /** Lets go of the user's own database, before their folder moves. */
+  release(userId: string): void;
 }
 
 /** The life of an account: its row, its home and its computer. */
@@ -33,11 +37,12 @@ export class Accounts {
   }
 
   /** Returns at once. The computer is made in the background, and a first command waits for it. */
-  create(username: string, role: Role, passwordHash?: string): User {
-    const { db, data, owner, users, runtime } = this.#parts;
+  create(account: NewAccount): User {
+    const { db, data, owner, users, spaces, runtime } = this.#parts;
     const user = db.transaction(() => {
-      const made = users.insert(username, role, passwordHash);
-      makeOwnedFolder(data.home(made.id), owner);
+      const made = users.insert(account);
+      if (!account.madeByApp) spaces.setMember(SHARED_MEMORY_ID, made.id, 'write');
+      makeUserFolders(data, made.id, owner);
       return made;
     })();
     void runtime.computer(user.id).heal();
@@ -45,30 +50,28 @@ export class Accounts {
   }
 
   async update(username: string, change: UserChange): Promise<User & { pending: Pending[] }> {
-    const { db, users, keys, runtime } = this.#parts;
+    const { users, keys, runtime, projects, changes } = this.#parts;
     const before = users.get(username);
     const after = { ...before, ...change };
-    db.transaction(() => {
+    const pending = await changes.commit([...projects.collaborators(after.id), asAffected(after)], () => {
       users.update(after);
       if (before.role === 'admin' && after.role !== 'admin') keys.dropAdminScopes(after.id);
-    })();
-
-    if (!after.active || after.role === 'viewer') return { ...after, pending: await this.#revoke(after) };
-    void runtime.computer(after.id).heal();
-    return { ...after, pending: [] };
+    });
+    if (after.active && !before.active) void runtime.computer(after.id).heal();
+    return { ...after, pending };
   }
 
   async delete(username: string): Promise<{ pending: Pending[] }> {
-    const { data, users } = this.#parts;
+    const { data, users, projects, changes, release } = this.#parts;
     const user = users.get(username);
-    users.delete(user.id);
-    const pending = await this.#revoke(user);
+    let abandoned: Space[] = [];
+    const pending = await changes.commit([asAffected(user), ...projects.collaborators(user.id)], () => {
+      abandoned = projects.bequeath(user.id);
+      users.delete(user.id);
+    });
+    release(user.id);
     discard(data, data.user(user.id), { kind: 'user', name: user.username });
+    for (const project of abandoned) projects.discard(project);
     return { pending };
-  }
-
-  async #revoke(user: User): Promise<Pending[]> {
-    const reason = await this.#parts.runtime.computer(user.id).revoke();
-    return reason ? [{ user: user.username, reason }] : [];
   }
 }

@@ -51,7 +51,11 @@ export class AppUsers {
       );
     }
     return db.transaction(() => {
-      const user = accounts.create(this.#freeName(externalId), 'operator');
+      const user = accounts.create({
+        username: this.#freeName(externalId),
+        role: 'operator',
+        madeByApp: app,
+      });
       db.prepare('INSERT INTO app_users VALUES (?, ?, ?)').run(app, externalId, user.id);
       return user;
     })();

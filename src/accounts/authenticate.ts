@@ -46,7 +46,7 @@ export function authenticator(parts: { keys: Keys; users: Users; appUsers: AppUs
     }
 
     const user = actedFor(grant, credentials);
-    if (!user) return { user: owner, scopes: grant.scopes, acting: false };
+    if (!user) return { user: owner, scopes: grant.scopes, acting: false, onBox: grant.onBox };
     if (!user.active) throw new BerthError('forbidden', `${user.username} is deactivated. Ask an admin.`);
     return { user, scopes: [], acting: true };
   };

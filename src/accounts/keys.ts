@@ -29,6 +29,7 @@ export interface Grant {
   userId: string | null;
   scopes: readonly Scope[];
   app: string;
+  onBox?: boolean;
 }
 
 type Stored<T> = Omit<T, 'scopes'> & { scopes: string };
@@ -53,8 +54,8 @@ export class Keys {
   }
 
   /** A key with every scope, valid until the daemon stops: removing it at its source revokes it. */
-  trust(key: string, app: string): void {
-    this.#masterKeys.set(hash('sha256', key), { userId: null, scopes: SCOPES, app });
+  trust(key: string, app: 'cli' | 'bootstrap'): void {
+    this.#masterKeys.set(hash('sha256', key), { userId: null, scopes: SCOPES, app, onBox: app === 'cli' });
   }
 
   lookUp(key: string): Grant | undefined {

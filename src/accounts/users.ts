@@ -4,6 +4,13 @@ import type { Role } from '../core/roles.ts';
 import type { User } from '../policy/principal.ts';
 import type { Database } from '../store/database.ts';
 
+export interface NewAccount {
+  username: string;
+  role: Role;
+  passwordHash?: string;
+  madeByApp?: string;
+}
+
 type Row = Omit<User, 'active'> & { active: number };
 
 const SELECT = 'SELECT id, username, role, active, created_at FROM users';
@@ -40,12 +47,14 @@ export class Users {
     return this.#db.prepare<[], Row>(`${SELECT} ORDER BY username`).all().map(toUser);
   }
 
-  insert(username: string, role: Role, passwordHash?: string): User {
+  insert({ username, role, passwordHash, madeByApp }: NewAccount): User {
     const user = { id: newId(), username, role, active: true, created_at: new Date().toISOString() };
     uniquely(username, () =>
       this.#db
-        .prepare('INSERT INTO users (id, username, role, password_hash, created_at) VALUES (?, ?, ?, ?, ?)')
-        .run(user.id, username, role, passwordHash ?? null, user.created_at),
+        .prepare(
+          'INSERT INTO users (id, username, role, password_hash, made_by_app, created_at) VALUES (?, ?, ?, ?, ?, ?)',
+        )
+        .run(user.id, username, role, passwordHash, madeByApp, user.created_at),
     );
     return user;
   }

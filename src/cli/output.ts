@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { Pending } from '../accounts/accounts.ts';
 import { ApiError } from '../client/index.ts';
 import { BerthError, explain } from '../core/errors.ts';
+import type { Pending } from '../sharing/access-changes.ts';
 
 export const EXIT = { refused: 1, usage: 2, unreachable: 3, brokenPipe: 141 } as const;
 

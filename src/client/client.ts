@@ -1,4 +1,4 @@
-import type { Pending, UserChange } from '../accounts/accounts.ts';
+import type { UserChange } from '../accounts/accounts.ts';
 import type { ApiKey, NewKey } from '../accounts/keys.ts';
 import type { Scope } from '../core/roles.ts';
 import type { ExecEvent, ExecSignal } from '../http/routes/exec.ts';
@@ -6,8 +6,11 @@ import type { BuildEvent, ImageStatus } from '../http/routes/image.ts';
 import type { NewUser } from '../http/routes/users.ts';
 import type { User } from '../policy/principal.ts';
 import type { Ensured, RuntimeStatus } from '../runtime/runtime.ts';
+import type { Pending } from '../sharing/access-changes.ts';
 import type { ToolInput, ToolName, ToolOutput } from '../tools/list.ts';
 import type { ToolDescription } from '../tools/pipeline.ts';
+import { filesApi } from './files.ts';
+import { sharingApi } from './sharing.ts';
 import { path, Transport } from './transport.ts';
 
 export interface ClientOptions {
@@ -33,6 +36,9 @@ export function createClient({ url, key, user, appUserId }: ClientOptions) {
   });
 
   return {
+    ...filesApi(http),
+    ...sharingApi(http),
+
     me: () => http.json<{ user: User | null; scopes: Scope[]; acting: boolean }>('GET', '/v1/me'),
 
     users: {

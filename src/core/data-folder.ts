@@ -11,8 +11,10 @@ export class DataFolder {
   readonly keyFile: string;
   /** The address and process id of the running daemon. */
   readonly addressFile: string;
-  /** Copies of files that ship with the package, to be mounted. */
-  readonly shipped: string;
+  readonly users: string;
+  /** Shared folders and projects. */
+  readonly spaces: string;
+  readonly sharedSkills: string;
   /** The data of deleted users, folders and projects. */
   readonly trash: string;
 
@@ -23,16 +25,44 @@ export class DataFolder {
     this.systemDatabase = join(root, 'system.db');
     this.keyFile = join(root, 'cli.key');
     this.addressFile = join(root, 'daemon.json');
-    this.shipped = join(root, 'shipped');
+    this.users = join(root, 'users');
+    this.spaces = join(root, 'spaces');
+    this.sharedSkills = join(root, 'skills');
     this.trash = join(root, 'trash');
   }
 
   user(id: string): string {
-    return `${this.root}/users/${id}`;
+    return `${this.users}/${id}`;
   }
 
   home(id: string): string {
     return `${this.user(id)}/home`;
+  }
+
+  userDatabase(id: string): string {
+    return `${this.user(id)}/user.db`;
+  }
+
+  skills(id: string): string {
+    return `${this.user(id)}/skills`;
+  }
+
+  /** What a user's container has mounted at `shared/`, `projects/` or `skills/`: a README and mount points. */
+  closedRoot(id: string, name: string): string {
+    return `${this.user(id)}/roots/${name}`;
+  }
+
+  space(id: string): string {
+    return `${this.spaces}/${id}`;
+  }
+
+  spaceFiles(id: string): string {
+    return `${this.space(id)}/files`;
+  }
+
+  /** A copy of files that ship with the package, to be mounted. */
+  shippedFolder(name: string): string {
+    return `${this.root}/shipped/${name}`;
   }
 }
 

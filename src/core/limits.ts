@@ -17,6 +17,22 @@ export const LIMITS = {
   backgroundJobs: 64,
   callsPerComputer: 256,
 
+  pathBytes: 4096,
+  nameBytes: 255,
+  linksPerPath: 40,
+  /** The JSON body of a tool that carries a file's content. */
+  contentBodyBytes: 32 * MIB,
+  listingEntries: 1000,
+  /** How many entries one page of a listing looks at, matching or not. */
+  scannedEntries: 200_000,
+  folderEntries: 500_000,
+  folderDepth: 256,
+  zipEntries: 200_000,
+  lockWaitSeconds: 30,
+  uploadSilenceSeconds: 60,
+  trashDays: 30,
+  sharesPerUser: 500,
+
   concurrentReconciles: 8,
   recreateWaitHours: 24,
 } as const;

@@ -1,6 +1,9 @@
 import { z } from 'zod';
 
-const RESERVED_USERNAMES = ['shared', 'builtin', 'readme.md'];
+/** Stands for all people in a list of members. */
+export const EVERYONE = 'everyone';
+
+const RESERVED_USERNAMES = ['shared', 'builtin', 'readme.md', EVERYONE];
 
 export const usernameSchema = z
   .string()

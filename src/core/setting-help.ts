@@ -15,6 +15,7 @@ export const SETTING_HELP: Record<SettingName, string> = {
   container_memory: "each container's memory (default 2g)",
   container_cpus: "each container's processor cores (default 2)",
   container_pids: "each container's processes and threads (default 1024)",
+  live_attach: 'attach new shares to running containers (default true)',
   log_level: 'debug, info (default), warn, error or silent',
   log_format: 'pretty (default on a terminal) or json',
 };

@@ -50,6 +50,8 @@ export const settingsSchema = z.strictObject({
   container_cpus: z.preprocess(numeric, z.number().min(0.1)).default(2),
   container_pids: z.preprocess(numeric, z.int().min(64).max(65536)).default(1024),
 
+  live_attach: z.preprocess(String, z.stringbool()).default(true),
+
   log_level: z.preprocess(lowerCase, z.enum(['debug', 'info', 'warn', 'error', 'silent'])).default('info'),
   log_format: z.preprocess(lowerCase, z.enum(['pretty', 'json'])).optional(),
 });

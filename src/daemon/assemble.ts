@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { Accounts } from '../accounts/accounts.ts';
 import { AppUsers } from '../accounts/app-users.ts';
 import { authenticator } from '../accounts/authenticate.ts';
@@ -9,21 +8,34 @@ import type { Log } from '../core/log.ts';
 import { agentOwner } from '../core/owner.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Engine, Limits } from '../engine/engine.ts';
+import { indexBackend } from '../files/index-backend.ts';
+import { Namespaces } from '../files/namespaces.ts';
+import type { TrashOptions } from '../files/trash.ts';
 import { createApp } from '../http/app.ts';
 import { execRoutes } from '../http/routes/exec.ts';
+import { fileRoutes } from '../http/routes/files.ts';
+import { folderRoutes } from '../http/routes/folders.ts';
 import { healthRoutes } from '../http/routes/health.ts';
 import { imageRoutes } from '../http/routes/image.ts';
 import { keyRoutes } from '../http/routes/keys.ts';
+import { projectRoutes } from '../http/routes/projects.ts';
 import { runtimeRoutes } from '../http/routes/runtime.ts';
 import { toolRoutes } from '../http/routes/tools.ts';
+import { trashRoutes } from '../http/routes/trash.ts';
 import { userRoutes } from '../http/routes/users.ts';
 import { installGuest } from '../runtime/guest.ts';
 import { Images } from '../runtime/image/images.ts';
 import { readCertificates } from '../runtime/image/recipe.ts';
 import { Runtime } from '../runtime/runtime.ts';
+import { AccessChanges } from '../sharing/access-changes.ts';
+import { Blocks } from '../sharing/blocks.ts';
+import { Folders } from '../sharing/folders.ts';
+import { Projects } from '../sharing/projects.ts';
+import { Spaces } from '../sharing/spaces.ts';
 import type { Database } from '../store/database.ts';
 import { Meta } from '../store/meta.ts';
 import { Pipeline } from '../tools/pipeline.ts';
+import { publishShippedFiles, recover } from './housekeeping.ts';
 import { planner } from './plans.ts';
 
 export interface Foundations {
@@ -41,6 +53,8 @@ export interface Parts {
   runtime: Runtime;
   users: Users;
   keys: Keys;
+  trash: TrashOptions;
+  close(): void;
 }
 
 /** Builds the parts, and hands each only what it needs. */
@@ -49,10 +63,14 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
   const meta = new Meta(db);
   const users = new Users(db);
   const keys = new Keys(db, users);
+  const spaces = new Spaces(db);
+  const { viewOf, plan } = planner(users, spaces, data);
+  publishShippedFiles(data);
+  recover(data, (id) => Boolean(users.byId(id) ?? spaces.byId(id)));
 
   const certificates = readCertificates(settings.ca_bundle);
   const images = new Images(engine, meta, { ...settings, owner, certificates });
-  const guestFolder = join(data.shipped, 'guest');
+  const guestFolder = data.shippedFolder('guest');
   const runtime = new Runtime({
     db,
     engine,
@@ -60,13 +78,40 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
     log,
     site: { installation: meta.installationId(), owner, limits, guestFolder },
     guestCommand: installGuest(guestFolder, owner),
-    plan: planner(users, data),
+    liveAttach: settings.live_attach,
+    plan,
     everyone: () => users.list().flatMap((user) => (user.active ? user.id : [])),
   });
 
-  const accounts = new Accounts({ db, data, owner, users, keys, runtime });
+  const trash: TrashOptions = { owner, eraseAsRoot: (folder, name) => runtime.eraseAsRoot(folder, name) };
+  const namespaces = new Namespaces({
+    ...trash,
+    viewOf,
+    computerOf: (id) => runtime.computer(id),
+    usernameOf: (id) => users.byId(id)?.username,
+    memoryBackend: (area, _userId, _signal) => indexBackend({ ...area, kind: 'index', readme: '' }, []),
+  });
+
+  const changes = new AccessChanges({ db, runtime, namespaces, viewOf });
+  const sharing = { data, owner, people: users, spaces, changes };
+  const blocks = new Blocks(db);
+  const folders = new Folders(sharing);
+  const projects = new Projects(sharing, blocks);
+
+  const accounts = new Accounts({
+    db,
+    data,
+    owner,
+    users,
+    keys,
+    runtime,
+    spaces,
+    projects,
+    changes,
+    release: () => undefined,
+  });
   const appUsers = new AppUsers({ db, users, accounts, maxPerApp: settings.max_app_users });
-  const pipeline = new Pipeline((user) => ({ computer: runtime.computer(user.id) }));
+  const pipeline = new Pipeline(namespaces, (user) => ({ computer: runtime.computer(user.id), projects }));
 
   const routes = [
     ...healthRoutes(images),
@@ -76,7 +121,11 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
     ...imageRoutes(images),
     ...toolRoutes(pipeline),
     ...execRoutes(pipeline, runtime),
+    ...fileRoutes(namespaces),
+    ...trashRoutes(namespaces),
+    ...folderRoutes(folders),
+    ...projectRoutes(projects, blocks, users),
   ];
   const app = createApp({ routes, authenticate: authenticator({ keys, users, appUsers }), log });
-  return { app, images, runtime, users, keys };
+  return { app, images, runtime, users, keys, trash, close: () => undefined };
 }

@@ -9,6 +9,7 @@ import { openDatabase } from '../store/database.ts';
 import { lockDataFolder } from '../store/lock.ts';
 import { SYSTEM_MIGRATIONS } from '../store/system-schema.ts';
 import { assemble, type Parts } from './assemble.ts';
+import { sweepTrash } from './housekeeping.ts';
 import { announce, localKey } from './local-access.ts';
 import { checkEngine } from './preflight.ts';
 
@@ -37,6 +38,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
 
   const { server, url } = await listen(parts.app, settings.host, settings.port);
   const withdraw = announce(data, url);
+  const stopSweeping = sweepTrash(data, parts.trash, log);
   log.info({ url, data: data.root }, 'listening');
 
   return {
@@ -45,11 +47,13 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
     boot: () => boot(parts, log),
     async close() {
       withdraw();
+      stopSweeping();
       server.close();
       await Promise.all([parts.images.close(), parts.runtime.close()]);
       // One turn, in which the calls that were cut short get their answers.
       await new Promise(setImmediate);
       server.closeAllConnections();
+      parts.close();
       db.close();
       unlock();
     },

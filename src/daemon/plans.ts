@@ -1,15 +1,36 @@
 import type { Users } from '../accounts/users.ts';
 import type { DataFolder } from '../core/data-folder.ts';
+import { layOutMountPoints } from '../files/mount-points.ts';
+import { bindsOf, viewOf } from '../namespace/layout.ts';
+import type { View } from '../namespace/view.ts';
 import type { Plan } from '../runtime/spec.ts';
+import type { Spaces } from '../sharing/spaces.ts';
 
-/** What each user's computer should have. */
-export function planner(users: Users, data: DataFolder): (id: string) => Plan | undefined {
-  return (id) => {
+/** The file tools and the container's mounts both come from here, so they cannot disagree. */
+export function planner(
+  users: Users,
+  spaces: Spaces,
+  data: DataFolder,
+): { viewOf(id: string): View; plan(id: string): Plan | undefined } {
+  const view = (id: string): View => {
     const user = users.byId(id);
-    if (!user?.active) return undefined;
-    return {
-      title: user.username,
-      mounts: [{ source: data.home(id), target: '/root', writable: user.role !== 'viewer' }],
-    };
+    if (!user?.active) return [];
+    return viewOf(
+      data,
+      { id, username: user.username, readsOnly: user.role === 'viewer' },
+      spaces.sharesOf(id),
+    );
+  };
+  return {
+    viewOf: view,
+    plan(id) {
+      const user = users.byId(id);
+      if (!user?.active) return undefined;
+      return {
+        title: user.username,
+        mounts: bindsOf(data, id, view(id)),
+        layOut: (mounts) => layOutMountPoints(data, id, mounts),
+      };
+    },
   };
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DockerError, docker, dockerAtLength, dockerStream, follow, isAbsent, unlessAbsent } from './cli.ts';
 import type { Container, Engine, Label } from './engine.ts';
-import { limitFlags, runFlags } from './flags.ts';
+import { helperFlags, limitFlags, runFlags } from './flags.ts';
 import { parseContainers, parseInfo } from './inspect.ts';
 
 const QUESTION_TIMEOUT_MS = 15_000;
@@ -51,6 +51,10 @@ export const dockerEngine: Engine = {
         await sleep(100);
       }
     }
+  },
+
+  async runHelper(helper) {
+    await docker(['run', ...helperFlags(helper), helper.image, ...helper.command]);
   },
 
   connect: (id, command) =>

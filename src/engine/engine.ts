@@ -18,6 +18,8 @@ export interface Engine {
   stop(ids: string[], graceSeconds: number): Promise<void>;
   /** Kills and removes; resolves once the container is gone, whoever removed it. */
   remove(id: string): Promise<void>;
+  /** Runs one command as root, with no network, in a container that is removed afterwards. */
+  runHelper(helper: Helper): Promise<void>;
   /** Runs a program as root in a container, joined to a byte stream. */
   connect(id: string, command: string[]): ByteStream;
 
@@ -74,6 +76,18 @@ export interface Container extends ContainerSpec {
   /** `broken` is one that cannot be started again, such as one whose removal failed half-way. */
   state: 'running' | 'paused' | 'stopped' | 'broken';
   startedAt: string;
+  /** Of its first process, on the host. */
+  pid: number;
+}
+
+export interface Helper {
+  image: string;
+  command: string[];
+  mounts: Mount[];
+  /** It has no others. */
+  capabilities: string[];
+  /** Also lifts AppArmor and SELinux, which would keep it out of other containers. */
+  seesHostProcesses?: boolean;
 }
 
 export interface ByteStream {

@@ -1,4 +1,4 @@
-import type { ContainerSpec, Limits, Mount } from './engine.ts';
+import type { ContainerSpec, Helper, Limits, Mount } from './engine.ts';
 
 export function runFlags(spec: ContainerSpec): string[] {
   return [
@@ -14,6 +14,22 @@ export function runFlags(spec: ContainerSpec): string[] {
     ...spec.droppedCapabilities.map((name) => `--cap-drop=${name}`),
     ...limitFlags(spec.limits),
     ...spec.mounts.map(mountFlag),
+  ];
+}
+
+export function helperFlags(helper: Helper): string[] {
+  const unconfined = ['--pid=host', '--security-opt=apparmor=unconfined', '--security-opt=label=disable'];
+  return [
+    '--rm',
+    '--user=0',
+    '--workdir=/',
+    '--network=none',
+    '--pull=never',
+    '--log-driver=none',
+    '--cap-drop=ALL',
+    ...helper.capabilities.map((name) => `--cap-add=${name}`),
+    ...(helper.seesHostProcesses ? unconfined : []),
+    ...helper.mounts.map(mountFlag),
   ];
 }
 

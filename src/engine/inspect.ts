@@ -7,7 +7,7 @@ const containersSchema = z.array(
   z.object({
     Id: z.string(),
     Name: z.string(),
-    State: z.object({ Status: z.string(), StartedAt: z.string() }),
+    State: z.object({ Status: z.string(), StartedAt: z.string(), Pid: z.number() }),
     Config: z.object({
       Image: z.string(),
       User: z.string(),
@@ -46,6 +46,7 @@ export function parseContainers(json: string): Container[] {
     name: container.Name.replace(/^\//, ''),
     state: STATES[State.Status] ?? 'stopped',
     startedAt: State.StartedAt,
+    pid: State.Pid,
     labels: Config.Labels ?? {},
     image: Config.Image.replace(/^(docker\.io\/library|localhost)\//, ''),
     user: Config.User,

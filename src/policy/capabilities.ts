@@ -32,6 +32,8 @@ const RULES = {
     return principal.user ? isNoViewer(principal) : isAdmin(principal);
   },
   admin: isAdmin,
+  'host.link': ({ onBox }) =>
+    onBox ? undefined : 'A host directory can be linked only with the CLI on the box itself.',
 } satisfies Record<string, Rule>;
 
 /** Every route and tool declares one. */

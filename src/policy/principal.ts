@@ -15,4 +15,6 @@ export interface Principal {
   scopes: readonly Scope[];
   /** True when the key is not the user's own, and acts for them through a header. */
   acting: boolean;
+  /** True for the key in the data folder, which only somebody on the box itself can read. */
+  onBox?: boolean;
 }

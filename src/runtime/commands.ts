@@ -1,5 +1,5 @@
-import { posix } from 'node:path';
 import { newId } from '../core/ids.ts';
+import { HOME, normalise } from '../namespace/paths.ts';
 import type { Bytes, CallOptions } from './channel/call.ts';
 import type { Computer } from './computer.ts';
 import { type ListedProcess, listingSchema, type Report, reportSchema } from './reports.ts';
@@ -19,8 +19,6 @@ export interface LiveOutput {
 }
 
 export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGKILL'] as const;
-
-const HOME = '/root';
 
 /** Commands on one computer, for one caller. runtime-image/guest/commands.py is the other side. */
 export class Commands {
@@ -88,7 +86,7 @@ function fields({ command, workdir = HOME, env = {}, stdin, timeout }: Command) 
   return {
     id: newId(8),
     command,
-    workdir: posix.resolve(HOME, workdir.replace(/^~(?=\/|$)/, HOME)),
+    workdir: normalise(workdir),
     env,
     stdin: stdin ?? null,
     timeout: timeout ?? null,

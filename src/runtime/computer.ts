@@ -7,9 +7,11 @@ import type { Request } from './channel/channel.ts';
 import { mountDrift, reasonsFor } from './drift.ts';
 import type { Host } from './host.ts';
 import { Link } from './link.ts';
-import { endContainer, type Outcome, reconcile, retire, type Subject } from './reconcile.ts';
+import { mountsOf } from './mounts.ts';
+import { endContainer, type Outcome, reconcile, retire } from './reconcile.ts';
 import type { ComputerRecord } from './records.ts';
 import { desiredSpec } from './spec.ts';
+import type { Subject } from './subject.ts';
 
 // Not at once, so that whoever stopped the container can finish what they were doing with it.
 const FIRST_RETRY_MS = 2000;
@@ -29,7 +31,7 @@ export class Computer implements Subject {
   #queued: Promise<Outcome> | undefined;
   #latest: Promise<Outcome> | undefined;
   #demands: string[] = [];
-  #revocations = 0;
+  #planChanges = 0;
   #timer: NodeJS.Timeout | undefined;
   #retryMs = FIRST_RETRY_MS;
   #closed = false;
@@ -47,13 +49,16 @@ export class Computer implements Subject {
     });
   }
 
-  /** Sends one request to the guest, first healing the computer if it must. It is never sent twice. */
-  async call(request: Request, options?: CallOptions): Promise<unknown> {
+  /** Sends one request to the guest, first healing the computer if it must. It is never sent twice. `check` may refuse at the last moment. */
+  async call(request: Request, options?: CallOptions & { check?(): void }): Promise<unknown> {
     if (this.waiting) await this.#applyWaiting();
     for (;;) {
       // No await may come between this check and the call, or a revocation could slip in.
       const channel = this.link.admitted;
-      if (channel) return channel.call(request, options);
+      if (channel) {
+        options?.check?.();
+        return channel.call(request, options);
+      }
       await (this.#latest ?? this.ensure());
     }
   }
@@ -91,12 +96,28 @@ export class Computer implements Subject {
     }
   }
 
+  /** Call this once a gain of access is committed. It wakes nobody. Gives what is still pending, if anything. */
+  async grant(): Promise<string | undefined> {
+    this.#planChanges++;
+    if (!this.link.admitted) return undefined;
+    try {
+      const { waiting } = await this.ensure();
+      return waiting?.unmounted.length
+        ? 'the shell gets it once their running processes have ended'
+        : undefined;
+    } catch {
+      this.link.suspend();
+      this.#retryLater();
+      return 'the shell gets it once the container engine answers';
+    }
+  }
+
   /**
    * Call this once a loss of access is committed. It skips every queue, and ends the container if that holds
    * the access. Gives what is still pending if the engine cannot do it; no command runs meanwhile.
    */
   async revoke(): Promise<string | undefined> {
-    this.#revocations++;
+    this.#planChanges++;
     this.link.suspend();
     try {
       await this.enforce(await this.host.observe(this.id));
@@ -117,8 +138,8 @@ export class Computer implements Subject {
     const plan = this.host.plan(this.id);
     if (!plan) return retire(this, observed);
     if (!observed) return;
-    const { mounts } = desiredSpec(this.host.site, this.id, plan, observed.image);
-    const reasons = reasonsFor(mountDrift(mounts, observed.mounts), 'revoke');
+    const { mounts } = desiredSpec(this.host.site, this.id, plan.mounts, observed.image);
+    const reasons = reasonsFor(mountDrift(mounts, mountsOf(this, observed)), 'revoke');
     if (reasons.length === 0) return;
     await endContainer(this, observed, reasons);
     this.host.log.info({ computer: plan.title, reasons }, 'container ended, to be recreated');
@@ -153,15 +174,15 @@ export class Computer implements Subject {
   async #reconcileUntilAdmitted(): Promise<Outcome> {
     let demands = this.#demands.splice(0);
     for (let failures = 0; ; ) {
-      const revocations = this.#revocations;
+      const planChanges = this.#planChanges;
       try {
         const outcome = await this.#reconcile(demands);
         demands = [];
-        // If access was lost meanwhile, the container was built to a plan that no longer holds.
-        if (revocations === this.#revocations) return this.#admit(outcome);
+        // If access changed meanwhile, the container was built to a plan that no longer holds.
+        if (planChanges === this.#planChanges) return this.#admit(outcome);
       } catch (error) {
         if (hasCode(error, 'engine_unavailable', 'image_unavailable', 'conflict', 'forbidden')) throw error;
-        if (revocations !== this.#revocations) continue;
+        if (planChanges !== this.#planChanges) continue;
         if (++failures === ATTEMPTS) {
           throw new BerthError(
             'internal',

@@ -3,8 +3,15 @@ import type { ContainerSpec, Limits, Mount } from '../engine/engine.ts';
 
 export interface Drift {
   /** `revoke` is a recreate that cannot wait, because the container holds access that its user has lost. */
-  remedy: 'update' | 'recreate' | 'revoke';
+  remedy: 'update' | 'attach' | 'recreate' | 'revoke';
   reason: string;
+}
+
+export interface Mounted {
+  /** All that the container has had since it started. An open handle outlives its mount. */
+  held: Mount[];
+  /** What its paths lead to now. */
+  visible: Mount[];
 }
 
 const AXES: Record<string, (spec: ContainerSpec) => string> = {
@@ -16,8 +23,12 @@ const AXES: Record<string, (spec: ContainerSpec) => string> = {
 };
 
 /** How a container differs from what it should be. Members read the reasons, so they name no host path. */
-export function drift(desired: ContainerSpec, observed: ContainerSpec): Drift[] {
-  const drifts = mountDrift(desired.mounts, observed.mounts);
+export function drift(
+  desired: ContainerSpec,
+  observed: ContainerSpec,
+  mounted: Mounted = { held: observed.mounts, visible: observed.mounts },
+): Drift[] {
+  const drifts = mountDrift(desired.mounts, mounted);
   for (const [axis, read] of Object.entries(AXES)) {
     const [from, to] = [read(observed), read(desired)];
     if (from !== to) drifts.push({ remedy: 'recreate', reason: `${axis} changed from ${from} to ${to}` });
@@ -27,25 +38,27 @@ export function drift(desired: ContainerSpec, observed: ContainerSpec): Drift[] 
   return drifts;
 }
 
-export function mountDrift(desired: Mount[], observed: Mount[]): Drift[] {
-  const missing = new Map(desired.map((mount) => [mount.target, mount]));
-  const sources = new Map(desired.map((mount) => [mount.source, mount]));
-  const drifts: Drift[] = [];
-  for (const held of observed) {
-    const allowed = sources.get(held.source);
-    if (!allowed) {
-      drifts.push({ remedy: 'revoke', reason: `access to ${held.target} ended` });
-    } else if (held.writable && !allowed.writable) {
-      drifts.push({ remedy: 'revoke', reason: `${held.target} became read-only` });
-    } else if (held.target !== allowed.target) {
-      drifts.push({ remedy: 'recreate', reason: `${held.target} moved to ${allowed.target}` });
-    } else if (held.writable !== allowed.writable) {
-      drifts.push({ remedy: 'recreate', reason: `${held.target} became writable` });
-    }
-    if (allowed) missing.delete(allowed.target);
-  }
-  for (const target of missing.keys()) drifts.push({ remedy: 'recreate', reason: `${target} was added` });
-  return drifts;
+export function mountDrift(desired: Mount[], { held, visible }: Mounted): Drift[] {
+  const allowed = new Map(desired.map((mount) => [mount.source, mount]));
+  const lost = held.flatMap(({ source, target, writable }) => {
+    const now = allowed.get(source);
+    if (!now) return `access to ${target} ended`;
+    return writable && !now.writable ? `${now.target} became read-only` : [];
+  });
+  if (lost.length > 0) return [...new Set(lost)].map((reason) => ({ remedy: 'revoke', reason }));
+
+  const gained = missingMounts(desired, visible).map(({ source, target }) => {
+    const old = visible.find((mount) => mount.source === source);
+    if (!old) return `${target} was added`;
+    return old.target === target ? `${target} became writable` : `${old.target} moved to ${target}`;
+  });
+  return gained.map((reason) => ({ remedy: 'attach', reason }));
+}
+
+export function missingMounts(desired: Mount[], present: Mount[]): Mount[] {
+  const key = ({ source, target, writable }: Mount): string => `${source}\0${target}\0${writable}`;
+  const keys = new Set(present.map(key));
+  return desired.filter((mount) => !keys.has(key(mount)));
 }
 
 export function reasonsFor(drifts: Drift[], ...remedies: Drift['remedy'][]): string[] {

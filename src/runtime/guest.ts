@@ -4,7 +4,7 @@ import type { Owner } from '../core/owner.ts';
 import { packagePath } from '../core/package.ts';
 import { publish } from '../store/shipped.ts';
 import { WINDOW_BYTES } from './channel/frames.ts';
-import { GUEST_TARGET } from './spec.ts';
+import { GUEST_TARGET, PYTHON } from './spec.ts';
 
 /** Copies the guest to the folder that containers mount, and gives the command that starts it in one. */
 export function installGuest(folder: string, owner: Owner): string[] {
@@ -19,6 +19,5 @@ export function installGuest(folder: string, owner: Owner): string[] {
     output_files: LIMITS.outputFiles,
     background_jobs: LIMITS.backgroundJobs,
   };
-  // Without site packages or PYTHON variables, so that nothing the user installs can break it.
-  return ['/usr/lib/berth/berth-guest', '-ESBs', '-Xutf8', `${GUEST_TARGET}/main.py`, JSON.stringify(config)];
+  return [...PYTHON, `${GUEST_TARGET}/main.py`, JSON.stringify(config)];
 }

@@ -12,6 +12,7 @@ export interface HostOptions {
   log: Log;
   site: Site;
   guestCommand: string[];
+  liveAttach: boolean;
   /** Reads the present state of things. Undefined means that the computer must not exist. */
   plan(id: string): Plan | undefined;
 }
@@ -23,6 +24,7 @@ export class Host {
   readonly log: Log;
   readonly site: Site;
   readonly guestCommand: string[];
+  readonly liveAttach: boolean;
   readonly plan: HostOptions['plan'];
   readonly reconciles = new PQueue({ concurrency: LIMITS.concurrentReconciles });
   readonly #networkChanges = new PQueue({ concurrency: 1 });
@@ -35,6 +37,7 @@ export class Host {
     this.log = options.log;
     this.site = options.site;
     this.guestCommand = options.guestCommand;
+    this.liveAttach = options.liveAttach;
     this.plan = options.plan;
   }
 

@@ -1,25 +1,17 @@
 import { hasCode } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Container, ContainerSpec } from '../engine/engine.ts';
-import { type Drift, drift, reasonsFor } from './drift.ts';
-import type { Host } from './host.ts';
-import type { Link } from './link.ts';
-import type { ComputerRecord } from './records.ts';
+import { type Drift, drift, missingMounts, reasonsFor } from './drift.ts';
+import { attach, available, mountsOf } from './mounts.ts';
 import { desiredSpec } from './spec.ts';
-
-export interface Subject {
-  id: string;
-  host: Host;
-  link: Link;
-  record: ComputerRecord;
-}
+import type { Subject } from './subject.ts';
 
 export interface Outcome {
   action: 'reused' | 'started' | 'updated' | 'created' | 'recreated';
   containerId: string;
   reasons: string[];
   /** Changes that wait for the user's processes to end, until this time at the latest. */
-  waiting?: { reasons: string[]; deadline: number };
+  waiting?: { reasons: string[]; deadline: number; unmounted: string[] };
 }
 
 /**
@@ -40,10 +32,11 @@ export async function reconcile(
     return undefined;
   }
 
-  const desired = desiredSpec(host.site, id, plan, image);
+  const mounted = observed && observed.state !== 'stopped' ? mountsOf(subject, observed).held : [];
+  const desired = desiredSpec(host.site, id, await available(plan.mounts, mounted), image);
   const outcome = observed
     ? await converge(subject, desired, observed, demands)
-    : { action: 'created' as const, containerId: await host.create(desired), reasons: demands };
+    : { action: 'created' as const, containerId: await create(subject, desired), reasons: demands };
   if (!outcome.waiting) record.stopWaiting();
   await link.connect(outcome.containerId);
   if (outcome.action !== 'reused') {
@@ -73,6 +66,15 @@ export async function retire(
   await host.removeUnusedNetwork();
 }
 
+/** Reads the plan again, since the host's folders must not be made for an account that has just gone. */
+async function create({ id, host }: Subject, desired: ContainerSpec): Promise<string> {
+  const plan = host.plan(id);
+  if (!plan) throw new Error('The account was closed meanwhile.');
+  const mounts = await available(desired.mounts, []);
+  plan.layOut(mounts);
+  return host.create({ ...desired, mounts });
+}
+
 async function converge(
   subject: Subject,
   desired: ContainerSpec,
@@ -80,33 +82,52 @@ async function converge(
   demands: string[],
 ): Promise<Outcome> {
   const { host, link, record } = subject;
-  let drifts = drift(desired, observed);
+  let drifts = drift(desired, observed, mountsOf(subject, observed));
+  const escalate = (remedy: Drift['remedy']): void => {
+    drifts = drifts.map((each) => (each.remedy === remedy ? { ...each, remedy: 'recreate' } : each));
+  };
   const recreate = async (): Promise<Outcome> => {
     const reasons = [...demands, ...drifts.map(({ reason }) => reason)];
     if (observed.state === 'broken') reasons.push('its container was left half removed');
     await endContainer(subject, observed, reasons);
-    return { action: 'recreated', containerId: await host.create(desired), reasons };
+    return { action: 'recreated', containerId: await create(subject, desired), reasons };
   };
   if (demands.length > 0 || observed.state === 'broken' || needs(drifts, 'revoke')) return recreate();
 
-  if (observed.state === 'paused') await host.engine.unpause(observed.id);
-  if (needs(drifts, 'update') && !(await succeeds(host.engine.update(observed.id, desired.limits)))) {
-    drifts = drifts.map((each) => (each.remedy === 'update' ? { ...each, remedy: 'recreate' } : each));
-  }
+  if (!host.liveAttach) escalate('attach');
+  if (needs(drifts, 'update') && !(await succeeds(host.engine.update(observed.id, desired.limits))))
+    escalate('update');
+  if (observed.state === 'stopped' && needs(drifts, 'recreate')) return recreate();
+
+  const running = await wake(subject, observed, needs(drifts, 'attach'));
+  if (needs(drifts, 'attach') && !(await attach(subject, running, desired.mounts, desired.image)))
+    escalate('attach');
 
   let waiting: Outcome['waiting'];
   if (needs(drifts, 'recreate')) {
-    if (observed.state === 'stopped' || (await link.retireIfIdle(observed.id))) return recreate();
     const deadline = record.startWaiting() + LIMITS.recreateWaitHours * 3600_000;
-    if (Date.now() >= deadline) return recreate();
-    waiting = { reasons: reasonsFor(drifts, 'recreate'), deadline };
+    if (Date.now() >= deadline || (await link.retireIfIdle(observed.id))) return recreate();
+    const unmounted = missingMounts(desired.mounts, mountsOf(subject, running).visible).map(
+      ({ target }) => target,
+    );
+    waiting = { reasons: reasonsFor(drifts, 'recreate'), deadline, unmounted };
   }
 
-  if (observed.state === 'stopped') await host.engine.start(observed.id);
-  const reasons = reasonsFor(drifts, 'update');
+  const reasons = reasonsFor(drifts, 'update', 'attach');
   if (observed.state !== 'running') reasons.unshift(`the container was ${observed.state}`);
   const action = observed.state !== 'running' ? 'started' : reasons.length > 0 ? 'updated' : 'reused';
   return { action, containerId: observed.id, reasons, waiting };
+}
+
+/** A start gives a container another process and start time, so `inspectAgain` if those are needed. */
+async function wake({ id, host }: Subject, observed: Container, inspectAgain: boolean): Promise<Container> {
+  if (observed.state === 'paused') await host.engine.unpause(observed.id);
+  if (observed.state !== 'stopped') return observed;
+  host.plan(id)?.layOut(observed.mounts);
+  await host.engine.start(observed.id);
+  const started = inspectAgain ? await host.observe(id) : observed;
+  if (!started) throw new Error('The container was removed as it started.');
+  return started;
 }
 
 function needs(drifts: Drift[], remedy: Drift['remedy']): boolean {

@@ -1,9 +1,14 @@
 import type { Database } from '../store/database.ts';
+import type { Mounted } from './drift.ts';
 
 interface Row {
   waiting_since: number | null;
   notice: string | null;
+  mounts_start: string | null;
+  mounts: string | null;
 }
+
+const EMPTY: Row = { waiting_since: null, notice: null, mounts_start: null, mounts: null };
 
 /** What the runtime must remember about one computer across a crash. Reads come from memory. */
 export class ComputerRecord {
@@ -14,47 +19,58 @@ export class ComputerRecord {
   constructor(db: Database, id: string) {
     this.#db = db;
     this.#id = id;
-    this.#row = db
-      .prepare<[string], Row>('SELECT waiting_since, notice FROM computers WHERE id = ?')
-      .get(id) ?? {
-      waiting_since: null,
-      notice: null,
-    };
+    this.#row = db.prepare<[string], Row>('SELECT * FROM computers WHERE id = ?').get(id) ?? EMPTY;
   }
 
   /** When a recreate first had to wait for the user's processes. */
   startWaiting(): number {
     const since = this.#row.waiting_since ?? Date.now();
-    this.#save({ waiting_since: since });
+    this.#save('waiting_since', since);
     return since;
   }
 
   stopWaiting(): void {
-    this.#save({ waiting_since: null });
+    this.#save('waiting_since', null);
   }
 
-  /** Leaves a message for the user's next command. */
-  leaveNotice(notice: string): void {
-    this.#save({ notice });
+  /** Leaves a message for the user's next command. A full disk must not stop a revocation, so this never fails. */
+  leaveNotice(notice: string | null): void {
+    try {
+      this.#save('notice', notice);
+    } catch {
+      this.#row = { ...this.#row, notice };
+    }
   }
 
   takeNotice(): string | null {
     const { notice } = this.#row;
-    this.#save({ notice: null });
+    this.leaveNotice(null);
     return notice;
+  }
+
+  mounts(start: string): Mounted | undefined {
+    return this.#row.mounts_start === start ? JSON.parse(this.#row.mounts ?? 'null') : undefined;
+  }
+
+  saveMounts(start: string, mounts: Mounted): void {
+    this.#write({ ...this.#row, mounts_start: start, mounts: JSON.stringify(mounts) });
   }
 
   erase(): void {
     this.#db.prepare('DELETE FROM computers WHERE id = ?').run(this.#id);
-    this.#row = { waiting_since: null, notice: null };
+    this.#row = EMPTY;
   }
 
-  #save(change: Partial<Row>): void {
-    const row = { ...this.#row, ...change };
-    if (row.waiting_since === this.#row.waiting_since && row.notice === this.#row.notice) return;
+  #save<Column extends keyof Row>(column: Column, value: Row[Column]): void {
+    if (this.#row[column] !== value) this.#write({ ...this.#row, [column]: value });
+  }
+
+  #write(row: Row): void {
     this.#db
-      .prepare('INSERT OR REPLACE INTO computers (id, waiting_since, notice) VALUES (?, ?, ?)')
-      .run(this.#id, row.waiting_since, row.notice);
+      .prepare(
+        'INSERT OR REPLACE INTO computers VALUES (@id, @waiting_since, @notice, @mounts_start, @mounts)',
+      )
+      .run({ ...row, id: this.#id });
     this.#row = row;
   }
 }

@@ -72,6 +72,16 @@ export class Runtime {
     return { container: containerName(this.#host.site, id), container_id: containerId, action, reasons };
   }
 
+  /** Removes a name from a host folder with root's rights, for a daemon that lacks them. */
+  async eraseAsRoot(folder: string, name: string): Promise<void> {
+    await this.#host.engine.runHelper({
+      image: await this.#host.images.usable(),
+      capabilities: ['DAC_OVERRIDE', 'FOWNER'],
+      mounts: [{ source: folder, target: '/erase', writable: true }],
+      command: ['rm', '-rf', '--one-file-system', `/erase/${name}`],
+    });
+  }
+
   /** Finishes the revocations that a crash cut short. This needs no image, so it runs before any build. */
   async enforceAll(): Promise<void> {
     const enforcing = (await this.#host.observeAll()).map(async (container) => {

@@ -6,7 +6,14 @@ import type { ContainerSpec, EngineInfo, Label, Limits, Mount } from '../engine/
 export interface Plan {
   /** Whose it is, for the log. */
   title: string;
-  mounts: Mount[];
+  mounts: PlannedMount[];
+  /** Makes the mount points on the host exactly those of these mounts. */
+  layOut(mounts: Mount[]): void;
+}
+
+export interface PlannedMount extends Mount {
+  /** Left out while its source is missing. */
+  optional?: boolean;
 }
 
 /** What all computers of one installation share. */
@@ -19,8 +26,10 @@ export interface Site {
 
 export const COMPUTER_LABEL = 'berth.computer';
 export const GUEST_TARGET = '/opt/berth';
+// Without site packages or PYTHON variables, so that nothing the user installs can break it.
+export const PYTHON = ['/usr/lib/berth/berth-guest', '-ESBs', '-Xutf8'];
 
-export function desiredSpec(site: Site, id: string, plan: Plan, image: string): ContainerSpec {
+export function desiredSpec(site: Site, id: string, mounts: Mount[], image: string): ContainerSpec {
   const label = installationLabel(site);
   return {
     name: containerName(site, id),
@@ -33,7 +42,7 @@ export function desiredSpec(site: Site, id: string, plan: Plan, image: string): 
     droppedCapabilities: ['MKNOD'],
     limits: site.limits,
     // The guest is mounted, not built in, so that it matches the daemon even in a container of an old image.
-    mounts: [{ source: site.guestFolder, target: GUEST_TARGET, writable: false }, ...plan.mounts],
+    mounts: [{ source: site.guestFolder, target: GUEST_TARGET, writable: false }, ...mounts],
   };
 }
 

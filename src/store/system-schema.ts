@@ -9,6 +9,7 @@ export const SYSTEM_MIGRATIONS = [
     role TEXT NOT NULL,
     active INTEGER NOT NULL DEFAULT 1,
     password_hash TEXT,
+    made_by_app TEXT,
     created_at TEXT NOT NULL
   ) STRICT;
 
@@ -34,7 +35,41 @@ export const SYSTEM_MIGRATIONS = [
   CREATE TABLE computers (
     id TEXT PRIMARY KEY,
     waiting_since INTEGER,
-    notice TEXT
+    notice TEXT,
+    mounts_start TEXT,
+    mounts TEXT
+  ) STRICT;
+
+  CREATE TABLE spaces (
+    id TEXT PRIMARY KEY,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    slug TEXT NOT NULL,
+    owner_id TEXT REFERENCES users,
+    description TEXT NOT NULL DEFAULT '',
+    linked_path TEXT,
+    most_access TEXT NOT NULL DEFAULT 'write',
+    everyone TEXT,
+    created_at TEXT NOT NULL
+  ) STRICT;
+  CREATE UNIQUE INDEX spaces_by_slug ON spaces (kind, ifnull(owner_id, ''), slug);
+  CREATE INDEX spaces_by_owner ON spaces (owner_id);
+  CREATE INDEX spaces_for_everyone ON spaces (everyone) WHERE everyone IS NOT NULL;
+  INSERT INTO spaces (id, kind, name, slug, created_at)
+  VALUES ('shared-memory', 'memory', 'shared-memory', '', strftime('%Y-%m-%dT%H:%M:%fZ'));
+
+  CREATE TABLE members (
+    space_id TEXT NOT NULL REFERENCES spaces ON DELETE CASCADE,
+    user_id TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
+    access TEXT NOT NULL,
+    PRIMARY KEY (space_id, user_id)
+  ) STRICT;
+  CREATE INDEX members_by_user ON members (user_id);
+
+  CREATE TABLE blocks (
+    user_id TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
+    blocked_id TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
+    PRIMARY KEY (user_id, blocked_id)
   ) STRICT;
   `,
 ];

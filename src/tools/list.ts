@@ -1,9 +1,22 @@
 import type { z } from 'zod';
+import { deleteFile } from './delete-file.ts';
 import { executeCmd } from './execute-cmd.ts';
+import { listFilesTool } from './list-files.ts';
+import { moveFile } from './move-file.ts';
 import { processTool } from './process.ts';
+import { project } from './project.ts';
+import { writeFile } from './write-file.ts';
 
 /** A tool in this list is on every surface, and in the client's types. */
-export const TOOLS = [executeCmd, processTool] as const;
+export const TOOLS = [
+  executeCmd,
+  processTool,
+  writeFile,
+  listFilesTool,
+  moveFile,
+  deleteFile,
+  project,
+] as const;
 
 type Named<Name> = Extract<(typeof TOOLS)[number], { name: Name }>;
 

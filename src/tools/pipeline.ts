@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { BerthError } from '../core/errors.ts';
 import { suggest, validate } from '../core/validate.ts';
+import type { Namespaces } from '../files/namespaces.ts';
 import { authorize, can, userOf } from '../policy/capabilities.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import { TOOLS, type ToolName, type ToolOutput } from './list.ts';
-import type { Tool, ToolContext, ToolResult } from './tool.ts';
+import type { Services, Tool, ToolContext, ToolResult } from './tool.ts';
 
 export interface ToolDescription {
   name: string;
@@ -13,16 +14,17 @@ export interface ToolDescription {
 }
 
 type CallOptions = Pick<ToolContext, 'signal' | 'live'>;
-type Reach = (user: User, options: CallOptions) => Omit<ToolContext, 'user' | keyof CallOptions>;
 
 const BY_NAME = new Map<string, Tool>(TOOLS.map((tool) => [tool.name, tool]));
 
 /** The one way to call a tool, for every surface. */
 export class Pipeline {
-  readonly #reach: Reach;
+  readonly #namespaces: Namespaces;
+  readonly #servicesFor: (user: User) => Services;
 
-  constructor(reach: Reach) {
-    this.#reach = reach;
+  constructor(namespaces: Namespaces, servicesFor: (user: User) => Services) {
+    this.#namespaces = namespaces;
+    this.#servicesFor = servicesFor;
   }
 
   list(principal: Principal): ToolDescription[] {
@@ -55,7 +57,9 @@ export class Pipeline {
     authorize(principal, tool.needs);
     const parsed = validate(tool.input, withoutNulls(input));
     const user = userOf(principal);
-    return tool.run(parsed, { user, ...options, ...this.#reach(user, options) });
+    return this.#namespaces.use(user.id, options.signal, (namespace) =>
+      tool.run(parsed, { user, ...options, ...namespace, ...this.#servicesFor(user) }),
+    );
   }
 }
 

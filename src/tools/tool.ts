@@ -1,13 +1,20 @@
 import type { z } from 'zod';
+import type { Namespace } from '../files/namespaces.ts';
 import type { Capability } from '../policy/capabilities.ts';
 import type { User } from '../policy/principal.ts';
 import type { LiveOutput } from '../runtime/commands.ts';
 import type { Computer } from '../runtime/computer.ts';
+import type { Projects } from '../sharing/projects.ts';
 
-/** What one call may reach. Everything here is already bound to the calling user. */
-export interface ToolContext {
-  user: User;
+/** The parts that tools use beyond the namespace. */
+export interface Services {
   computer: Computer;
+  projects: Projects;
+}
+
+/** What one call may reach. */
+export interface ToolContext extends Namespace, Services {
+  user: User;
   /** Aborts when the caller stops waiting. */
   signal: AbortSignal;
   live?: LiveOutput;
@@ -23,6 +30,8 @@ export interface Tool<Name extends string = string, Input extends z.ZodType = z.
   name: Name;
   description: string;
   needs: Capability;
+  /** Its arguments hold a file's content, so its body may be larger. */
+  carriesContent?: true;
   input: Input;
   run(input: z.output<Input>, context: ToolContext): Promise<ToolResult<Data>>;
 }

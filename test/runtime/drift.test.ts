@@ -9,7 +9,7 @@ const site = {
   limits: { memoryBytes: 2 ** 30, cpus: 2, pids: 100 },
   guestFolder: '/host/guest',
 };
-const spec = (mounts = []) => desiredSpec(site, 'id', { title: 'ann', mounts }, 'image:1');
+const spec = (mounts = []) => desiredSpec(site, 'id', mounts, 'image:1');
 const mounts = fc.uniqueArray(
   fc.record({
     source: fc.constantFrom('/host/a', '/host/b', '/host/c', '/host/d'),

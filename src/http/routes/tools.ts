@@ -17,7 +17,11 @@ export function toolRoutes(pipeline: Pipeline): Route[] {
       // The pipeline checks what the tool itself needs.
       needs: 'namespace.read',
       async handle({ principal, params, incoming, signal }) {
-        const input = await readJson(incoming, LIMITS.jsonBodyBytes);
+        const { carriesContent } = pipeline.find(params.name);
+        const input = await readJson(
+          incoming,
+          carriesContent ? LIMITS.contentBodyBytes : LIMITS.jsonBodyBytes,
+        );
         return pipeline.call(principal, params.name, input, { signal });
       },
     }),

@@ -35,7 +35,7 @@ export function userRoutes(users: Users, accounts: Accounts): Route[] {
       body: newUser,
       status: 201,
       handle: async ({ body: { username, role, password } }) =>
-        accounts.create(username, role, password && (await hashPassword(password))),
+        accounts.create({ username, role, passwordHash: password && (await hashPassword(password)) }),
     }),
     route({
       method: 'GET',

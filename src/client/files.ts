@@ -1,0 +1,33 @@
+import type { TrashItem } from '../files/deletions.ts';
+import type { Uploaded } from '../http/routes/files.ts';
+import type { RequestOptions, Transport } from './transport.ts';
+
+type Transfer = Pick<RequestOptions, 'headers' | 'signal'>;
+
+export function filesApi(http: Transport) {
+  return {
+    files: {
+      /** The response streams. `headers` may hold Range, If-Match and the like. */
+      download: (path: string, options?: Transfer) =>
+        http.send('GET', '/v1/files/content', { query: { path }, ...options }),
+      upload: (path: string, body: RequestOptions['body'], options?: Transfer) =>
+        http.json<Uploaded>('PUT', '/v1/files/content', { query: { path }, body, ...options }),
+      zip: (path: string, options?: Transfer) =>
+        http.send('GET', '/v1/files/zip', { query: { path }, ...options }),
+      makeFolder: (path: string) =>
+        http.json<{ path: string }>('POST', '/v1/files/folder', { json: { path } }),
+    },
+
+    /** `path` is anywhere in the home, shared folder or project whose trash is meant. */
+    trash: {
+      list: (path?: string, before?: string) =>
+        http.json<{ items: TrashItem[]; truncated: boolean }>('GET', '/v1/trash', {
+          query: { path, before },
+        }),
+      restore: (json: { id: string; path?: string; to?: string }) =>
+        http.json<{ path: string }>('POST', '/v1/trash/restore', { json }),
+      empty: (path?: string, id?: string) =>
+        http.json<{ erased: number }>('DELETE', '/v1/trash', { query: { path, id } }),
+    },
+  };
+}

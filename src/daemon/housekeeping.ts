@@ -1,0 +1,55 @@
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { DataFolder } from '../core/data-folder.ts';
+import { readFileSet } from '../core/digest.ts';
+import { explain } from '../core/errors.ts';
+import type { Log } from '../core/log.ts';
+import { packagePath } from '../core/package.ts';
+import { Trash, type TrashOptions } from '../files/trash.ts';
+import { README } from '../namespace/router.ts';
+import { SIGNPOSTS } from '../namespace/signposts.ts';
+import { discard } from '../store/discard.ts';
+import { publish } from '../store/shipped.ts';
+
+const SWEEP_INTERVAL_MS = 6 * 3600_000;
+
+/** Puts the files that every container mounts in place. */
+export function publishShippedFiles(data: DataFolder): void {
+  publish(data.shippedFolder('docs'), readFileSet(packagePath('agents/docs')));
+  for (const name of ['user-memory', 'shared-memory'] as const) {
+    publish(data.shippedFolder(name), { [README]: SIGNPOSTS[name] });
+  }
+  for (const folder of [data.shippedFolder('skills'), data.sharedSkills])
+    mkdirSync(folder, { recursive: true });
+}
+
+/** Finishes what a crash cut short: unfinished writes go, and what was deleted moves to the trash. */
+export function recover(data: DataFolder, exists: (id: string) => boolean): void {
+  for (const { kind, id, folder } of backstages(data)) {
+    rmSync(join(folder, 'staging'), { recursive: true, force: true });
+    if (!exists(id)) discard(data, folder, { kind, name: id });
+  }
+}
+
+/** Erases expired trash now and then, until the returned function is called. */
+export function sweepTrash(data: DataFolder, options: TrashOptions, log: Log): () => void {
+  async function sweep(): Promise<void> {
+    for (const { id, folder } of backstages(data)) {
+      const area = { kind: 'mount', id, at: '/', source: folder, backstage: folder, writable: true } as const;
+      await new Trash(area, options).eraseExpired().catch((error: unknown) => {
+        log.warn({ folder, cause: explain(error) }, 'old trash could not be erased');
+      });
+    }
+  }
+  void sweep();
+  const timer = setInterval(sweep, SWEEP_INTERVAL_MS).unref();
+  return () => clearInterval(timer);
+}
+
+function backstages(data: DataFolder): { kind: string; id: string; folder: string }[] {
+  return Object.entries({ user: data.users, space: data.spaces }).flatMap(([kind, parent]) => {
+    // Only names that are ids, since a disk mounted here brings a lost+found.
+    const ids = existsSync(parent) ? readdirSync(parent).filter((name) => /^[0-9a-z]{14}$/.test(name)) : [];
+    return ids.map((id) => ({ kind, id, folder: join(parent, id) }));
+  });
+}

@@ -1,0 +1,91 @@
+import { LIMITS } from '../core/limits.ts';
+import { childOf, shown } from '../namespace/paths.ts';
+import type { EntryType, Stat } from './backend.ts';
+import { at } from './faults.ts';
+import type { Files } from './files.ts';
+import { globMatcher } from './glob.ts';
+import { FOLDER_STAT } from './index-backend.ts';
+import { type Entry, walk } from './walk.ts';
+
+export interface Listed {
+  path: string;
+  type: EntryType;
+  size: number;
+  modified_at: string | null;
+  writable: boolean;
+  /** Of a link: its text. */
+  target?: string;
+}
+
+export interface Listing {
+  entries: Listed[];
+  truncated: boolean;
+  /** Pass it as `cursor` for the next page. */
+  next_cursor?: string;
+}
+
+export interface ListOptions {
+  depth: number;
+  glob?: string;
+  limit: number;
+  cursor?: string;
+}
+
+export async function listFiles(files: Files, path: string, options: ListOptions): Promise<Listing> {
+  const start = await files.find(path);
+  if (start.stat.type !== 'directory') return { entries: [listed(start, start.stat)], truncated: false };
+
+  const matches = options.glob === undefined ? () => true : globMatcher(options.glob);
+  const page: Entry[] = [];
+  let last: Entry | undefined;
+  let scanned = 0;
+  for await (const entry of walk(start, { files, depth: options.depth, after: options.cursor?.split('/') })) {
+    const wanted = matches(entry.trail.join('/'));
+    if ((wanted && page.length === options.limit) || ++scanned > LIMITS.scannedEntries) {
+      return { entries: await withStats(page), truncated: true, next_cursor: last?.trail.join('/') };
+    }
+    if (wanted) page.push(entry);
+    last = entry;
+  }
+  return { entries: await withStats(page), truncated: false };
+}
+
+/** Only the page is looked at closely, in one call for each run of entries from one folder. */
+async function withStats(page: Entry[]): Promise<Listed[]> {
+  const runs: [Entry, ...Entry[]][] = [];
+  for (const entry of page) {
+    const run = runs.at(-1);
+    if (run && entry.segments.length > 0 && parentOf(run[0]) === parentOf(entry)) run.push(entry);
+    else runs.push([entry]);
+  }
+  const entries: Listed[] = [];
+  for (const run of runs) {
+    const [{ backend, segments, path }] = run;
+    const names = run.flatMap((entry) => entry.segments.slice(-1));
+    const stats =
+      segments.length === 0
+        ? [FOLDER_STAT]
+        : await at(path, () => backend.stat(segments.slice(0, -1), names));
+    for (const [index, entry] of run.entries()) {
+      const stat = stats[index];
+      if (stat) entries.push(listed(entry, stat));
+    }
+  }
+  return entries;
+}
+
+function parentOf({ area, segments }: Entry): string {
+  return segments.length === 0 ? '' : childOf(area.at, ...segments.slice(0, -1));
+}
+
+function listed({ path, area }: Pick<Entry, 'path' | 'area'>, stat: Stat): Listed {
+  const modified = new Date(stat.modifiedMs);
+  return {
+    path: shown(path),
+    type: stat.type,
+    size: stat.type === 'file' ? stat.size : 0,
+    modified_at: modified.getTime() ? modified.toISOString() : null,
+    writable: area.writable,
+    target: stat.target,
+  };
+}

@@ -1,0 +1,46 @@
+import { mkdirSync, readdirSync, rmdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { DataFolder } from '../core/data-folder.ts';
+import { makeOwnedFolder, type Owner } from '../core/owner.ts';
+import { type Bind, CLOSED_ROOTS } from '../namespace/layout.ts';
+import { HOME, isWithin, segmentsOf } from '../namespace/paths.ts';
+import { README } from '../namespace/router.ts';
+import { SIGNPOSTS } from '../namespace/signposts.ts';
+
+export function makeUserFolders(data: DataFolder, userId: string, owner: Owner): void {
+  makeOwnedFolder(data.home(userId), owner);
+  mkdirSync(data.skills(userId), { recursive: true });
+}
+
+/**
+ * Makes a user's mount points exactly those of these binds: one inside a read-only mount must exist beforehand.
+ * Removing one that a running container uses detaches that mount.
+ */
+export function layOutMountPoints(data: DataFolder, userId: string, binds: Bind[]): void {
+  const below = (folder: string): string[][] =>
+    binds
+      .filter(({ target }) => target !== folder && isWithin(target, folder))
+      .map(({ target }) => segmentsOf(target.slice(folder.length)));
+
+  // Nothing in a container can replace these with links, since they are mount points whenever it runs.
+  for (const [name = ''] of below(HOME)) mkdirSync(join(data.home(userId), name), { recursive: true });
+  for (const root of CLOSED_ROOTS) {
+    const folder = data.closedRoot(userId, root);
+    match(folder, below(`${HOME}/${root}`));
+    writeFileSync(join(folder, README), SIGNPOSTS[root]);
+  }
+}
+
+function match(folder: string, paths: string[][]): void {
+  mkdirSync(folder, { recursive: true });
+  const wanted = new Set(paths.flatMap((path) => path.slice(0, 1)));
+  const present = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  for (const name of new Set([...wanted, ...present.map((entry) => entry.name)])) {
+    const child = join(folder, name);
+    match(
+      child,
+      paths.filter(([first]) => first === name).map((path) => path.slice(1)),
+    );
+    if (!wanted.has(name)) rmdirSync(child);
+  }
+}

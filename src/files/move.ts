@@ -1,0 +1,39 @@
+import { posix } from 'node:path';
+import { BerthError } from '../core/errors.ts';
+import { childOf, isWithin, quoted } from '../namespace/paths.ts';
+import { faultAt, isFault } from './faults.ts';
+import { existing, type Files, type Located } from './files.ts';
+import { transfer } from './transfer.ts';
+
+/** Moves a file, a link or a folder anywhere in the namespace. It never replaces anything. */
+export async function move(files: Files, from: string, to: string): Promise<{ from: string; to: string }> {
+  const source = await files.find(from, { follow: false });
+  const destination = await destinationFor(files, source, to);
+  await files.change([source, destination], async () => {
+    existing(source);
+    refuseRoot(source, 'moved');
+    if (destination.stat) throw faultAt(destination.path, 'EEXIST');
+    if (isWithin(destination.path, source.path)) {
+      throw new BerthError('invalid_input', `${quoted(source.path)} cannot be moved into itself.`);
+    }
+    // Between areas always by copying: after a rename, another member's open handle would follow the files.
+    if (source.area.id !== destination.area.id) return transfer(source, destination);
+    return source.backend.rename(source.segments, destination.segments).catch((error: unknown) => {
+      if (!isFault(error, 'EXDEV')) throw error;
+      return transfer(source, destination);
+    });
+  });
+  return { from: source.path, to: destination.path };
+}
+
+export function refuseRoot({ segments, path }: Located, verb: string): void {
+  if (segments.length > 0) return;
+  throw new BerthError('invalid_input', `${quoted(path)} itself cannot be ${verb}, only what is in it.`);
+}
+
+/** As with `mv`, a folder or a trailing slash means "into". */
+async function destinationFor(files: Files, source: Located, to: string): Promise<Located> {
+  const named = await files.locate(to, { follow: to.endsWith('/') });
+  if (named.stat?.type !== 'directory' && !to.endsWith('/')) return named;
+  return files.locate(childOf(named.path, posix.basename(source.path)), { follow: false });
+}

@@ -1,0 +1,74 @@
+import { join } from 'node:path';
+import type { Area, MemoryArea, View } from '../namespace/view.ts';
+import { cancelled } from '../runtime/channel/call.ts';
+import type { Computer } from '../runtime/computer.ts';
+import type { Backend } from './backend.ts';
+import { ContainerBackend } from './container-backend.ts';
+import { Deletions, type DeletionsOptions } from './deletions.ts';
+import { withFallback } from './fallback.ts';
+import { Files } from './files.ts';
+import { HostBackend } from './host/backend.ts';
+import { HAS_DESCRIPTOR_PATHS } from './host/folder.ts';
+import { indexBackend } from './index-backend.ts';
+import { Locks } from './locks.ts';
+
+export interface NamespacesOptions extends DeletionsOptions {
+  /** Empty for an account that is deactivated or deleted. */
+  viewOf(userId: string): View;
+  computerOf(userId: string): Computer;
+  memoryBackend(area: MemoryArea, userId: string, signal: AbortSignal): Backend;
+}
+
+export interface Namespace {
+  files: Files;
+  deletions: Deletions;
+}
+
+/** Everybody's namespaces, and the requests that are using them. */
+export class Namespaces {
+  readonly #options: NamespacesOptions;
+  readonly #locks = new Locks();
+  readonly #inUse = new Map<Files, string>();
+
+  constructor(options: NamespacesOptions) {
+    this.#options = options;
+  }
+
+  async use<T>(userId: string, signal: AbortSignal, work: (namespace: Namespace) => Promise<T>): Promise<T> {
+    const files = new Files({
+      view: () => this.#options.viewOf(userId),
+      backendFor: (area, view, ending) => this.#backendFor(userId, area, view, ending),
+      locks: this.#locks,
+    });
+    const leave = (): void => files.end(cancelled());
+    if (signal.aborted) leave();
+    signal.addEventListener('abort', leave);
+    this.#inUse.set(files, userId);
+    try {
+      return await work({ files, deletions: new Deletions(files, userId, this.#options) });
+    } finally {
+      this.#inUse.delete(files);
+      signal.removeEventListener('abort', leave);
+    }
+  }
+
+  /** Ends each request of this user's that holds access which they have just lost. */
+  revoke(userId: string): void {
+    for (const [files, holder] of this.#inUse) if (holder === userId) files.endIfRevoked();
+  }
+
+  /** The one place where a back end is chosen. */
+  #backendFor(userId: string, area: Area, view: View, signal: AbortSignal): Backend {
+    if (area.kind === 'memory') return this.#options.memoryBackend(area, userId, signal);
+    if (area.kind === 'index') return indexBackend(area, view);
+    const container = new ContainerBackend(this.#options.computerOf(userId), area.at, signal);
+    if (area.kind === 'container' || !HAS_DESCRIPTOR_PATHS) return container;
+
+    const { source: root, linked, backstage } = area;
+    const staging = backstage && !linked ? join(backstage, 'staging') : undefined;
+    return withFallback(
+      new HostBackend({ root, linked, staging, owner: this.#options.owner, signal }),
+      container,
+    );
+  }
+}

@@ -1,0 +1,143 @@
+import { mkdirSync } from 'node:fs';
+import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { BerthError } from '../core/errors.ts';
+import { newId } from '../core/ids.ts';
+import { LIMITS } from '../core/limits.ts';
+import type { Owner } from '../core/owner.ts';
+import type { MountArea } from '../namespace/view.ts';
+import type { EntryType } from './backend.ts';
+import { isFault } from './faults.ts';
+import type { Existing } from './files.ts';
+import { HostBackend } from './host/backend.ts';
+import { HAS_DESCRIPTOR_PATHS } from './host/folder.ts';
+import { eraseTree, transfer } from './transfer.ts';
+import type { Place } from './walk.ts';
+
+export interface TrashNote {
+  /** Where it was, from the root of its mount, so that this outlasts a rename. */
+  segments: string[];
+  type: EntryType;
+  size: number;
+  deleted_by: string;
+}
+
+export interface TrashOptions {
+  owner: Owner;
+  /** Removes a name from a host folder as root, for what `sudo` made. */
+  eraseAsRoot(folder: string, name: string): Promise<void>;
+}
+
+// An id starts with its time, so that ids sort by age and the sweep has no note to read.
+const ID = /^(\d{13})-\w+$/;
+
+/** What the file tools deleted from one mount. Each item lies under its id, beside a note `<id>.json`. */
+export class Trash {
+  readonly #area: MountArea;
+  readonly #folder: string;
+  readonly #store: HostBackend;
+  readonly #options: TrashOptions;
+
+  constructor(area: MountArea & { backstage: string }, options: TrashOptions) {
+    this.#area = area;
+    this.#folder = join(area.backstage, 'trash');
+    this.#store = new HostBackend({ root: this.#folder, owner: options.owner });
+    this.#options = options;
+  }
+
+  static deletedAt(id: string): Date {
+    return new Date(Number(ID.exec(id)?.[1]));
+  }
+
+  async put(item: Existing, userId: string, signal: AbortSignal): Promise<string> {
+    const id = `${Date.now()}-${newId(6)}`;
+    const note: TrashNote = {
+      segments: item.segments,
+      type: item.stat.type,
+      size: item.stat.size,
+      deleted_by: userId,
+    };
+    mkdirSync(this.#folder, { recursive: true });
+    try {
+      // The note comes first: after a crash one with no item is harmless, and an item with none is not.
+      await writeFile(this.#noteFile(id), JSON.stringify(note), { flush: true });
+      await renameOrCopy(
+        () => this.#mount(signal).rename(item.segments, [id], this.#store),
+        item,
+        this.#place(id, item.path),
+      );
+      return id;
+    } catch (error) {
+      if (!(await this.#store.probe([id]))) await rm(this.#noteFile(id), { force: true });
+      throw error;
+    }
+  }
+
+  async takeOut(id: string, to: Place, signal: AbortSignal): Promise<void> {
+    await renameOrCopy(
+      () => this.#store.rename([id], to.segments, this.#mount(signal)),
+      this.#place(id, to.path),
+      to,
+    );
+    await rm(this.#noteFile(id), { force: true });
+  }
+
+  /** Newest first. */
+  async ids(): Promise<string[]> {
+    return (await this.#names())
+      .filter((name) => ID.test(name))
+      .sort()
+      .reverse();
+  }
+
+  async note(id: string): Promise<TrashNote> {
+    if (ID.test(id)) {
+      const text = await readFile(this.#noteFile(id), 'utf8').catch(() => undefined);
+      if (text) return JSON.parse(text);
+    }
+    throw new BerthError('not_found', 'There is no such item in this trash. List it to see the ids.');
+  }
+
+  async erase(id: string): Promise<void> {
+    await eraseTree(this.#place(id, this.#area.at)).catch(() => this.#options.eraseAsRoot(this.#folder, id));
+    await rm(this.#noteFile(id), { force: true });
+  }
+
+  async eraseExpired(): Promise<void> {
+    const oldest = Date.now() - LIMITS.trashDays * 24 * 3600_000;
+    for (const id of new Set((await this.#names()).map((name) => name.replace(/\.json$/, '')))) {
+      if (Trash.deletedAt(id).getTime() < oldest) await this.erase(id);
+    }
+  }
+
+  #names(): Promise<string[]> {
+    return readdir(this.#folder).catch((error: unknown) => {
+      if (isFault(error, 'ENOENT')) return [];
+      throw error;
+    });
+  }
+
+  #noteFile(id: string): string {
+    return join(this.#folder, `${id}.json`);
+  }
+
+  /** `path` is what an error calls it. */
+  #place(id: string, path: string): Place {
+    return { area: this.#area, backend: this.#store, segments: [id], path };
+  }
+
+  #mount(signal: AbortSignal): HostBackend {
+    const { source: root, linked } = this.#area;
+    return new HostBackend({ root, linked, owner: this.#options.owner, signal });
+  }
+}
+
+/** A rename fails between disks, and for a daemon that is not root on what `sudo` made. */
+async function renameOrCopy(rename: () => Promise<void>, from: Place, to: Place): Promise<void> {
+  try {
+    if (HAS_DESCRIPTOR_PATHS) return await rename();
+  } catch (error) {
+    if (!isFault(error, 'EXDEV', 'EACCES', 'EPERM')) throw error;
+  }
+  await transfer(from, to);
+}

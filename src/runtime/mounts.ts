@@ -1,0 +1,89 @@
+import { stat } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { explain, hasCode } from '../core/errors.ts';
+import type { Container, Mount } from '../engine/engine.ts';
+import { type Mounted, missingMounts } from './drift.ts';
+import { GUEST_TARGET, type PlannedMount, PYTHON } from './spec.ts';
+import type { Subject } from './subject.ts';
+
+const DISK_PATIENCE_MS = 2000;
+
+/** What a container has mounted. The engine does not know of attached mounts, so they come from the record. */
+export function mountsOf({ record }: Subject, container: Container): Mounted {
+  const recorded = container.state === 'stopped' ? undefined : record.mounts(startOf(container));
+  return recorded ?? { held: container.mounts, visible: container.mounts };
+}
+
+/** Leaves out a linked directory whose disk is missing, which would keep the whole container from starting. */
+export async function available(mounts: PlannedMount[], alreadyMounted: Mount[]): Promise<PlannedMount[]> {
+  const present = await Promise.all(
+    mounts.map(
+      ({ optional, source }) =>
+        !optional || alreadyMounted.some((mount) => mount.source === source) || exists(source),
+    ),
+  );
+  return mounts.filter((_, index) => present[index]);
+}
+
+/** Gives a running container exactly these mounts, with its processes untouched. False if the engine cannot. */
+export async function attach(
+  subject: Subject,
+  container: Container,
+  desired: Mount[],
+  image: string,
+): Promise<boolean> {
+  const { id, host, record } = subject;
+  const { held, visible } = mountsOf(subject, container);
+  const missing = missingMounts(desired, visible);
+  const plan = host.plan(id);
+  // The plan is read again in the same turn as the record is written, so a revocation either comes before,
+  // and this stops, or after, and finds the mount in the record.
+  if (!plan || missingMounts(missing, plan.mounts).length > 0) return true;
+  const nowHeld = [...held, ...missingMounts(missing, held)];
+  record.saveMounts(startOf(container), { held: nowHeld, visible });
+
+  try {
+    plan.layOut([...visible, ...missing]);
+    if (missing.length > 0) await runHelper(subject, container, missing, image);
+  } catch (error) {
+    if (hasCode(error, 'engine_unavailable')) throw error;
+    host.log.warn({ computer: plan.title, cause: explain(error) }, 'a mount could not be attached');
+    host.plan(id)?.layOut(visible);
+    return false;
+  }
+  record.saveMounts(startOf(container), { held: nowHeld, visible: desired });
+  host.plan(id)?.layOut(desired);
+  return true;
+}
+
+function runHelper({ host }: Subject, container: Container, mounts: Mount[], image: string): Promise<void> {
+  return host.engine.runHelper({
+    image,
+    seesHostProcesses: true,
+    capabilities: ['SYS_ADMIN', 'SYS_CHROOT', 'SYS_PTRACE', 'DAC_READ_SEARCH'],
+    mounts: [
+      { source: host.site.guestFolder, target: GUEST_TARGET, writable: false },
+      ...mounts.map((mount, index) => ({ ...mount, target: `/attach/${index}` })),
+    ],
+    command: [
+      ...PYTHON,
+      `${GUEST_TARGET}/attach.py`,
+      String(container.pid),
+      container.id,
+      ...mounts.map(({ target }) => target),
+    ],
+  });
+}
+
+/** Attached mounts are gone after a restart, so they are keyed on the start. */
+function startOf(container: Container): string {
+  return `${container.id} ${container.startedAt}`;
+}
+
+function exists(folder: string): Promise<boolean> {
+  const answer = stat(folder).then(
+    (stats) => stats.isDirectory(),
+    () => false,
+  );
+  return Promise.race([answer, sleep(DISK_PATIENCE_MS, false, { ref: false })]);
+}

@@ -1,0 +1,50 @@
+import { readFile, realpath, stat } from 'node:fs/promises';
+import { isAbsolute } from 'node:path';
+import { BerthError } from '../core/errors.ts';
+import { isWithin } from '../namespace/paths.ts';
+
+// Through these a container would reach the host's kernel or the engine, even read-only.
+const SYSTEM_FOLDERS = [
+  '/proc',
+  '/sys',
+  '/dev',
+  '/var/lib/docker',
+  '/run/user',
+  '/run/docker.sock',
+  '/run/containerd',
+  '/run/podman',
+];
+
+/** The real path of a host directory, if it can be shared. Only the box's own admin reads these errors. */
+export async function linkableDirectory(path: string): Promise<string> {
+  if (!isAbsolute(path) || path.includes('\0')) throw refusal(path, 'it is not an absolute path');
+  const real = await realpath(path).catch(() => undefined);
+  if (!real || !(await stat(real)).isDirectory())
+    throw refusal(path, 'it is not a directory that Berth can see');
+  refuseOverlap(real, SYSTEM_FOLDERS, 'a folder of the system');
+
+  // Engines before 25 leave a mount inside a read-only bind writable.
+  const nested = (await mountPoints()).find((point) => point !== real && isWithin(point, real));
+  if (nested)
+    throw refusal(path, `another disk is mounted inside it, at ${nested}. Link each disk by itself`);
+  return real;
+}
+
+export function refuseOverlap(real: string, others: string[], what: string): void {
+  const other = others.find((each) => isWithin(real, each) || isWithin(each, real));
+  if (other) throw refusal(real, `it overlaps ${what}, ${other}`);
+}
+
+async function mountPoints(): Promise<string[]> {
+  const table = await readFile('/proc/self/mounts', 'utf8').catch(() => '');
+  return table
+    .split('\n')
+    .map((line) => line.split(' ')[1] ?? '')
+    .map((point) =>
+      point.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8))),
+    );
+}
+
+function refusal(path: string, why: string): BerthError {
+  return new BerthError('invalid_input', `${path} cannot be linked: ${why}.`);
+}
