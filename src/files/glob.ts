@@ -1,21 +1,17 @@
-import picomatch from 'picomatch';
 import { RE2JS } from 're2js';
 import { BerthError } from '../core/errors.ts';
 
+const TOKEN = /\\.|(?<=^|[/{,])\*\*(?:\/|$)|\[[!^]?\]?[^\]/]*\]|./gsu;
+const WILDCARDS: Record<string, string> = { '**/': '(?:[^/]+/)*', '**': '.+', '*': '[^/]*', '?': '[^/]' };
+
 /**
  * Tests a relative path against a glob, ignoring case. One with no slash matches a name at any depth.
- * It runs on RE2, because a backtracking engine would let `*a*a*a*a*b` hold up the whole daemon.
+ * It runs on RE2, because the glob libraries backtrack, and `*a*a*a*a*b` would hold up the whole daemon.
  */
 export function globMatcher(glob: string): (path: string) => boolean {
   const anywhere = glob.includes('/') ? glob.replace(/^\.\//, '') : `**/${glob}`;
   try {
-    const { source } = picomatch.makeRe(anywhere.normalize(), {
-      dot: true,
-      noextglob: true,
-      nonegate: true,
-      fastpaths: false,
-    });
-    const pattern = RE2JS.compile(withoutLookarounds(source), RE2JS.CASE_INSENSITIVE | RE2JS.DOTALL);
+    const pattern = RE2JS.compile(toPattern(anywhere.normalize()), RE2JS.CASE_INSENSITIVE | RE2JS.DOTALL);
     return (path) => pattern.matches(path.normalize());
   } catch {
     throw new BerthError(
@@ -25,7 +21,19 @@ export function globMatcher(glob: string): (path: string) => boolean {
   }
 }
 
-/** picomatch uses them only to refuse `.`, `..` and empty names, which a walk never gives. RE2 has none. */
-function withoutLookarounds(source: string): string {
-  return source.replace(/\(\?[!=](?:\\.|[^()\\]|\((?:\\.|[^()\\])*\))*\)/g, '');
+function toPattern(glob: string): string {
+  let openBraces = 0;
+  return glob.replace(TOKEN, (token) => {
+    if (token === '{') {
+      openBraces++;
+      return '(?:';
+    }
+    if (openBraces > 0 && token === ',') return '|';
+    if (openBraces > 0 && token === '}') {
+      openBraces--;
+      return ')';
+    }
+    if (/^\[.+\]$/s.test(token)) return token.replace(/^\[[!^](.*)\]$/s, '[^/$1]');
+    return WILDCARDS[token] ?? RE2JS.quote(token.replace(/^\\(?=.)/s, ''));
+  });
 }
