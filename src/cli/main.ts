@@ -3,9 +3,13 @@ import { Command, CommanderError } from 'commander';
 import { VERSION } from '../core/package.ts';
 import { addComputerCommands } from './commands/computer.ts';
 import { addExecCommand } from './commands/exec.ts';
+import { addFileCommands } from './commands/file.ts';
+import { addFolderCommands } from './commands/folder.ts';
 import { addImageCommands } from './commands/image.ts';
 import { addKeyCommands } from './commands/key.ts';
+import { addProjectCommands } from './commands/project.ts';
 import { addServeCommand } from './commands/serve.ts';
+import { addTrashCommands } from './commands/trash.ts';
 import { addUserCommands } from './commands/user.ts';
 import { EXIT, reportFailure } from './output.ts';
 
@@ -33,6 +37,10 @@ addServeCommand(program);
 addUserCommands(program);
 addKeyCommands(program);
 addExecCommand(program);
+addFileCommands(program);
+addFolderCommands(program);
+addProjectCommands(program);
+addTrashCommands(program);
 addComputerCommands(program);
 addImageCommands(program);
 

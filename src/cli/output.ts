@@ -18,11 +18,15 @@ export function withPending(words: string, pending: Pending[]): string {
   return [words, ...pending.map(({ user, reason }) => `Pending for ${user}: ${reason}.`)].join('\n');
 }
 
+/** Names come from other people, and must not be able to drive the terminal. */
+export function printable(name: string): string {
+  return name.replace(/\p{Cc}/gu, '?');
+}
+
 export function table(rows: Record<string, string>[], whenEmpty: string): string {
   const headings = Object.keys(rows[0] ?? {});
   if (headings.length === 0) return whenEmpty;
-  // Names come from other people, and must not be able to drive the terminal.
-  const cells = rows.map((row) => Object.values(row).map((cell) => cell.replace(/\p{Cc}/gu, '?')));
+  const cells = rows.map((row) => Object.values(row).map(printable));
   const lines = [headings.map((heading) => heading.toUpperCase()), ...cells];
   const widths = headings.map((_, column) => Math.max(...lines.map((line) => line[column]?.length ?? 0)));
   return lines

@@ -1,7 +1,8 @@
+import type { ProjectRef } from '../namespace/project-ref.ts';
 import type { Pending } from '../sharing/access-changes.ts';
 import type { Folder } from '../sharing/folders.ts';
 import type { Membership, MembershipChange } from '../sharing/parts.ts';
-import type { Project, ProjectChange, ProjectRef } from '../sharing/projects.ts';
+import type { Project, ProjectChange } from '../sharing/projects.ts';
 import type { Access } from '../sharing/spaces.ts';
 import { path, type Transport } from './transport.ts';
 

@@ -49,9 +49,11 @@ export class Transport {
       },
       body: json === undefined ? body : JSON.stringify(json),
       duplex: 'half',
+      // To be able to follow a redirect, fetch would keep all of a streamed body in memory.
+      ...(body !== undefined && { redirect: 'error', window: null }),
       signal,
     }).catch((error: unknown) => this.#lost(error, signal));
-    if (response.ok) return response;
+    if (response.ok || response.status === 304) return response;
     const refusal = (await response.json().catch(() => undefined)) as Partial<ErrorBody> | undefined;
     const foreign = {
       code: 'unreachable',

@@ -65,7 +65,7 @@ export class Deletions {
         id,
         path: shown(childOf(root.path, ...note.segments)),
         type: note.type,
-        size: note.size,
+        size: note.type === 'file' ? note.size : 0,
         deleted_at: Trash.deletedAt(id).toISOString(),
         deleted_by: this.#options.usernameOf(note.deleted_by) ?? null,
       });

@@ -1,5 +1,6 @@
 import { BerthError } from '../core/errors.ts';
 import { makeOwnedFolder } from '../core/owner.ts';
+import type { ProjectRef } from '../namespace/project-ref.ts';
 import type { User } from '../policy/principal.ts';
 import { discard } from '../store/discard.ts';
 import type { Pending } from './access-changes.ts';
@@ -27,7 +28,6 @@ export interface ProjectChange {
   owner?: string;
 }
 
-export type ProjectRef = { owner: string; slug: string };
 type WithPending<T> = T & { pending: Pending[] };
 
 /** Projects, which their members run themselves. The owner is always a member with write access. */

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { BerthError } from '../core/errors.ts';
+import { parseProjectRef } from '../namespace/project-ref.ts';
 import { authorize } from '../policy/capabilities.ts';
 import type { Pending } from '../sharing/access-changes.ts';
 import { descriptionSchema, projectNameSchema } from '../sharing/names.ts';
-import type { Project, ProjectRef } from '../sharing/projects.ts';
+import type { Project } from '../sharing/projects.ts';
 import { ACCESS } from '../sharing/spaces.ts';
 import { defineTool, type ToolResult } from './tool.ts';
 
@@ -45,11 +46,6 @@ export const project = defineTool({
     return { text: `Shared ${line(shared)}${told(pending)}`, data: { project: shared, pending } };
   },
 });
-
-function parseProjectRef(path: string, ownName: string): ProjectRef {
-  const [slug = '', owner = ownName] = path.split('/').filter(Boolean).reverse();
-  return { owner, slug };
-}
 
 function required<Key extends string>(
   input: { [Field in Key]?: string } & { action: string },

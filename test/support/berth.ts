@@ -1,11 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdtempSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { execa, type Options, type ResultPromise } from 'execa';
-import { type Client, createClient, type ToolInput, type ToolOutput } from '../../src/client/index.ts';
+import {
+  type Client,
+  createClient,
+  type ToolInput,
+  type ToolName,
+  type ToolOutput,
+} from '../../src/client/index.ts';
 import { packagePath } from '../../src/core/package.ts';
 import { asRoot, docker, labelled } from './docker.ts';
 
@@ -79,6 +85,14 @@ export class Berth {
     await execa(...asRoot(['rm', '-rf', this.scratch]));
   }
 
+  /** In bytes: what the daemon has in memory now, and the most that it has had. */
+  memory(): { now: number; peak: number } {
+    const status = readFileSync(`/proc/${this.pid}/status`, 'utf8');
+    const read = (field: string): number =>
+      1024 * Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]);
+    return { now: read('VmRSS'), peak: read('VmHWM') };
+  }
+
   installation(): string | undefined {
     return this.query<{ value: string }>("SELECT value FROM meta WHERE key = 'installation'")[0]?.value;
   }
@@ -105,6 +119,13 @@ export class Berth {
   async addUser(username = `u${randomBytes(4).toString('hex')}`): Promise<Member> {
     const { id } = await this.admin.users.create({ username });
     return new Member(this, username, id);
+  }
+
+  /** Gives its path. */
+  async addFolder(members: [Member, 'read' | 'write'][]): Promise<string> {
+    const { name, path } = await this.admin.folders.create(`f${randomBytes(4).toString('hex')}`);
+    for (const [member, access] of members) await this.admin.folders.setMember(name, member.name, access);
+    return path;
   }
 
   cli(
@@ -192,6 +213,28 @@ export class Member {
     const result = await this.run(command);
     if (result.exit_code !== 0) throw new Error(`${command} failed: ${JSON.stringify(result)}`);
     return result.stdout.trim();
+  }
+
+  async tool<Name extends ToolName>(name: Name, input: ToolInput<Name>): Promise<ToolOutput<Name>['data']> {
+    return (await this.client.tools.call(name, input)).data;
+  }
+
+  async put(path: string, content: RequestInit['body']): Promise<void> {
+    await this.client.files.upload(path, content);
+  }
+
+  async get(path: string): Promise<string> {
+    return (await this.client.files.download(path)).text();
+  }
+
+  async list(path: string, more: ToolInput<'list_files'> = {}): Promise<string[]> {
+    return (await this.tool('list_files', { path, ...more })).entries.map((entry) => entry.path);
+  }
+
+  /** Starts a job that lives as long as its container does. */
+  async startJob(): Promise<{ isRunning(): Promise<boolean> }> {
+    await this.sh('sleep 3600 >/dev/null 2>&1 &');
+    return { isRunning: async () => (await this.run("pgrep -fx 'sleep 3600'")).exit_code === 0 };
   }
 
   async containerId(): Promise<string> {
