@@ -2,9 +2,10 @@ import { cpus } from 'node:os';
 import { Berth } from '../../test/support/berth.ts';
 import { docker } from './callers.ts';
 import { commandBenchmarks } from './commands.ts';
+import { fileBenchmarks } from './files.ts';
 import { format } from './measure.ts';
 
-const GROUPS = { commands: commandBenchmarks };
+const GROUPS = { commands: commandBenchmarks, files: fileBenchmarks };
 
 const asked = process.argv.slice(2);
 const unknown = asked.filter((name) => !(name in GROUPS));
