@@ -1,3 +1,5 @@
+import { FIRST_MEMORY_TABLES } from './memory-schema.ts';
+
 /** The migrations of system.db. A released entry never changes. */
 export const SYSTEM_MIGRATIONS = [
   `
@@ -71,5 +73,5 @@ export const SYSTEM_MIGRATIONS = [
     blocked_id TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
     PRIMARY KEY (user_id, blocked_id)
   ) STRICT;
-  `,
+  ${FIRST_MEMORY_TABLES}`,
 ];

@@ -1,0 +1,135 @@
+import { LIMITS } from '../core/limits.ts';
+import type { Database } from '../store/database.ts';
+import { deltaBetween } from './delta.ts';
+import { Entries, type Entry, folderOf } from './entries.ts';
+import { type Action, type Cause, History } from './history.ts';
+import { Refusal } from './refusal.ts';
+import { NoteIndex } from './search/note-index.ts';
+
+export type Bounds = Record<'memoryEntries' | 'memoryBytes' | 'historyChanges' | 'historyBytes', number>;
+
+/** One store of notes. Every change is one transaction over the notes, their index and their history. */
+export class NoteStore {
+  readonly entries: Entries;
+  readonly history: History;
+  readonly index: NoteIndex;
+  readonly #db: Database;
+  readonly #bounds: Bounds;
+
+  constructor(db: Database, bounds: Bounds = LIMITS) {
+    this.#db = db;
+    this.#bounds = bounds;
+    this.entries = new Entries(db);
+    this.history = new History(db);
+    this.index = new NoteIndex(db);
+  }
+
+  /** Undefined if nothing is there. Refuses a path that leads through a note. */
+  find(path: string): Entry | undefined {
+    const entry = this.entries.at(path);
+    if (!entry && this.entries.above(path)?.type === 'file') throw new Refusal('ENOTDIR');
+    return entry;
+  }
+
+  get(path: string): Entry {
+    const entry = this.find(path);
+    if (!entry) throw new Refusal('ENOENT');
+    return entry;
+  }
+
+  write(cause: Cause, path: string, text: string, modifiedMs = Date.now()): Entry {
+    return this.#save(cause, 'write', path, () => text, modifiedMs);
+  }
+
+  append(cause: Cause, path: string, text: string): Entry {
+    return this.#save(cause, 'append', path, (before) => before + text, Date.now());
+  }
+
+  /** With an `id`, it brings back an entry that was deleted, whose history then goes on. */
+  create(
+    cause: Cause,
+    place: Pick<Entry, 'path' | 'type'> & { id?: number },
+    text = '',
+    modifiedMs = Date.now(),
+  ): Entry {
+    return this.atomically(() => {
+      this.#makeWay(place.path);
+      const entry = this.entries.insert(place, text, modifiedMs);
+      if (entry.type === 'file') this.index.put(entry, text);
+      this.history.record(cause, 'create', entry, { delta: deltaBetween(text, '') });
+      return entry;
+    });
+  }
+
+  move(cause: Cause, from: string, to: string): void {
+    this.atomically(() => {
+      const moved = this.get(from);
+      this.#makeWay(to);
+      for (const { id, type, path: old } of [moved, ...this.entries.below(from)]) {
+        const path = to + old.slice(from.length);
+        checkPath(path);
+        this.entries.setPath(id, path);
+        if (type === 'file') this.index.put({ id, path }, this.entries.text(id));
+      }
+      this.history.record(cause, 'move', { ...moved, path: to }, { from });
+    });
+  }
+
+  /** Removes one note, or one empty folder. */
+  delete(cause: Cause, path: string): void {
+    this.atomically(() => {
+      const entry = this.get(path);
+      if (!this.entries.isEmpty(path)) throw new Refusal('ENOTEMPTY');
+      this.history.record(cause, 'delete', entry, { delta: deltaBetween('', this.entries.text(entry.id)) });
+      if (entry.type === 'file') this.index.remove(entry.id);
+      this.entries.delete(entry.id);
+    });
+  }
+
+  /** All of `work` or none. Limits are applied at the end, so nothing is forgotten while an undo reads it. */
+  atomically<T>(work: () => T): T {
+    if (this.#db.inTransaction) return work();
+    const { memoryEntries, memoryBytes, historyChanges, historyBytes } = this.#bounds;
+    return this.#db
+      .transaction(() => {
+        const result = work();
+        const { entries, bytes } = this.entries.totals();
+        if (entries > memoryEntries || bytes > memoryBytes) throw new Refusal('memoryFull');
+        this.history.forgetBeyond(historyChanges, historyBytes);
+        return result;
+      })
+      .immediate();
+  }
+
+  #save(cause: Cause, action: Action, path: string, edit: (before: string) => string, time: number): Entry {
+    return this.atomically(() => {
+      const old = this.find(path);
+      if (path === '' || old?.type === 'directory') throw new Refusal('EISDIR');
+      const before = old ? this.entries.text(old.id) : '';
+      const after = edit(before);
+      if (Buffer.byteLength(after) > LIMITS.noteBytes) throw new Refusal('longNote');
+      if (!old) return this.create(cause, { path, type: 'file' }, after, time);
+      if (after === before) return old;
+
+      const note = this.entries.setText(old, after, time);
+      this.index.put(note, after);
+      this.history.record(cause, action, note, { delta: deltaBetween(after, before) });
+      return note;
+    });
+  }
+
+  /** Checks that a path is free, and makes the folders on the way to it. */
+  #makeWay(path: string): void {
+    checkPath(path);
+    if (path === '' || this.find(path)) throw new Refusal('EEXIST');
+    for (let folder = folderOf(path); folder !== '' && !this.entries.at(folder); folder = folderOf(folder)) {
+      this.entries.insert({ path: folder, type: 'directory' }, '', Date.now());
+    }
+  }
+}
+
+/** A lone surrogate stands for a byte that is not UTF-8, which SQLite would hand back as another name. */
+function checkPath(path: string): void {
+  const fits = Buffer.byteLength(path) <= LIMITS.notePathBytes && path.split('/').length <= LIMITS.noteDepth;
+  if (!fits || /\p{Surrogate}/u.test(path)) throw new Refusal('badNoteName');
+}

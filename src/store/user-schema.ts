@@ -1,0 +1,4 @@
+import { FIRST_MEMORY_TABLES } from './memory-schema.ts';
+
+/** The migrations of each user.db. A released entry never changes. */
+export const USER_MIGRATIONS = [FIRST_MEMORY_TABLES];
