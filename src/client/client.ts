@@ -10,6 +10,7 @@ import type { Pending } from '../sharing/access-changes.ts';
 import type { ToolInput, ToolName, ToolOutput } from '../tools/list.ts';
 import type { ToolDescription } from '../tools/pipeline.ts';
 import { filesApi } from './files.ts';
+import { memoryApi } from './memory.ts';
 import { sharingApi } from './sharing.ts';
 import { path, Transport } from './transport.ts';
 
@@ -37,6 +38,7 @@ export function createClient({ url, key, user, appUserId }: ClientOptions) {
 
   return {
     ...filesApi(http),
+    ...memoryApi(http),
     ...sharingApi(http),
 
     me: () => http.json<{ user: User | null; scopes: Scope[]; acting: boolean }>('GET', '/v1/me'),

@@ -8,7 +8,6 @@ import type { Log } from '../core/log.ts';
 import { agentOwner } from '../core/owner.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Engine, Limits } from '../engine/engine.ts';
-import { indexBackend } from '../files/index-backend.ts';
 import { Namespaces } from '../files/namespaces.ts';
 import type { TrashOptions } from '../files/trash.ts';
 import { createApp } from '../http/app.ts';
@@ -18,11 +17,13 @@ import { folderRoutes } from '../http/routes/folders.ts';
 import { healthRoutes } from '../http/routes/health.ts';
 import { imageRoutes } from '../http/routes/image.ts';
 import { keyRoutes } from '../http/routes/keys.ts';
+import { memoryRoutes } from '../http/routes/memory.ts';
 import { projectRoutes } from '../http/routes/projects.ts';
 import { runtimeRoutes } from '../http/routes/runtime.ts';
 import { toolRoutes } from '../http/routes/tools.ts';
 import { trashRoutes } from '../http/routes/trash.ts';
 import { userRoutes } from '../http/routes/users.ts';
+import { NoteStores } from '../memory/stores.ts';
 import { installGuest } from '../runtime/guest.ts';
 import { Images } from '../runtime/image/images.ts';
 import { readCertificates } from '../runtime/image/recipe.ts';
@@ -34,6 +35,7 @@ import { Projects } from '../sharing/projects.ts';
 import { Spaces } from '../sharing/spaces.ts';
 import type { Database } from '../store/database.ts';
 import { Meta } from '../store/meta.ts';
+import { UserDatabases } from '../store/user-databases.ts';
 import { Pipeline } from '../tools/pipeline.ts';
 import { publishShippedFiles, recover } from './housekeeping.ts';
 import { planner } from './plans.ts';
@@ -84,12 +86,13 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
   });
 
   const trash: TrashOptions = { owner, eraseAsRoot: (folder, name) => runtime.eraseAsRoot(folder, name) };
+  const userDatabases = new UserDatabases(data);
   const namespaces = new Namespaces({
     ...trash,
     viewOf,
     computerOf: (id) => runtime.computer(id),
     usernameOf: (id) => users.byId(id)?.username,
-    memoryBackend: (area, _userId, _signal) => indexBackend({ ...area, kind: 'index', readme: '' }, []),
+    notes: new NoteStores(db, userDatabases),
   });
 
   const changes = new AccessChanges({ db, runtime, namespaces, viewOf });
@@ -108,7 +111,7 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
     spaces,
     projects,
     changes,
-    release: () => undefined,
+    release: (id) => userDatabases.release(id),
   });
   const appUsers = new AppUsers({ db, users, accounts, maxPerApp: settings.max_app_users });
   const pipeline = new Pipeline(namespaces, (user) => ({ computer: runtime.computer(user.id), projects }));
@@ -123,9 +126,10 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
     ...execRoutes(pipeline, runtime),
     ...fileRoutes(namespaces),
     ...trashRoutes(namespaces),
+    ...memoryRoutes(namespaces),
     ...folderRoutes(folders),
     ...projectRoutes(projects, blocks, users),
   ];
   const app = createApp({ routes, authenticate: authenticator({ keys, users, appUsers }), log });
-  return { app, images, runtime, users, keys, trash, close: () => undefined };
+  return { app, images, runtime, users, keys, trash, close: () => userDatabases.close() };
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Area, MemoryArea, View } from '../namespace/view.ts';
+import type { Area, View } from '../namespace/view.ts';
 import { cancelled } from '../runtime/channel/call.ts';
 import type { Computer } from '../runtime/computer.ts';
 import type { Backend } from './backend.ts';
@@ -11,17 +11,18 @@ import { HostBackend } from './host/backend.ts';
 import { HAS_DESCRIPTOR_PATHS } from './host/folder.ts';
 import { indexBackend } from './index-backend.ts';
 import { Locks } from './locks.ts';
+import { Memory, type MemoryOptions } from './memory.ts';
 
-export interface NamespacesOptions extends DeletionsOptions {
+export interface NamespacesOptions extends DeletionsOptions, MemoryOptions {
   /** Empty for an account that is deactivated or deleted. */
   viewOf(userId: string): View;
   computerOf(userId: string): Computer;
-  memoryBackend(area: MemoryArea, userId: string, signal: AbortSignal): Backend;
 }
 
 export interface Namespace {
   files: Files;
   deletions: Deletions;
+  memory: Memory;
 }
 
 /** Everybody's namespaces, and the requests that are using them. */
@@ -35,17 +36,18 @@ export class Namespaces {
   }
 
   async use<T>(userId: string, signal: AbortSignal, work: (namespace: Namespace) => Promise<T>): Promise<T> {
-    const files = new Files({
+    const files: Files = new Files({
       view: () => this.#options.viewOf(userId),
-      backendFor: (area, view, ending) => this.#backendFor(userId, area, view, ending),
+      backendFor: (area, view, ending) => this.#backendFor(userId, memory, area, view, ending),
       locks: this.#locks,
     });
+    const memory = new Memory(files, userId, this.#options);
     const leave = (): void => files.end(cancelled());
     if (signal.aborted) leave();
     signal.addEventListener('abort', leave);
     this.#inUse.set(files, userId);
     try {
-      return await work({ files, deletions: new Deletions(files, userId, this.#options) });
+      return await work({ files, memory, deletions: new Deletions(files, userId, this.#options) });
     } finally {
       this.#inUse.delete(files);
       signal.removeEventListener('abort', leave);
@@ -58,8 +60,8 @@ export class Namespaces {
   }
 
   /** The one place where a back end is chosen. */
-  #backendFor(userId: string, area: Area, view: View, signal: AbortSignal): Backend {
-    if (area.kind === 'memory') return this.#options.memoryBackend(area, userId, signal);
+  #backendFor(userId: string, memory: Memory, area: Area, view: View, signal: AbortSignal): Backend {
+    if (area.kind === 'memory') return memory.backend(area);
     if (area.kind === 'index') return indexBackend(area, view);
     const container = new ContainerBackend(this.#options.computerOf(userId), area.at, signal);
     if (area.kind === 'container' || !HAS_DESCRIPTOR_PATHS) return container;

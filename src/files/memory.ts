@@ -1,0 +1,154 @@
+import { BerthError } from '../core/errors.ts';
+import { newId } from '../core/ids.ts';
+import type { Action, Cause, Change } from '../memory/history.ts';
+import { type Found, search } from '../memory/search/search.ts';
+import type { NoteStore } from '../memory/store.ts';
+import type { NoteStores, Scope } from '../memory/stores.ts';
+import { undo } from '../memory/undo.ts';
+import { childOf, normalise, quoted, shown } from '../namespace/paths.ts';
+import { MEMORY_ROOTS, route } from '../namespace/router.ts';
+import type { MemoryArea } from '../namespace/view.ts';
+import type { Backend } from './backend.ts';
+import type { Files } from './files.ts';
+import { memoryBackend } from './memory-backend.ts';
+
+export interface MemoryChange {
+  /** Such as `user-12` or `shared-7`. */
+  id: string;
+  action: Action;
+  type: Change['type'];
+  path: string;
+  /** Of a move. */
+  from: string | null;
+  author: string;
+  /** Tells a deleted account from a new one of the same name. */
+  author_id: string;
+  changed_at: string;
+  undoes: string | null;
+}
+
+export interface MemoryOptions {
+  notes: NoteStores;
+  usernameOf(id: string): string | undefined;
+}
+
+/** What one user can do with memory beyond the file tools. A store is reached only through their view. */
+export class Memory {
+  readonly #files: Files;
+  readonly #userId: string;
+  readonly #options: MemoryOptions;
+
+  constructor(files: Files, userId: string, options: MemoryOptions) {
+    this.#files = files;
+    this.#userId = userId;
+    this.#options = options;
+  }
+
+  /** For `Files`, which has resolved the area. All that it changes is one batch in the history. */
+  backend(area: MemoryArea): Backend {
+    let cause: Cause | undefined;
+    return memoryBackend(
+      () => this.#store(area),
+      () => {
+        cause ??= this.#cause();
+        return cause;
+      },
+    );
+  }
+
+  /** Without a scope, in every store that the user has. */
+  search(query: string, scope: Scope | undefined, limit: number): Found {
+    const areas = scope
+      ? [this.#locate(MEMORY_ROOTS[scope]).area]
+      : this.#files.view().filter((area) => area.kind === 'memory');
+    const sources = areas.map((area) => ({ root: shown(area.at), store: this.#store(area) }));
+    return search(sources, query, limit);
+  }
+
+  /** Newest first. `path` is a store, a folder or a note, which need not exist any more. */
+  history(path: string, limit: number, before?: string): { changes: MemoryChange[]; truncated: boolean } {
+    const { area, inside } = this.#locate(path);
+    const page = { before: before === undefined ? Infinity : parseId(before).number, limit: limit + 1 };
+    const changes = this.#store(area).history.about(inside, page);
+    return {
+      changes: changes.slice(0, limit).map((change) => this.#describe(area, change)),
+      truncated: changes.length > limit,
+    };
+  }
+
+  /** With the note's text on each side of it: null where there was no note. */
+  change(id: string): MemoryChange & { before: string | null; after: string | null } {
+    const { area, change } = this.#find(id);
+    const { entries, history } = this.#store(area);
+    const { before, after } = history.textsAround(change, entries.text(change.note_id));
+    const isNote = change.type === 'file';
+    return {
+      ...this.#describe(area, change),
+      before: isNote && change.action !== 'create' ? before : null,
+      after: isNote && change.action !== 'delete' ? after : null,
+    };
+  }
+
+  /** Gives the change that the undo is in turn, and how many notes and folders it touched. */
+  async undo(id: string, force: boolean): Promise<{ change: MemoryChange; count: number }> {
+    // The whole store is locked, since the note may have moved and a folder has many.
+    const root = await this.#files.locate(MEMORY_ROOTS[parseId(id).scope]);
+    return this.#files.change([root], async () => {
+      const { area, change } = this.#find(id);
+      const quote = (path: string): string => quoted(childOf(area.at, path));
+      const { outermost, count } = undo(this.#store(area), change, { cause: this.#cause(), force, quote });
+      return { change: this.#describe(area, outermost), count };
+    });
+  }
+
+  #locate(path: string): { area: MemoryArea; inside: string } {
+    const { area, segments, path: absolute } = route(this.#files.view(), normalise(path));
+    if (area.kind === 'memory') return { area, inside: segments.join('/') };
+    throw new BerthError(
+      'invalid_input',
+      `${quoted(absolute)} is not in memory. Give a path in user-memory/ or shared-memory/.`,
+    );
+  }
+
+  #find(id: string): { area: MemoryArea; change: Change } {
+    const { scope, number } = parseId(id);
+    const { area } = this.#locate(MEMORY_ROOTS[scope]);
+    const change = this.#store(area).history.byId(number);
+    if (change) return { area, change };
+    throw new BerthError('not_found', `There is no change ${id}. The history lists those that are kept.`);
+  }
+
+  #store({ scope }: MemoryArea): NoteStore {
+    this.#files.signal.throwIfAborted();
+    return this.#options.notes.get(scope, this.#userId);
+  }
+
+  #cause(): Cause {
+    const id = this.#userId;
+    return { author_id: id, author_name: this.#options.usernameOf(id) ?? id, batch: newId(), undoes: null };
+  }
+
+  #describe({ scope, at }: MemoryArea, change: Change): MemoryChange {
+    const { id, action, type, path, from_path, author_id, author_name, changed_ms, undoes } = change;
+    return {
+      id: `${scope}-${id}`,
+      action,
+      type,
+      path: shown(childOf(at, path)),
+      from: from_path === null ? null : shown(childOf(at, from_path)),
+      author: this.#options.usernameOf(author_id) ?? author_name,
+      author_id,
+      changed_at: new Date(changed_ms).toISOString(),
+      undoes: undoes === null ? null : `${scope}-${undoes}`,
+    };
+  }
+}
+
+function parseId(id: string): { scope: Scope; number: number } {
+  const [, scope, number] = /^(user|shared)-(\d{1,15})$/.exec(id) ?? [];
+  if (scope === 'user' || scope === 'shared') return { scope, number: Number(number) };
+  throw new BerthError(
+    'invalid_input',
+    'A change has an id such as user-12 or shared-7. The history lists them.',
+  );
+}
