@@ -15,6 +15,8 @@ export class NoteStore {
   readonly index: NoteIndex;
   readonly #db: Database;
   readonly #bounds: Bounds;
+  /** The notes that the open transaction has changed. */
+  readonly #touched = new Set<number>();
 
   constructor(db: Database, bounds: Bounds = LIMITS) {
     this.#db = db;
@@ -55,7 +57,7 @@ export class NoteStore {
     return this.atomically(() => {
       this.#makeWay(place.path);
       const entry = this.entries.insert(place, text, modifiedMs);
-      if (entry.type === 'file') this.index.put(entry, text);
+      if (entry.type === 'file') this.#touched.add(entry.id);
       this.history.record(cause, 'create', entry, { delta: deltaBetween(text, '') });
       return entry;
     });
@@ -69,7 +71,7 @@ export class NoteStore {
         const path = to + old.slice(from.length);
         checkPath(path);
         this.entries.setPath(id, path);
-        if (type === 'file') this.index.put({ id, path }, this.entries.text(id));
+        if (type === 'file') this.#touched.add(id);
       }
       this.history.record(cause, 'move', { ...moved, path: to }, { from });
     });
@@ -81,7 +83,7 @@ export class NoteStore {
       const entry = this.get(path);
       if (!this.entries.isEmpty(path)) throw new Refusal('ENOTEMPTY');
       this.history.record(cause, 'delete', entry, { delta: deltaBetween('', this.entries.text(entry.id)) });
-      if (entry.type === 'file') this.index.remove(entry.id);
+      if (entry.type === 'file') this.#touched.add(entry.id);
       this.entries.delete(entry.id);
     });
   }
@@ -92,13 +94,24 @@ export class NoteStore {
     const { memoryEntries, memoryBytes, historyChanges, historyBytes } = this.#bounds;
     return this.#db
       .transaction(() => {
+        this.#touched.clear();
         const result = work();
         const { entries, bytes } = this.entries.totals();
         if (entries > memoryEntries || bytes > memoryBytes) throw new Refusal('memoryFull');
         this.history.forgetBeyond(historyChanges, historyBytes);
+        this.#updateIndex();
         return result;
       })
       .immediate();
+  }
+
+  /** In one run and by rising id: otherwise FTS5 writes a segment for each note of a large folder. */
+  #updateIndex(): void {
+    for (const id of [...this.#touched].sort((a, b) => a - b)) {
+      const note = this.entries.byId(id);
+      if (note) this.index.put(note, this.entries.text(id));
+      else this.index.remove(id);
+    }
   }
 
   #save(cause: Cause, action: Action, path: string, edit: (before: string) => string, time: number): Entry {
@@ -112,7 +125,7 @@ export class NoteStore {
       if (after === before) return old;
 
       const note = this.entries.setText(old, after, time);
-      this.index.put(note, after);
+      this.#touched.add(note.id);
       this.history.record(cause, action, note, { delta: deltaBetween(after, before) });
       return note;
     });

@@ -122,6 +122,17 @@ test('some words count only when no note has all, and then rare ones count most'
   expect(paths(some)[0]).toBe('m/d');
 });
 
+test('among some words, one that a note has is not taken for the start of another', () => {
+  const { store } = scratchStore({ a: 'plant', b: 'planets', c: 'pomodori' });
+  expect(paths(find(store, 'plant pomodoro zebra')).sort()).toEqual(['m/a', 'm/c']);
+});
+
+test('notes too long to scan together are all found', () => {
+  const long = `${'filler '.repeat(120_000)}needle`;
+  const { store } = scratchStore({ a: long, b: long, c: long, short: 'a needle' });
+  expect(paths(find(store, 'needle'))).toEqual(['m/short', 'm/a', 'm/b', 'm/c']);
+});
+
 test('a quotation is looked for as it stands first', () => {
   const { store } = scratchStore({ a: 'the red door', b: 'the door is red' });
   expect(paths(find(store, '"red door"'))).toEqual(['m/a']);

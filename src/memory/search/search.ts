@@ -21,22 +21,28 @@ export interface Found {
 const SATURATION = 1.2;
 const LENGTH_SHARE = 0.75;
 
+/** Characters scanned for one search. Past it, long notes are still found, but rated and quoted by their start. */
+const SCAN_BUDGET = 2_000_000;
+
 /**
  * Each store puts up its best notes, and those are scored again on one scale. FTS5's own scores cannot be
  * compared: they rest on each store's statistics, and in a store of a few notes every one is close to zero.
  */
 export function search(sources: Source[], query: string, limit: number): Found {
   for (const attempt of attemptsFor(query)) {
-    const match = expression(attempt);
+    const terms = weighted(sources, attempt);
+    if (terms.length === 0) continue;
+    const match = expression({ ...attempt, terms });
     const notes = sources.flatMap(({ root, store }) =>
       store.index.best(match, limit).map(({ path, text }) => ({ root, path, text })),
     );
     if (notes.length === 0) continue;
 
-    const words = weightedWords(sources, attempt);
+    const words = terms.flatMap((term) => findersFor(term).map((find) => ({ find, weight: term.weight })));
     const usualLength = notes.reduce((sum, { text }) => sum + text.length + 1, 0) / notes.length;
+    const share = usualLength * notes.length > SCAN_BUDGET ? SCAN_BUDGET / notes.length : Infinity;
     const hits = notes
-      .map((note) => ({ note, ...rate(note, words, usualLength) }))
+      .map((note) => ({ note, ...rate(note, words, usualLength, share) }))
       .sort((a, b) => b.score - a.score)
       .slice(0, limit)
       .map(({ note, places }) => ({
@@ -54,29 +60,30 @@ interface Word {
 }
 
 /** Where every note has every word, how rare each is hardly changes the order, and is not worth counting. */
-function weightedWords(sources: Source[], { needs, terms }: Attempt): Word[] {
-  return terms.flatMap((term) => {
-    const weight = needs === 'all' ? 1 : rarity(sources, term) / term.words.length;
-    return weight > 0 ? findersFor(term).map((find) => ({ find, weight })) : [];
-  });
-}
+function weighted(sources: Source[], { needs, terms }: Attempt): (Term & { weight: number })[] {
+  if (needs === 'all') return terms.map((term) => ({ ...term, weight: 1 }));
+  const total = (count: (store: NoteStore) => number): number =>
+    sources.reduce((sum, { store }) => sum + count(store), 0);
+  const all = total((store) => store.entries.totals().entries);
 
-/** Over all the stores together. Zero for a term that no note has. */
-function rarity(sources: Source[], term: Term): number {
-  let [all, holding] = [0, 0];
-  for (const { store } of sources) {
-    all += store.entries.totals().entries;
-    holding += store.index.count(termExpression(term));
-  }
-  return holding === 0 ? 0 : Math.log(1 + (all - holding + 0.5) / (holding + 0.5));
+  return terms.flatMap((loose) => {
+    // The ending is left open only for a word that no note has, or "planets" would crowd out "plant".
+    for (const term of loose.start === undefined ? [loose] : [{ words: loose.words }, loose]) {
+      const holding = total((store) => store.index.count(termExpression(term)));
+      const rarity = Math.log(1 + (all - holding + 0.5) / (holding + 0.5));
+      if (holding > 0) return { ...term, weight: rarity / term.words.length };
+    }
+    return [];
+  });
 }
 
 function rate(
   { path, text }: { path: string; text: string },
   words: Word[],
   usualLength: number,
+  share: number,
 ): { score: number; places: number[][] } {
-  const [name, body] = [fold(nameOf(path)), fold(text)];
+  const [name, body] = [fold(nameOf(path)), fold(text.slice(0, share))];
   const damping = SATURATION * (1 - LENGTH_SHARE + (LENGTH_SHARE * text.length) / usualLength);
   let score = 0;
   const places = words.map(({ find, weight }) => {

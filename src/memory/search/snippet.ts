@@ -27,17 +27,17 @@ function densest(places: number[][]): number {
   return best.at;
 }
 
-/** Folding changes lengths, so a place is traced back by halving: about one more pass over the text. */
+/** Folding changes lengths, so a place is traced back by folding up to it in ever shorter steps. */
 function unfolded(text: string, place: number): number {
   if (isAscii(text)) return place;
-  let [low, high, passed] = [0, text.length, 0];
-  while (high - low > SLACK) {
-    const middle = whole(text, (low + high) >> 1);
-    const length = fold(text.slice(low, middle)).length;
-    if (passed + length > place) high = middle;
-    else [low, passed] = [middle, passed + length];
+  let [at, passed] = [0, 0];
+  for (let step = 4096; step > SLACK / 2 && at < text.length; ) {
+    const next = whole(text, at + step);
+    const length = fold(text.slice(at, next)).length;
+    if (passed + length > place) step /= 2;
+    else [at, passed] = [next, passed + length];
   }
-  return low;
+  return at;
 }
 
 function edge(text: string, at: number): number {
