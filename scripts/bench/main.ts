@@ -4,8 +4,9 @@ import { docker } from './callers.ts';
 import { commandBenchmarks } from './commands.ts';
 import { fileBenchmarks } from './files.ts';
 import { format } from './measure.ts';
+import { memoryBenchmarks } from './memory.ts';
 
-const GROUPS = { commands: commandBenchmarks, files: fileBenchmarks };
+const GROUPS = { commands: commandBenchmarks, files: fileBenchmarks, memory: memoryBenchmarks };
 
 const asked = process.argv.slice(2);
 const unknown = asked.filter((name) => !(name in GROUPS));

@@ -33,6 +33,19 @@ export const LIMITS = {
   trashDays: 30,
   sharesPerUser: 500,
 
+  noteBytes: MIB,
+  notePathBytes: 1024,
+  noteDepth: 32,
+  /** These four are for each store. Folders count as entries. */
+  memoryEntries: 100_000,
+  memoryBytes: 256 * MIB,
+  historyChanges: 500_000,
+  historyBytes: 512 * MIB,
+  searchCharacters: 10_000,
+  searchWords: 32,
+  searchHits: 50,
+  openUserDatabases: 32,
+
   concurrentReconciles: 8,
   recreateWaitHours: 24,
 } as const;

@@ -1,5 +1,5 @@
 import { BerthError, type ErrorCode, systemCode } from '../core/errors.ts';
-import { LIMITS } from '../core/limits.ts';
+import { LIMITS, MIB } from '../core/limits.ts';
 import { quoted } from '../namespace/paths.ts';
 
 const CHANGED = 'changed while it was being used. Look at it again, then retry.';
@@ -32,6 +32,26 @@ const FAULTS = {
   crowded: ['too_large', `holds more than ${LIMITS.folderEntries} entries. Use find in the shell.`],
   deep: ['too_large', `is more than ${LIMITS.folderDepth} folders deep.`],
   unplugged: ['not_found', 'is on a disk that is not connected. Tell an admin.'],
+  notText: [
+    'invalid_input',
+    'would hold binary data, and memory takes only text. Keep the file in the home.',
+  ],
+  linkInMemory: [
+    'invalid_input',
+    'would be a link, and memory takes only text. Move the file that it points to.',
+  ],
+  longNote: [
+    'too_large',
+    `would be over ${LIMITS.noteBytes / MIB} MiB, the most for a note. Split it, or keep it in the home.`,
+  ],
+  badNoteName: [
+    'invalid_input',
+    `cannot be used in memory, where a path is UTF-8, at most ${LIMITS.notePathBytes} bytes and ${LIMITS.noteDepth} names. Choose another.`,
+  ],
+  memoryFull: [
+    'too_large',
+    `does not fit: a memory store holds ${LIMITS.memoryEntries} notes and ${LIMITS.memoryBytes / MIB} MiB. Delete some notes first.`,
+  ],
 } as const satisfies Record<string, [ErrorCode, string]>;
 
 export type FaultCode = keyof typeof FAULTS;

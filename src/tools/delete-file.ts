@@ -17,7 +17,8 @@ export const deleteFile = defineTool({
 
   async run({ path, recursive = false }, { deletions }) {
     const { deleted, trashId } = await deletions.delete(path, recursive);
-    const wayBack = trashId ? ` It can be restored from the trash for ${LIMITS.trashDays} days.` : '';
+    const kept = deleted.area.kind === 'memory' ? ' Its history can bring it back.' : '';
+    const wayBack = trashId ? ` It can be restored from the trash for ${LIMITS.trashDays} days.` : kept;
     return {
       text: `Deleted ${quoted(deleted.path)}.${wayBack}`,
       data: { path: shown(deleted.path), trash_id: trashId },

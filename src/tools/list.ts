@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { deleteFile } from './delete-file.ts';
 import { executeCmd } from './execute-cmd.ts';
 import { listFilesTool } from './list-files.ts';
+import { memorySearch } from './memory-search.ts';
 import { moveFile } from './move-file.ts';
 import { processTool } from './process.ts';
 import { project } from './project.ts';
@@ -15,6 +16,7 @@ export const TOOLS = [
   listFilesTool,
   moveFile,
   deleteFile,
+  memorySearch,
   project,
 ] as const;
 

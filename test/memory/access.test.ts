@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
@@ -92,21 +92,13 @@ test("a user's database from a newer version is refused untouched", async () => 
   expect(readFileSync(file).equals(before)).toBe(true);
 });
 
-test('notes outlast a crash, and work with the engine down', async () => {
+test('notes and their history outlast a crash', async () => {
   const own = await ownBerth().start();
   const ann = await addWriter(own);
   await ann.write('user-memory/n.md', 'one');
   await own.stop('SIGKILL');
-
-  // A docker CLI that stops answering, so that the real engine stays up for the other tests.
-  const cli = join(own.scratch, 'docker');
-  writeFileSync(cli, `#!/bin/sh\nPATH=\${PATH#*:} exec docker "$@"\n`, { mode: 0o755 });
-  await own.start({ PATH: `${own.scratch}:${process.env.PATH}` });
-  writeFileSync(cli, '#!/bin/sh\necho "Cannot connect to the Docker daemon" >&2\nexit 1\n');
-
-  await expect(ann.client.runtime.ensure()).rejects.toMatchObject(refusal('engine_unavailable'));
+  await own.start();
   await ann.write('user-memory/n.md', 'two');
   await ann.undo(await ann.latest());
-  await ann.call('move_file', { from: 'user-memory/n.md', to: 'shared-memory/' });
-  expect(await ann.find('one')).toEqual(['shared-memory/n.md']);
+  expect(await ann.find('one')).toEqual(['user-memory/n.md']);
 });

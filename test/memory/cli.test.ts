@@ -25,9 +25,9 @@ test('a note is found, its change is shown and undone', async () => {
 
 test('the shared store is shared and taken away', async () => {
   const { name } = await berth.addUser();
-  expect(await memory('share', name)).toBe(`${name} has read access to the shared memory.\n`);
+  expect(await memory('share', name)).toBe(`${name} can read shared-memory.\n`);
   await memory('share', name, '--write');
   expect(await memory('members')).toMatch(new RegExp(`${name} +write`));
-  expect(await memory('unshare', name)).toBe(`${name} has no access to the shared memory.\n`);
+  expect(await memory('unshare', name)).toBe(`${name} has no access to shared-memory.\n`);
   expect(await memory('members')).not.toContain(name);
 });

@@ -1,8 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { MemoryChange } from '../../files/memory.ts';
+import type { Access } from '../../sharing/spaces.ts';
 import { connect, connectAsUser, userOption } from '../connect.ts';
-import { show, table, withPending } from '../output.ts';
+import { accessFrom, showMembership, writeOption } from '../membership.ts';
+import { show, table } from '../output.ts';
 
 export function addMemoryCommands(program: Command): void {
   const memory = program
@@ -67,7 +69,7 @@ function addNoteCommands(memory: Command): void {
           : (createTwoFilesPatch('before', 'after', before, after, undefined, undefined, options) ??
             'The texts differ too much to compare. --json gives both.');
       const heading = `${change.author}, ${change.changed_at}: ${inWords(change)}`;
-      show(command, change, printable(`${heading}\n${patch}`.trimEnd()));
+      show(command, change, printableLines(`${heading}\n${patch}`.trimEnd()));
     });
 
   memory
@@ -78,7 +80,7 @@ function addNoteCommands(memory: Command): void {
     .action(async (id: string, options: { force?: boolean }, command: Command) => {
       const result = await connectAsUser(command).memory.undo(id, options);
       const others = result.count > 1 ? `, and ${result.count - 1} more in it` : '';
-      show(command, result, printable(`${result.change.id}: ${inWords(result.change)}${others}.`));
+      show(command, result, printableLines(`${result.change.id}: ${inWords(result.change)}${others}.`));
     });
 }
 
@@ -92,20 +94,20 @@ function addMemberCommands(memory: Command): void {
       show(memory, result, table(rows, 'Nobody has it. Add someone with `berth memory share <username>`.'));
     });
 
-  async function setMember(username: string, access: 'read' | 'write' | null): Promise<void> {
-    const result = await connect(memory).sharedMemory.setMember(username, access);
-    const through = access === null && result.access ? ', through "everyone"' : '';
-    const words = `${username} has ${result.access ?? 'no'} access to the shared memory${through}.`;
-    show(memory, result, withPending(words, result.pending));
+  async function setMember(username: string, access: Access | null): Promise<void> {
+    showMembership(
+      memory,
+      username,
+      'shared-memory',
+      await connect(memory).sharedMemory.setMember(username, access),
+    );
   }
 
   memory
     .command('share <username>')
     .description('let a person, or "everyone", read the shared store')
-    .option('-w, --write', 'let them write too')
-    .action((username: string, { write }: { write?: boolean }) =>
-      setMember(username, write ? 'write' : 'read'),
-    );
+    .addOption(writeOption())
+    .action((username: string, options: { write?: boolean }) => setMember(username, accessFrom(options)));
 
   memory
     .command('unshare <username>')
@@ -124,6 +126,6 @@ function count(text: string): number {
 }
 
 /** Notes come from other people, and must not be able to drive the terminal. */
-function printable(text: string): string {
+function printableLines(text: string): string {
   return text.replaceAll('\r\n', '\n').replace(/[^\P{Cc}\n\t]/gu, '?');
 }
