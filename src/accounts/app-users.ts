@@ -14,6 +14,9 @@ interface Parts {
   maxPerApp: number;
 }
 
+// Everybody for whom an app sent such a thing would share one home.
+const UNFILLED = /^(\{\{.*\}\}|\$\{.*\}|undefined|null|None)$/;
+
 /** The accounts of other apps' users, matched by the app's whole id and never by a name made from it. */
 export class AppUsers {
   readonly #parts: Parts;
@@ -27,11 +30,7 @@ export class AppUsers {
   }
 
   findOrCreate(app: string, externalId: string): User {
-    if (
-      !externalId ||
-      externalId.length > LIMITS.appUserIdLength ||
-      /^\{\{.*\}\}$|^\$\{.*\}$/.test(externalId)
-    ) {
+    if (!externalId || externalId.length > LIMITS.appUserIdLength || UNFILLED.test(externalId)) {
       throw new BerthError(
         'invalid_input',
         `X-User-Id must be the app's own id for the user, of 1 to ${LIMITS.appUserIdLength} characters. ` +

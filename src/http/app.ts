@@ -11,6 +11,7 @@ import type { Principal } from '../policy/principal.ts';
 import { readJson } from './body.ts';
 import { EVENTS_TYPE } from './events.ts';
 import { errorBody } from './failure.ts';
+import { OpenRequests } from './open-requests.ts';
 import type { Route } from './route.ts';
 
 type Env = { Bindings: HttpBindings };
@@ -19,32 +20,42 @@ const NOBODY: Principal = { user: undefined, scopes: [], acting: false };
 
 export function createApp(parts: { routes: Route[]; authenticate: Authenticate; log: Log }): Hono<Env> {
   const { routes, authenticate, log } = parts;
+  const open = new OpenRequests();
 
-  function admit(c: Context<Env>, needs: Route['needs']): Principal {
-    if (needs === 'nothing') return NOBODY;
-    const principal = authenticate({
+  /** Gives the check, which is made again whenever the answer may have changed. */
+  function admission(c: Context<Env>, needs: Route['needs']): () => Principal {
+    if (needs === 'nothing') return () => NOBODY;
+    const caller = authenticate({
       key: /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1],
       username: c.req.header('x-berth-user'),
       appUserId: c.req.header('x-user-id'),
     });
-    authorize(principal, needs);
-    return principal;
+    authorize(caller.principal, needs);
+    return () => {
+      const principal = caller.again();
+      authorize(principal, needs);
+      return principal;
+    };
   }
 
   async function serve(c: Context<Env>, route: Route): Promise<Response> {
     const { incoming, outgoing } = c.env;
-    const hangUp = new AbortController();
-    outgoing.once('close', () => outgoing.writableFinished || hangUp.abort());
-    const reply = await route.handle({
-      principal: admit(c, route.needs),
-      params: c.req.param(),
-      query: route.query && validate(route.query, c.req.query()),
-      body: route.body && validate(route.body, await readJson(incoming, LIMITS.jsonBodyBytes)),
-      signal: hangUp.signal,
-      incoming,
-      outgoing,
-    });
-    return reply ? json(reply, route.status ?? 200) : RESPONSE_ALREADY_SENT;
+    const ending = new AbortController();
+    outgoing.once('close', () => outgoing.writableFinished || ending.abort());
+    const admit = admission(c, route.needs);
+    const params = c.req.param();
+    const query = route.query && validate(route.query, c.req.query());
+    const bodyBytes = route.bodyBytes?.(params) ?? LIMITS.jsonBodyBytes;
+    const body = route.body && validate(route.body, await readJson(incoming, bodyBytes));
+    try {
+      const reply = await open.during(ending, admit, async () =>
+        // The body may have taken any time to come.
+        route.handle({ principal: admit(), params, query, body, signal: ending.signal, incoming, outgoing }),
+      );
+      return reply ? json(reply, route.status ?? 200) : RESPONSE_ALREADY_SENT;
+    } finally {
+      if (route.endsAccess) open.endRefused();
+    }
   }
 
   function fail(failure: unknown, c: Context<Env>): Response {

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { BerthError, explain } from '../core/errors.ts';
-import { MIB } from '../core/limits.ts';
+import { LIMITS, MIB } from '../core/limits.ts';
 
 /** Reads JSON whatever the Content-Type says, because `curl -d` names another. No body counts as `{}`. */
 export async function readJson(incoming: IncomingMessage, maxBytes: number): Promise<unknown> {
@@ -25,14 +25,19 @@ function readAll(incoming: IncomingMessage, maxBytes: number): Promise<Buffer> {
         ),
       );
     if (Number(incoming.headers['content-length']) > maxBytes) return refuse();
+    const silence = setTimeout(() => incoming.destroy(), LIMITS.uploadSilenceSeconds * 1000);
+    incoming.once('close', () => {
+      clearTimeout(silence);
+      if (!incoming.complete) reject(new BerthError('cancelled', 'The request was cut short.'));
+    });
     const pieces: Buffer[] = [];
     let size = 0;
     incoming.on('data', (piece: Buffer) => {
+      silence.refresh();
       size += piece.length;
       if (size <= maxBytes) pieces.push(piece);
       else if (size - piece.length <= maxBytes) refuse();
     });
     incoming.on('end', () => resolve(Buffer.concat(pieces)));
-    incoming.on('error', () => reject(new BerthError('cancelled', 'The request was cut short.')));
   });
 }

@@ -14,7 +14,7 @@ export interface RouteRequest<Path extends string, Body, Query> {
   params: Record<ParamNames<Path>, string>;
   body: Body;
   query: Query;
-  /** Aborts when the caller hangs up. */
+  /** Aborts when the caller hangs up, or may no longer make this request. */
   signal: AbortSignal;
   /** For streams. A handler that writes to `outgoing` itself returns nothing. */
   incoming: IncomingMessage;
@@ -27,7 +27,11 @@ export interface Route<Path extends string = string, Body = unknown, Query = unk
   /** Checked before the body is read. */
   needs: Capability | 'nothing';
   body?: z.ZodType<Body>;
+  /** In place of the usual limit. */
+  bodyBytes?(params: Record<ParamNames<Path>, string>): number;
   query?: z.ZodType<Query>;
+  /** It may revoke a key or close an account, so every request under way is checked again. */
+  endsAccess?: true;
   status?: 201;
   handle(request: RouteRequest<Path, Body, Query>): Promise<object | undefined> | object;
 }

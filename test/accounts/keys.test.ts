@@ -1,3 +1,4 @@
+import { PassThrough } from 'node:stream';
 import { beforeAll, expect, test } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
@@ -93,4 +94,33 @@ test("an app's ids each get a home of their own, up to its cap, and survive a ne
     refusal('invalid_input', 'placeholder'),
   );
   await expect(stranger().runtime.status()).rejects.toMatchObject(refusal('forbidden', 'X-User-Id'));
+});
+
+test('a revoked key cannot finish a request that it had begun', async () => {
+  const own = await withKey({ scopes: ['admin'] });
+  const body = new PassThrough();
+  body.write('{"name": "late", ');
+  const reply = berth.fetch('POST', '/v1/keys', { body, headers: { authorization: `Bearer ${own.key}` } });
+  await own().me();
+  await berth.admin.keys.revoke(own.id);
+  body.end('"scopes": ["admin"]}');
+  expect((await reply).status).toBe(401);
+});
+
+test("revoking a key ends its running command, and no other key's", async () => {
+  const [own, other] = [await withKey({ user: 'operator' }), await withKey({ user: 'operator' })];
+  const sleepers = async () =>
+    (await other().tools.call('execute_cmd', { command: 'pgrep -cx sleep' })).data.stdout;
+  const [ended, spared] = [own, other].map((client) => client().exec.stream({ command: 'sleep 600' }));
+  await Promise.all([ended.next(), spared.next()]);
+  await expect.poll(sleepers).toBe('2\n');
+  await berth.admin.keys.revoke(own.id);
+  await expect(ended.next()).rejects.toMatchObject(refusal('unauthenticated', 'revoked'));
+  await expect.poll(sleepers).toBe('1\n');
+  await spared.return();
+});
+
+test("a viewer's key acts for nobody else", async () => {
+  const own = await withKey({ user: 'viewer', scopes: ['act_for_any_user'] });
+  await expect(own({ user: 'operator' }).me()).rejects.toMatchObject(refusal('forbidden', 'viewer'));
 });

@@ -29,6 +29,7 @@ export function keyRoutes(keys: Keys): Route[] {
       method: 'DELETE',
       path: '/v1/keys/:id',
       needs: 'key.manage',
+      endsAccess: true,
       handle({ principal, params }) {
         keys.revoke(principal, params.id);
         return { id: params.id };

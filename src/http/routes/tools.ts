@@ -1,6 +1,6 @@
+import { z } from 'zod';
 import { LIMITS } from '../../core/limits.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
-import { readJson } from '../body.ts';
 import { type Route, route } from '../route.ts';
 
 export function toolRoutes(pipeline: Pipeline): Route[] {
@@ -16,14 +16,11 @@ export function toolRoutes(pipeline: Pipeline): Route[] {
       path: '/v1/tools/:name',
       // The pipeline checks what the tool itself needs.
       needs: 'namespace.read',
-      async handle({ principal, params, incoming, signal }) {
-        const { carriesContent } = pipeline.find(params.name);
-        const input = await readJson(
-          incoming,
-          carriesContent ? LIMITS.contentBodyBytes : LIMITS.jsonBodyBytes,
-        );
-        return pipeline.call(principal, params.name, input, { signal });
-      },
+      body: z.unknown(),
+      bodyBytes: ({ name }) =>
+        pipeline.find(name).carriesContent ? LIMITS.contentBodyBytes : LIMITS.jsonBodyBytes,
+      handle: ({ principal, params, body, signal }) =>
+        pipeline.call(principal, params.name, body, { signal }),
     }),
   ];
 }

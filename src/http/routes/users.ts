@@ -47,6 +47,7 @@ export function userRoutes(users: Users, accounts: Accounts): Route[] {
       method: 'PATCH',
       path: '/v1/users/:username',
       needs: 'admin',
+      endsAccess: true,
       body: z.strictObject({ username: usernameSchema, role: z.enum(ROLES), active: z.boolean() }).partial(),
       handle: ({ params, body }) => accounts.update(params.username, body),
     }),
@@ -54,6 +55,7 @@ export function userRoutes(users: Users, accounts: Accounts): Route[] {
       method: 'DELETE',
       path: '/v1/users/:username',
       needs: 'admin',
+      endsAccess: true,
       handle: ({ params }) => accounts.delete(params.username),
     }),
   ];
