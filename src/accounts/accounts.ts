@@ -8,7 +8,7 @@ import { asAffected } from '../sharing/parts.ts';
 import type { Projects } from '../sharing/projects.ts';
 import { SHARED_MEMORY_ID, type Space, type Spaces } from '../sharing/spaces.ts';
 import type { Database } from '../store/database.ts';
-import { discard } from '../store/discard.ts';
+import type { Discards } from '../store/discards.ts';
 import type { Keys } from './keys.ts';
 import type { NewAccount, Users } from './users.ts';
 
@@ -24,6 +24,7 @@ interface Parts {
   spaces: Spaces;
   projects: Projects;
   changes: AccessChanges;
+  discards: Discards;
   /** Lets go of the user's own database, before their folder moves. */
   release(userId: string): void;
 }
@@ -62,16 +63,16 @@ export class Accounts {
   }
 
   async delete(username: string): Promise<{ pending: Pending[] }> {
-    const { data, users, projects, changes, release } = this.#parts;
+    const { users, projects, changes, discards, release } = this.#parts;
     const user = users.get(username);
     let abandoned: Space[] = [];
     const pending = await changes.commit([asAffected(user), ...projects.collaborators(user.id)], () => {
       abandoned = projects.bequeath(user.id);
       users.delete(user.id);
+      discards.mark('user', { id: user.id, name: user.username });
     });
     release(user.id);
-    discard(data, data.user(user.id), { kind: 'user', name: user.username });
-    for (const project of abandoned) projects.discard(project);
+    discards.finish([user, ...abandoned].map(({ id }) => id));
     return { pending };
   }
 }

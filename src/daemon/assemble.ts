@@ -34,6 +34,7 @@ import { Folders } from '../sharing/folders.ts';
 import { Projects } from '../sharing/projects.ts';
 import { Spaces } from '../sharing/spaces.ts';
 import type { Database } from '../store/database.ts';
+import { Discards } from '../store/discards.ts';
 import { Meta } from '../store/meta.ts';
 import { UserDatabases } from '../store/user-databases.ts';
 import { Pipeline } from '../tools/pipeline.ts';
@@ -66,9 +67,10 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
   const users = new Users(db);
   const keys = new Keys(db, users);
   const spaces = new Spaces(db);
-  const { viewOf, plan } = planner(users, spaces, data);
+  const { viewOf, plan } = planner({ users, spaces, data, owner });
   publishShippedFiles(data);
-  recover(data, (id) => Boolean(users.byId(id) ?? spaces.byId(id)));
+  const discards = new Discards(db, data);
+  recover(data, discards);
 
   const certificates = readCertificates(settings.ca_bundle);
   const images = new Images(engine, meta, { ...settings, owner, certificates });
@@ -96,7 +98,7 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
   });
 
   const changes = new AccessChanges({ db, runtime, namespaces, viewOf });
-  const sharing = { data, owner, people: users, spaces, changes };
+  const sharing = { data, owner, people: users, spaces, changes, discards };
   const blocks = new Blocks(db);
   const folders = new Folders(sharing);
   const projects = new Projects(sharing, blocks);
@@ -111,6 +113,7 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
     spaces,
     projects,
     changes,
+    discards,
     release: (id) => userDatabases.release(id),
   });
   const appUsers = new AppUsers({ db, users, accounts, maxPerApp: settings.max_app_users });

@@ -9,7 +9,7 @@ import { openDatabase } from '../store/database.ts';
 import { lockDataFolder } from '../store/lock.ts';
 import { SYSTEM_MIGRATIONS } from '../store/system-schema.ts';
 import { assemble, type Parts } from './assemble.ts';
-import { sweepTrash } from './housekeeping.ts';
+import { refuseLostDatabase, sweepTrash } from './housekeeping.ts';
 import { announce, localKey } from './local-access.ts';
 import { checkEngine } from './preflight.ts';
 
@@ -29,6 +29,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   // By its real path, so that another spelling of the same folder does not look like other mounts.
   const data = new DataFolder(realpathSync(folder.root));
   const limits = await checkEngine(dockerEngine, settings, log);
+  refuseLostDatabase(data);
   const db = openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS);
 
   const parts = assemble({ settings, data, db, engine: dockerEngine, limits, log });

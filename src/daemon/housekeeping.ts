@@ -8,7 +8,7 @@ import { packagePath } from '../core/package.ts';
 import { Trash, type TrashOptions } from '../files/trash.ts';
 import { README } from '../namespace/router.ts';
 import { SIGNPOSTS } from '../namespace/signposts.ts';
-import { discard } from '../store/discard.ts';
+import type { Discards } from '../store/discards.ts';
 import { publish } from '../store/shipped.ts';
 
 const SWEEP_INTERVAL_MS = 6 * 3600_000;
@@ -24,11 +24,18 @@ export function publishShippedFiles(data: DataFolder): void {
 }
 
 /** Finishes what a crash cut short: unfinished writes go, and what was deleted moves to the trash. */
-export function recover(data: DataFolder, exists: (id: string) => boolean): void {
-  for (const { kind, id, folder } of backstages(data)) {
+export function recover(data: DataFolder, discards: Discards): void {
+  for (const { folder } of backstages(data))
     rmSync(join(folder, 'staging'), { recursive: true, force: true });
-    if (!exists(id)) discard(data, folder, { kind, name: id });
-  }
+  discards.finish();
+}
+
+/** A new database would know none of the homes, and everybody would seem to have lost theirs. */
+export function refuseLostDatabase(data: DataFolder): void {
+  if (existsSync(data.systemDatabase) || backstages(data).length === 0) return;
+  throw new Error(
+    `${data.systemDatabase} is missing, but that folder has people's files. Put it back, or choose an empty data folder.`,
+  );
 }
 
 /** Erases expired trash now and then, until the returned function is called. */
@@ -46,10 +53,10 @@ export function sweepTrash(data: DataFolder, options: TrashOptions, log: Log): (
   return () => clearInterval(timer);
 }
 
-function backstages(data: DataFolder): { kind: string; id: string; folder: string }[] {
-  return Object.entries({ user: data.users, space: data.spaces }).flatMap(([kind, parent]) => {
+function backstages(data: DataFolder): { id: string; folder: string }[] {
+  return [data.users, data.spaces].flatMap((parent) => {
     // Only names that are ids, since a disk mounted here brings a lost+found.
     const ids = existsSync(parent) ? readdirSync(parent).filter((name) => /^[0-9a-z]{14}$/.test(name)) : [];
-    return ids.map((id) => ({ kind, id, folder: join(parent, id) }));
+    return ids.map((id) => ({ id, folder: join(parent, id) }));
   });
 }

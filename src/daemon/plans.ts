@@ -1,17 +1,24 @@
 import type { Users } from '../accounts/users.ts';
 import type { DataFolder } from '../core/data-folder.ts';
-import { layOutMountPoints } from '../files/mount-points.ts';
+import type { Owner } from '../core/owner.ts';
+import { layOutMountPoints, makeUserFolders } from '../files/mount-points.ts';
 import { bindsOf, viewOf } from '../namespace/layout.ts';
 import type { View } from '../namespace/view.ts';
 import type { Plan } from '../runtime/spec.ts';
 import type { Spaces } from '../sharing/spaces.ts';
 
+interface Parts {
+  users: Users;
+  spaces: Spaces;
+  data: DataFolder;
+  owner: Owner;
+}
+
 /** The file tools and the container's mounts both come from here, so they cannot disagree. */
-export function planner(
-  users: Users,
-  spaces: Spaces,
-  data: DataFolder,
-): { viewOf(id: string): View; plan(id: string): Plan | undefined } {
+export function planner({ users, spaces, data, owner }: Parts): {
+  viewOf(id: string): View;
+  plan(id: string): Plan | undefined;
+} {
   const view = (id: string): View => {
     const user = users.byId(id);
     if (!user?.active) return [];
@@ -29,7 +36,10 @@ export function planner(
       return {
         title: user.username,
         mounts: bindsOf(data, id, view(id)),
-        layOut: (mounts) => layOutMountPoints(data, id, mounts),
+        layOut(mounts) {
+          makeUserFolders(data, id, owner);
+          layOutMountPoints(data, id, mounts);
+        },
       };
     },
   };

@@ -4,7 +4,6 @@ import { EVERYONE } from '../core/names.ts';
 import { makeOwnedFolder } from '../core/owner.ts';
 import { can } from '../policy/capabilities.ts';
 import type { Principal } from '../policy/principal.ts';
-import { discard } from '../store/discard.ts';
 import type { Pending } from './access-changes.ts';
 import { linkableDirectory, refuseOverlap } from './linked.ts';
 import { folderKey } from './names.ts';
@@ -76,9 +75,12 @@ export class Folders {
 
   /** Of a linked directory only the link goes. */
   async delete(folder: Space): Promise<{ pending: Pending[] }> {
-    const { data, spaces, changes, people } = this.#parts;
-    const pending = await changes.commit(people.list().map(asAffected), () => spaces.delete(folder.id));
-    discard(data, data.space(folder.id), { kind: 'folder', name: folder.name });
+    const { spaces, changes, people, discards } = this.#parts;
+    const pending = await changes.commit(people.list().map(asAffected), () => {
+      spaces.delete(folder.id);
+      discards.mark('folder', folder);
+    });
+    discards.finish([folder.id]);
     return { pending };
   }
 

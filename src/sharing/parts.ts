@@ -1,6 +1,7 @@
 import type { DataFolder } from '../core/data-folder.ts';
 import type { Owner } from '../core/owner.ts';
 import type { User } from '../policy/principal.ts';
+import type { Discards } from '../store/discards.ts';
 import type { AccessChanges, Pending } from './access-changes.ts';
 import type { Access, Spaces } from './spaces.ts';
 
@@ -18,6 +19,7 @@ export interface SharingParts {
   people: People;
   spaces: Spaces;
   changes: AccessChanges;
+  discards: Discards;
 }
 
 export interface Membership {

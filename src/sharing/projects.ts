@@ -2,7 +2,6 @@ import { BerthError } from '../core/errors.ts';
 import { makeOwnedFolder } from '../core/owner.ts';
 import type { ProjectRef } from '../namespace/project-ref.ts';
 import type { User } from '../policy/principal.ts';
-import { discard } from '../store/discard.ts';
 import type { Pending } from './access-changes.ts';
 import type { Blocks } from './blocks.ts';
 import { slugOf } from './names.ts';
@@ -87,11 +86,11 @@ export class Projects {
   }
 
   async delete(caller: User, ref: ProjectRef): Promise<{ pending: Pending[] }> {
-    const { spaces, changes } = this.#parts;
+    const { spaces, changes, discards } = this.#parts;
     const project = this.#find(caller, ref);
     this.#requireOwner(project, caller, 'delete');
-    const pending = await changes.commit(spaces.members(project.id), () => spaces.delete(project.id));
-    this.discard(project);
+    const pending = await changes.commit(spaces.members(project.id), () => this.#remove(project));
+    discards.finish([project.id]);
     return { pending };
   }
 
@@ -127,7 +126,7 @@ export class Projects {
 
   /**
    * Part of deleting a user: each project of theirs goes to its longest-standing member, writers first. Gives
-   * those that nobody else was in, which are deleted and are for the caller to `discard`.
+   * those that nobody else was in, which are deleted, and whose discards are for the caller to finish.
    */
   bequeath(userId: string): Space[] {
     const { spaces } = this.#parts;
@@ -138,7 +137,7 @@ export class Projects {
         .filter(({ id }) => id !== userId)
         .sort((a, b) => rank(b) - rank(a));
       if (!heir) {
-        spaces.delete(project.id);
+        this.#remove(project);
         return true;
       }
       spaces.update({ ...project, owner_id: heir.id, slug: this.#freeSlug(heir.id, project.slug) });
@@ -147,8 +146,9 @@ export class Projects {
     });
   }
 
-  discard({ id, name }: Space): void {
-    discard(this.#parts.data, this.#parts.data.space(id), { kind: 'project', name });
+  #remove(project: Space): void {
+    this.#parts.spaces.delete(project.id);
+    this.#parts.discards.mark('project', project);
   }
 
   #find(caller: User, { owner, slug }: ProjectRef): Space {

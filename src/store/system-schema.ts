@@ -68,6 +68,13 @@ export const SYSTEM_MIGRATIONS = [
   ) STRICT;
   CREATE INDEX members_by_user ON members (user_id);
 
+  CREATE TABLE discards (
+    id TEXT PRIMARY KEY,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    deleted_at TEXT NOT NULL
+  ) STRICT;
+
   CREATE TABLE blocks (
     user_id TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
     blocked_id TEXT NOT NULL REFERENCES users ON DELETE CASCADE,

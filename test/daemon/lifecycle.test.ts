@@ -1,4 +1,4 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { docker, labelled } from '../support/docker.ts';
@@ -21,11 +21,15 @@ test('shutdown gives programs a grace and stops every container; boot starts the
     `(trap 'sleep .2; echo saved > state; exit' TERM; touch set; sleep 600 & wait) & until [ -e set ]; do :; done`,
   );
   await bob.sh(`(trap '' TERM; sleep 600) &`);
+  await bob.sh(
+    `sudo setsid -f bash -c "trap 'echo saved > root-state; exit' TERM; touch set; sleep 600 & wait"; until [ -e set ]; do :; done`,
+  );
   const containers = await Promise.all([ann.containerId(), bob.containerId()]);
 
   expect(await berth.stop('SIGINT')).toBe(0);
   expect(await Promise.all(containers.map(state))).toEqual(['exited', 'exited']);
   expect(readFileSync(join(ann.home, 'state'), 'utf8')).toBe('saved\n');
+  expect(readFileSync(join(bob.home, 'root-state'), 'utf8')).toBe('saved\n');
 
   await berth.start({ BERTH_CONTAINER_MEMORY: '1g' });
   await expect.poll(() => Promise.all(containers.map(state))).toEqual(['running', 'running']);
@@ -57,6 +61,24 @@ test('boot finishes a deactivation that a crash cut short', async () => {
   berth.query('UPDATE users SET active = 0');
   await berth.start();
   expect(await labelled('container', berth.installation())).toEqual([]);
+});
+
+test('boot moves to the trash what was deleted, and never what the database merely does not know', async () => {
+  const berth = await ownBerth().start();
+  const [deleted, unknown] = await Promise.all([berth.addUser(), berth.addUser()]);
+  await berth.stop('SIGKILL');
+  berth.query('DELETE FROM users');
+  berth.query(`INSERT INTO discards VALUES ('${deleted.id}', 'user', 'ann', '')`);
+  await berth.start();
+  expect(readdirSync(join(berth.dataDir, 'trash'))).toEqual([`user-${deleted.id}`]);
+  expect(readdirSync(join(berth.dataDir, 'users'))).toEqual([unknown.id]);
+
+  await berth.stop();
+  const database = join(berth.dataDir, 'system.db');
+  renameSync(database, `${database}.away`);
+  const refused = await berth.cli(['serve']);
+  renameSync(`${database}.away`, database);
+  expect(refused).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('system.db is missing') });
 });
 
 test('another installation and a look-alike container are never touched', async () => {
