@@ -40,7 +40,10 @@ export class Users {
   get(username: string): User {
     const user = this.find(username);
     if (user) return user;
-    throw new BerthError('not_found', `There is no user named ${JSON.stringify(username.slice(0, 64))}.`);
+    const named = username.slice(0, 64);
+    throw new BerthError('not_found', `There is no user named ${JSON.stringify(named)}.`, {
+      details: { username: named },
+    });
   }
 
   list(): User[] {

@@ -7,11 +7,13 @@ import { addFileCommands } from './commands/file.ts';
 import { addFolderCommands } from './commands/folder.ts';
 import { addImageCommands } from './commands/image.ts';
 import { addKeyCommands } from './commands/key.ts';
+import { addMemoryCommands } from './commands/memory.ts';
 import { addProjectCommands } from './commands/project.ts';
 import { addServeCommand } from './commands/serve.ts';
 import { addTrashCommands } from './commands/trash.ts';
 import { addUserCommands } from './commands/user.ts';
-import { EXIT, reportFailure } from './output.ts';
+import { withCommandMarked } from './mark-command.ts';
+import { EXIT, reportFailure, reportUsage } from './output.ts';
 
 const program = new Command('berth')
   .description("One permanent Debian container for each person's AI agent.")
@@ -42,14 +44,15 @@ addFolderCommands(program);
 addProjectCommands(program);
 addTrashCommands(program);
 addComputerCommands(program);
+addMemoryCommands(program);
 addImageCommands(program);
 
 // A reader such as `head` that has seen enough is no failure to report.
 process.stdout.on('error', () => process.exit(EXIT.brokenPipe));
 
 try {
-  await program.parseAsync();
+  await program.parseAsync(withCommandMarked(program, process.argv.slice(2)), { from: 'user' });
 } catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
-  else process.exitCode = reportFailure(program, error);
+  process.exitCode =
+    error instanceof CommanderError ? reportUsage(program, error) : reportFailure(program, error);
 }

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import type { Command, CommanderError } from 'commander';
 import { ApiError } from '../client/index.ts';
 import { BerthError, explain } from '../core/errors.ts';
 import type { Pending } from '../sharing/access-changes.ts';
@@ -37,6 +37,13 @@ export function table(rows: Record<string, string>[], whenEmpty: string): string
         .trimEnd(),
     )
     .join('\n');
+}
+
+/** Commander has said it in words already. It also ends `--help` this way. */
+export function reportUsage(command: Command, { exitCode, message }: CommanderError): number {
+  if (exitCode === 0) return 0;
+  if (wantsJson(command)) console.log(JSON.stringify({ error: { code: 'invalid_input', message } }, null, 2));
+  return EXIT.usage;
 }
 
 /** Prints an error, and gives the exit code for it. */

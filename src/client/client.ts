@@ -41,6 +41,7 @@ export function createClient({ url, key, user, appUserId }: ClientOptions) {
     ...memoryApi(http),
     ...sharingApi(http),
 
+    ready: () => http.json<{ status: 'ready' }>('GET', '/readyz'),
     me: () => http.json<{ user: User | null; scopes: Scope[]; acting: boolean }>('GET', '/v1/me'),
 
     users: {

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { parse } from 'yaml';
+import { parseDocument } from 'yaml';
 import { decodeFile } from './encoding.ts';
 import { BerthError, explain } from './errors.ts';
 import { LIMITS } from './limits.ts';
@@ -61,7 +61,10 @@ function readSettingsFile(file: string): Values {
   const text = decodeFile(readFileSync(file));
   if (text === undefined) throw new Error('the file is not text');
 
-  const document: unknown = parse(text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ')) ?? {};
+  const parsed = parseDocument(text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' '));
+  // Without the quoted line, which may hold a key.
+  if (parsed.errors[0]) throw new Error(parsed.errors[0].message.replace(/:?\n.*/s, ''));
+  const document: unknown = parsed.toJS() ?? {};
   if (typeof document !== 'object' || Array.isArray(document)) {
     throw new Error('expected lines of the form "port: 7420", with a space after the colon');
   }

@@ -36,6 +36,30 @@ test('keeps several words as they are', async () => {
   expect(stdout).toBe('[/tmp][b=c][a b][$(id)][][--json]');
 });
 
+test('leaves the command its own flags, with no -- needed', async () => {
+  const own = ['-n', '-u', 'bob', '--version', '-h', '--json', '--', 'exec'];
+  for (const flags of [
+    [],
+    ['-nw', '/tmp'],
+    ['-w/tmp'],
+    ['--workdir=/tmp'],
+    ['-e', 'A=1', '--workdir', '/tmp'],
+  ]) {
+    expect((await exec([...flags, 'printf', '%s ', ...own])).stdout).toBe(`${own.join(' ')} `);
+  }
+});
+
+test('says so when its input can no longer be passed on', async () => {
+  const bob = await berth.addUser();
+  const child = berth.cli(['exec', '--user', bob.name, 'cat']);
+  child.stdin.write('first\n');
+  await once(child.stdout, 'data');
+  await berth.admin.users.update(bob.name, { username: 'renamed' });
+  child.stdin.write('second\n');
+  expect(await child).toMatchObject({ exitCode: 125, stderr: expect.stringContaining('no user named') });
+  expect((await exec(['--json', 'cat'], { input: Buffer.of(0xff) })).stdout).toContain('must be UTF-8');
+});
+
 test('carries megabytes of binary in and out, byte for byte', async () => {
   const input = randomBytes(20 * 2 ** 20);
   const { stdout, exitCode } = await exec(['cat'], { input, encoding: 'buffer' });

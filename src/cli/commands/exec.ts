@@ -1,8 +1,10 @@
+import { isUtf8 } from 'node:buffer';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Client, ToolInput } from '../../client/index.ts';
+import { ApiError, type Client, type ToolInput } from '../../client/index.ts';
+import { BerthError } from '../../core/errors.ts';
 import { shellWord } from '../../core/shell.ts';
 import type { CommandData } from '../../tools/command-result.ts';
 import { connectAsUser, userOption } from '../connect.ts';
@@ -14,6 +16,7 @@ type Request = ToolInput<'execute_cmd'>;
 const TIMED_OUT = 124;
 const BERTH_FAILED = 125;
 const INTERRUPTS_TO_GIVE_UP = 3;
+const PATIENCE_MS = 3000;
 
 export function addExecCommand(program: Command): void {
   program
@@ -29,10 +32,11 @@ export function addExecCommand(program: Command): void {
       'after',
       `
 Examples:
-  berth exec --user alice -- python3 -c 'print(6 * 7)'
+  berth exec --user alice python3 -c 'print(6 * 7)'
   berth exec --user alice 'ls -l | wc -l'
-  tar c photos | berth exec --user alice -- tar x
+  tar c photos | berth exec --user alice tar x
 
+Options go before the command: all that follows its first word is its own.
 Exits with the command's own code; with ${TIMED_OUT} after a timeout, and ${BERTH_FAILED} if Berth could not run it.
 With --json it prints the reply of execute_cmd instead of streaming.`,
     )
@@ -58,20 +62,30 @@ With --json it prints the reply of execute_cmd instead of streaming.`,
 }
 
 async function runForJson(command: Command, client: Client, request: Request): Promise<CommandData> {
-  const stdin = request.stdin ?? (process.stdin.isTTY ? '' : await text(process.stdin));
-  const reply = await client.tools.call('execute_cmd', { ...request, stdin });
+  const input =
+    request.stdin === undefined && !process.stdin.isTTY ? await buffer(process.stdin) : Buffer.of();
+  if (!isUtf8(input))
+    throw new BerthError(
+      'invalid_input',
+      'With --json the input must be UTF-8 text. Leave it out to send bytes.',
+    );
+  const reply = await client.tools.call('execute_cmd', { ...request, stdin: input.toString() });
   show(command, reply, reply.text);
   return reply.data;
 }
 
 async function runLive(client: Client, request: Request): Promise<CommandData> {
   const finished = new AbortController();
+  const slow = setTimeout(() => client.ready().catch(tellOfBuild), PATIENCE_MS);
   try {
-    for await (const event of client.exec.stream(request)) {
+    for await (const event of client.exec.stream(request, { signal: finished.signal })) {
+      clearTimeout(slow);
       if (event.type === 'start') {
         passSignals(client, event.process_id);
-        // A failure here means that the command stopped reading, which is its right.
-        if (request.stdin === undefined) passInput(client, event.process_id, finished.signal).catch(() => {});
+        if (request.stdin !== undefined) continue;
+        passInput(client, event.process_id, finished.signal).catch((error: unknown) => {
+          if (!stoppedReading(error)) finished.abort(error);
+        });
       } else if (event.type === 'exit') {
         const { notices, timed_out } = event.result;
         for (const notice of [...(timed_out ? ['The command timed out.'] : []), ...notices]) {
@@ -84,6 +98,7 @@ async function runLive(client: Client, request: Request): Promise<CommandData> {
     }
     throw new Error('The command gave no result.');
   } finally {
+    clearTimeout(slow);
     finished.abort();
     if (request.stdin === undefined) process.stdin.destroy();
   }
@@ -92,6 +107,18 @@ async function runLive(client: Client, request: Request): Promise<CommandData> {
 async function passInput(client: Client, id: string, signal: AbortSignal): Promise<void> {
   for await (const data of process.stdin) await client.exec.write(id, data, { signal });
   await client.exec.write(id, new Uint8Array(), { close: true, signal });
+}
+
+/** A command may close its input, or end, before it has read all of it. */
+function stoppedReading(error: unknown): boolean {
+  if (!(error instanceof ApiError)) return false;
+  return error.code === 'conflict' || (error.code === 'not_found' && !error.details?.username);
+}
+
+function tellOfBuild(error: unknown): void {
+  if (error instanceof ApiError && error.code === 'image_unavailable') {
+    console.error(`berth: ${error.message} The command waits for it.`);
+  }
 }
 
 /** The keyboard's signals are passed on. Any other ends this process, and so the command. */

@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { SCOPES, type Scope } from '../../core/roles.ts';
 import { connect } from '../connect.ts';
 import { show, table, wantsJson } from '../output.ts';
@@ -11,7 +11,7 @@ export function addKeyCommands(program: Command): void {
     .alias('create')
     .description('make a key and print it, this once')
     .option('-u, --user <username>', 'whose key it is')
-    .addOption(new Option('--scope <scopes...>', 'what it may do beyond being its owner').choices(SCOPES))
+    .option('--scope <scope>', `beyond being its owner: ${SCOPES.join(', ')}; may be repeated`, addScopes)
     .option('--app <app>', 'with act_for_users: whose users it reaches (default: its name)')
     .action(async (name: string, { user, scope, app }: { user?: string; scope?: Scope[]; app?: string }) => {
       const made = await connect(key).keys.create({ name, user, scopes: scope, app });
@@ -45,4 +45,13 @@ export function addKeyCommands(program: Command): void {
     .alias('rm')
     .description('revoke a key, by the id that `list` shows')
     .action(async (id: string) => show(key, await connect(key).keys.revoke(id), `Revoked ${id}.`));
+}
+
+function addScopes(names: string, earlier: Scope[] = []): Scope[] {
+  const scopes = names.split(',').map((name) => {
+    const scope = SCOPES.find((each) => each === name);
+    if (!scope) throw new InvalidArgumentError(`Expected one of ${SCOPES.join(', ')}.`);
+    return scope;
+  });
+  return [...earlier, ...scopes];
 }
