@@ -95,7 +95,8 @@ class Shell:
             os.chdir(workdir)
         except OSError as error:
             code = "not_found" if error.errno == errno.ENOENT else "invalid_input"
-            raise Refusal(code, f"Cannot use {workdir} as the working directory: {error.strerror}.")
+            hint = ' From workdir "/", chmod can open it.' if error.errno == errno.EACCES else ""
+            raise Refusal(code, f"Cannot use {workdir} as the working directory: {error.strerror}.{hint}")
         try:
             pid = os.posix_spawn(
                 "/bin/bash",

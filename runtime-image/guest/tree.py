@@ -36,8 +36,8 @@ def new_mark() -> int:
     return _last_mark
 
 
-def user_processes() -> list[Process]:
-    """Every living process but init and Berth's own."""
+def user_processes(with_zombies: bool = False) -> list[Process]:
+    """Every process but init and Berth's own."""
     found = []
     for entry in os.listdir("/proc"):
         if entry.isdigit() and entry != "1":
@@ -45,7 +45,7 @@ def user_processes() -> list[Process]:
                 process = Process(int(entry))
             except (OSError, IndexError):
                 continue  # It ended meanwhile.
-            if process.alive and (process.mark or not process.name.startswith("berth-")):
+            if (process.alive or with_zombies) and (process.mark or not process.name.startswith("berth-")):
                 found.append(process)
     return found
 

@@ -24,7 +24,8 @@ def check() -> None:
         return
     sizes: Counter[tuple[int | None, int | None]] = Counter()
     names = {}
-    for process in tree.user_processes():
+    # A zombie keeps its place under the limit until its parent is ended.
+    for process in tree.user_processes(with_zombies=True):
         key = (process.mark, None) if process.mark else (None, process.session)
         sizes[key] += process.threads
         names[key] = process.name

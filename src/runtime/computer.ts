@@ -34,6 +34,7 @@ export class Computer implements Subject {
   #planChanges = 0;
   #timer: NodeJS.Timeout | undefined;
   #retryMs = FIRST_RETRY_MS;
+  #waitsForImage = false;
   #closed = false;
 
   constructor(id: string, host: Host, record: ComputerRecord) {
@@ -122,8 +123,9 @@ export class Computer implements Subject {
     try {
       await this.enforce(await this.host.observe(this.id));
       // A reconcile under way may be creating a container that must not outlive its account.
-      if (!this.host.plan(this.id)) await this.#turns.onIdle();
-      else void this.heal();
+      // One that still waits for the image will find the account closed.
+      if (this.host.plan(this.id)) void this.heal();
+      else if (!this.#waitsForImage) await this.#turns.onIdle();
       return undefined;
     } catch (error) {
       this.host.log.warn({ computer: this.#title, cause: explain(error) }, 'revocation is pending');
@@ -204,11 +206,20 @@ export class Computer implements Subject {
   async #reconcile(demands: string[]): Promise<Outcome | undefined> {
     this.#refuseIfClosed();
     // Removing a container needs no image, and must not wait for one.
-    const image = this.host.plan(this.id) ? await this.host.images.usable() : this.host.images.tag;
+    const image = this.host.plan(this.id) ? await this.#image() : this.host.images.tag;
     return this.host.reconciles.add(() => {
       this.#refuseIfClosed();
       return reconcile(this, image, demands);
     });
+  }
+
+  async #image(): Promise<string> {
+    this.#waitsForImage = true;
+    try {
+      return await this.host.images.usable();
+    } finally {
+      this.#waitsForImage = false;
+    }
   }
 
   #admit(outcome: Outcome | undefined): Outcome {

@@ -47,12 +47,15 @@ export function mountDrift(desired: Mount[], { held, visible }: Mounted): Drift[
   });
   if (lost.length > 0) return [...new Set(lost)].map((reason) => ({ remedy: 'revoke', reason }));
 
-  const gained = missingMounts(desired, visible).map(({ source, target }) => {
+  const missing = missingMounts(desired, visible);
+  // A mount that was attached over others would hide them.
+  const covers = missing.some(({ target }) => visible.some((mount) => mount.target.startsWith(`${target}/`)));
+  const gained = missing.map(({ source, target }) => {
     const old = visible.find((mount) => mount.source === source);
     if (!old) return `${target} was added`;
     return old.target === target ? `${target} became writable` : `${old.target} moved to ${target}`;
   });
-  return gained.map((reason) => ({ remedy: 'attach', reason }));
+  return gained.map((reason) => ({ remedy: covers ? 'recreate' : 'attach', reason }));
 }
 
 export function missingMounts(desired: Mount[], present: Mount[]): Mount[] {

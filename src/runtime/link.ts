@@ -23,6 +23,11 @@ export class Link {
     return this.#admitting && this.#held?.channel.open ? this.#held.channel : undefined;
   }
 
+  /** True if the channel ended, and not by Berth's doing. */
+  get broken(): boolean {
+    return this.#held?.channel.open === false;
+  }
+
   admit(): void {
     this.#admitting = true;
   }

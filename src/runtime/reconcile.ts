@@ -14,6 +14,8 @@ export interface Outcome {
   waiting?: { reasons: string[]; deadline: number; unmounted: string[] };
 }
 
+const AFTER_RECREATE = 'Its processes ended and its own disk, /tmp too, was reset; the home is untouched.';
+
 /**
  * Reads what a computer is and what it should be, and makes the one into the other. With no drift this costs
  * one inspect and changes nothing. `demands` are reasons to recreate it whatever its state. Gives undefined
@@ -32,16 +34,24 @@ export async function reconcile(
     return undefined;
   }
 
+  const reasons = [...demands];
+  if (link.broken && (!observed || observed.state === 'stopped')) {
+    record.leaveNotice(
+      `This computer was ${observed ? 'stopped' : 'removed'} from outside Berth. ${observed ? 'Its processes ended.' : AFTER_RECREATE}`,
+    );
+    if (!observed) reasons.push('its container was removed');
+  }
+
   const mounted = observed && observed.state !== 'stopped' ? mountsOf(subject, observed).held : [];
   const desired = desiredSpec(host.site, id, await available(plan.mounts, mounted), image);
   const outcome = observed
     ? await converge(subject, desired, observed, demands)
-    : { action: 'created' as const, containerId: await create(subject, desired), reasons: demands };
+    : { action: 'created' as const, containerId: await create(subject, desired), reasons };
   if (!outcome.waiting) record.stopWaiting();
   await link.connect(outcome.containerId);
   if (outcome.action !== 'reused') {
-    const reasons = outcome.reasons.length > 0 ? outcome.reasons : undefined;
-    host.log.info({ computer: plan.title, reasons }, `container ${outcome.action}`);
+    const why = outcome.reasons.length > 0 ? outcome.reasons : undefined;
+    host.log.info({ computer: plan.title, reasons: why }, `container ${outcome.action}`);
   }
   return outcome;
 }
@@ -50,7 +60,7 @@ export async function reconcile(
 export async function endContainer(subject: Subject, container: Container, reasons: string[]): Promise<void> {
   const why = `Berth restarted this computer because ${reasons.join('; ')}.`;
   if (container.state !== 'stopped') {
-    subject.record.leaveNotice(`${why} Its processes ended and /tmp was emptied; the home is untouched.`);
+    subject.record.leaveNotice(`${why} ${AFTER_RECREATE}`);
   }
   subject.link.close(why);
   await subject.host.engine.remove(container.id);

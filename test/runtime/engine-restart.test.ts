@@ -44,6 +44,31 @@ test('while the engine is down Berth says so, and afterwards heals by itself', a
   await expect.poll(async () => (await engine.docker('ps', '--all')).stdout).not.toContain(cat.id);
 });
 
+test('with the engine down files and memory work, and a revocation is pending until it is back', async () => {
+  const [ann, bob] = await Promise.all([berth.addUser(), berth.addUser()]);
+  const family = await berth.addFolder([
+    [ann, 'write'],
+    [bob, 'write'],
+  ]);
+  await Promise.all([ann.sh('true'), bob.sh('true')]);
+
+  await engine.stop();
+  for (const place of ['~', family, 'user-memory']) {
+    await ann.put(`${place}/file.md`, 'text');
+    expect((await ann.tool('read_file', { path: `${place}/file.md` })).content).toBe('text');
+  }
+  expect((await ann.tool('memory_search', { query: 'text' })).hits).toMatchObject([
+    { path: 'user-memory/file.md' },
+  ]);
+  expect((await berth.admin.folders.setMember(family.split('/')[1], bob.name, null)).pending).toEqual([
+    { user: bob.name, reason: expect.stringContaining('not answering') },
+  ]);
+  await expect(bob.get(`${family}/file.md`)).rejects.toMatchObject(refusal('not_found'));
+
+  await engine.start();
+  expect([await ann.sh(`cat ${family}/file.md`), await bob.sh('ls shared')]).toEqual(['text', 'README.md']);
+});
+
 test('a computer comes back after a prune took its network', async () => {
   await berth.stop();
   await engine.docker('network', 'prune', '--force');

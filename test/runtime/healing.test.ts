@@ -34,6 +34,26 @@ test.each([
   expect((await user.containerId()) === container).toBe(keepsContainer);
 });
 
+test.each([
+  [['kill'], 'stopped from outside'],
+  [['rm', '--force'], 'removed from outside'],
+])('after docker %j the next reply says that processes ended', async (verb, words) => {
+  const { user, container } = await userWithFile();
+  await docker(...verb, container);
+  await expect
+    .poll(() => berth.logged('channel broke').some(({ computer }) => computer === user.name))
+    .toBe(true);
+  expect((await user.run('true')).notices).toEqual([expect.stringContaining(words)]);
+});
+
+test('a viewer who becomes an operator can write, and still has the mounts below the home', async () => {
+  const user = await berth.addUser();
+  await berth.admin.users.update(user.name, { role: 'viewer' });
+  await user.client.runtime.ensure();
+  await berth.admin.users.update(user.name, { role: 'operator' });
+  expect(await user.sh('touch file; ls docs/index.md')).toBe('docs/index.md');
+});
+
 test('status tells of a pause, and a login reports what it did', async () => {
   const { user, container } = await userWithFile();
   await docker('pause', container);

@@ -1,8 +1,9 @@
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { docker } from '../support/docker.ts';
-import { ownBerth } from '../support/fixtures.ts';
+import { ownBerth, refusal } from '../support/fixtures.ts';
 
 const BUILDS = { timeout: 900_000 };
 
@@ -140,6 +141,35 @@ test('a build that fails names its cause, and leaves the last image in use', BUI
   await berth.stop();
   await berth.start(broken);
   expect(berth.output).toContain('Computers stay on');
-  expect((await berth.fetch('GET', '/readyz')).status).toBe(503);
+  expect((await berth.fetch('GET', '/readyz')).status).toBe(200);
   expect(await (await berth.addUser()).sh('echo works')).toBe('works');
+});
+
+test('during the first build a command says that it waits, and a user can be deleted', BUILDS, async () => {
+  const plain = await ownBerth().start();
+  const silent =
+    'import socket, time; server = socket.create_server(("", 8080)); print(flush=True); time.sleep(900)';
+  const server = await docker(
+    'run',
+    '--detach',
+    (await plain.admin.image.status()).image,
+    'python3',
+    '-c',
+    silent,
+  );
+  onTestFinished(() => docker('rm', '--force', server));
+  await expect.poll(() => docker('logs', '--timestamps', server)).not.toBe('');
+  const address = await docker('exec', server, 'hostname', '-i');
+
+  const berth = await ownBerth().start(
+    { BERTH_EXTRA_PIP: `http://${address}:8080/slow-1-py3-none-any.whl` },
+    'listening',
+  );
+  const ann = await berth.addUser();
+  const waiting = berth.cli(['exec', '--user', ann.name, 'true']);
+  expect(String(await once(waiting.stderr, 'data'))).toContain('is being built');
+  waiting.kill();
+  expect(await berth.admin.users.delete(ann.name)).toEqual({ pending: [] });
+  await expect(berth.admin.ready()).rejects.toMatchObject(refusal('image_unavailable', 'is being built'));
+  await berth.stop();
 });

@@ -29,6 +29,10 @@ test.each([
     'under sudo and setsid',
     `sudo setsid -f python3 -ISc 'import os, time\nwhile True:\n try: os.fork() or os.setsid()\n except OSError: time.sleep(0.01)'`,
   ],
+  [
+    'that leaves only zombies',
+    `python3 -ISc 'import os, time\nwhile True:\n try: os.fork() or os._exit(0)\n except OSError: time.sleep(0.01)' >/dev/null 2>&1 &`,
+  ],
 ])('a fork bomb %s is ended, and holds up nobody', async (_, bomb) => {
   const [ann, bob] = await pair();
   await ann.sh('sleep 600 &');

@@ -18,7 +18,7 @@ export function healthRoutes(images: Images): Route[] {
       path: '/readyz',
       needs: 'nothing',
       async handle() {
-        asking ??= images.exists().finally(() => {
+        asking ??= images.canRun().finally(() => {
           asking = undefined;
         });
         if (await asking) return { status: 'ready' };

@@ -44,6 +44,11 @@ export class Images extends EventEmitter<{ progress: [message: string]; changed:
     return this.#engine.hasImage(this.tag);
   }
 
+  /** Also true while a new image is built, if the last one can serve. */
+  async canRun(): Promise<boolean> {
+    return (await this.exists()) || (await this.previous()) !== undefined;
+  }
+
   /** The image to run now. While a new one is built, or if its build fails, the last one still serves. */
   async usable(): Promise<string> {
     if (this.#usable) return this.#usable;
