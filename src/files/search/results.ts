@@ -1,0 +1,92 @@
+import { LIMITS } from '../../core/limits.ts';
+import { quoted, shown } from '../../namespace/paths.ts';
+import type { Query } from './query.ts';
+
+/** A matching line, or one beside it. */
+export interface Row {
+  path: string;
+  line: number;
+  text: string;
+  isMatch: boolean;
+}
+
+export interface Found {
+  rows: Row[];
+  /** There may be more matches than these. */
+  truncated: boolean;
+  notices: string[];
+}
+
+/** How much of a long line is shown. */
+export const LINE_CHARACTERS = 400;
+
+const NAMED_FILES = 3;
+const GAPS = {
+  unreadable: 'Not searched, for lack of permission (use sudo rg in the shell)',
+  large: 'Not searched to the end, for their size (use rg in the shell)',
+};
+
+/** Gathers one search's rows from all its sources, up to its limits. Paths come in absolute. */
+export class Results {
+  readonly #query: Query;
+  readonly #rows: Row[] = [];
+  readonly #notices: string[] = [];
+  readonly #gaps = new Map<keyof typeof GAPS, { paths: string[]; count: number }>();
+  #matches = 0;
+  #bytes = 0;
+  #stopped = false;
+
+  constructor(query: Query) {
+    this.#query = query;
+  }
+
+  get stopped(): boolean {
+    return this.#stopped;
+  }
+
+  add(row: Row): void {
+    if (this.#stopped) return;
+    const path = shown(row.path);
+    this.#bytes += Buffer.byteLength(path + row.text) + 8;
+    if (row.isMatch && this.#matches === this.#query.limit)
+      this.stop('There are more matches. Narrow the pattern, path or glob, or raise limit.');
+    else if (this.#bytes > LIMITS.pageBytes)
+      this.stop('There is more than fits in a reply. Narrow the pattern, path or glob, or lower context.');
+    else {
+      this.#rows.push({ ...row, path });
+      if (row.isMatch) this.#matches++;
+    }
+  }
+
+  stop(why: string): void {
+    if (!this.#stopped) this.note(why);
+    this.#stopped = true;
+  }
+
+  note(notice: string): void {
+    this.#notices.push(notice);
+  }
+
+  /** Something was passed over that may hold a match. */
+  missed(path: string, why: keyof typeof GAPS): void {
+    const gap = this.#gaps.get(why) ?? { paths: [], count: 0 };
+    if (gap.count++ < NAMED_FILES) gap.paths.push(quoted(path));
+    this.#gaps.set(why, gap);
+  }
+
+  finish(): Found {
+    // The lines that led up to a match which no longer fitted.
+    const last = this.#rows.findLast(({ isMatch }) => isMatch);
+    const kept = this.#rows.findLastIndex(
+      ({ path, line }) => path === last?.path && line <= last.line + this.#query.context,
+    );
+    const rows = this.#rows
+      .slice(0, kept + 1)
+      .sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
+    const gaps = [...this.#gaps].map(
+      ([why, { paths, count }]) =>
+        `${GAPS[why]}: ${paths.join(', ')}${count > paths.length ? ` and ${count - paths.length} more` : ''}.`,
+    );
+    return { rows, truncated: this.#stopped, notices: [...gaps, ...this.#notices] };
+  }
+}

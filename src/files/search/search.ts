@@ -1,0 +1,62 @@
+import { hasCode } from '../../core/errors.ts';
+import { isWithin } from '../../namespace/paths.ts';
+import { MEMORY_ROOTS } from '../../namespace/router.ts';
+import type { Area } from '../../namespace/view.ts';
+import type { Computer } from '../../runtime/computer.ts';
+import { faultAt } from '../faults.ts';
+import type { Files } from '../files.ts';
+import type { Query } from './query.ts';
+import { type Found, Results } from './results.ts';
+import { ripgrep } from './ripgrep.ts';
+import { Scanner } from './scanner.ts';
+
+/** The shell finds only signposts or the kernel's own files there. */
+const NOT_FOR_RIPGREP = [...Object.values(MEMORY_ROOTS), '/proc', '/sys', '/dev'];
+
+/** ripgrep searches what the container can see, and the daemon searches the rest. */
+export async function search(files: Files, computer: Computer, path: string, query: Query): Promise<Found> {
+  const results = new Results(query);
+  const scanner = new Scanner(files, query, results);
+  const start = await files.find(path);
+  if (start.stat.type === 'other') throw faultAt(start.path, 'special');
+
+  const unmounted = start.area.kind === 'memory' ? [] : await unmountedIn(computer, start.area, files.signal);
+  const unseen = ({ kind, at }: Area): boolean => kind === 'memory' || !unmounted || unmounted.includes(at);
+  if (unseen(start.area)) {
+    if (!unmounted) results.note('The container is not available, so .gitignore files were not applied.');
+    await scanner.scan(start, start.stat.type, start.path);
+    return results.finish();
+  }
+
+  const below = (place: string): boolean => place !== start.path && isWithin(place, start.path);
+  const hidden = files.view().filter((area) => below(area.at) && unseen(area));
+  // A scan crosses into the areas below its own.
+  const areas = hidden.filter(
+    (area) => !hidden.some((outer) => outer !== area && isWithin(area.at, outer.at)),
+  );
+  for (const area of areas)
+    await scanner.scan(
+      { area, segments: [], path: area.at, backend: files.reach(area) },
+      'directory',
+      start.path,
+    );
+  const skip = [...NOT_FOR_RIPGREP.filter(below), ...areas.map(({ at }) => at)];
+  if (!results.stopped) await ripgrep(computer, { root: start.path, skip, query }, results, files.signal);
+  return results.finish();
+}
+
+/** Wakes the container, since only then is it known what it lacks. Undefined if it cannot be had. */
+async function unmountedIn(
+  computer: Computer,
+  area: Area,
+  signal: AbortSignal,
+): Promise<string[] | undefined> {
+  try {
+    await computer.call({ op: 'ping' }, { signal });
+    return computer.waiting?.unmounted ?? [];
+  } catch (error) {
+    if (area.kind !== 'container' && hasCode(error, 'engine_unavailable', 'image_unavailable'))
+      return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,105 @@
+import { byteCharset, type Charset, decode, unitBytes, wholeCharacters } from '../../core/encoding.ts';
+import { BerthError } from '../../core/errors.ts';
+import { KIB, LIMITS } from '../../core/limits.ts';
+import { finderOf, type TextFormat } from './format.ts';
+import type { Reader } from './reader.ts';
+
+const STRIDE_BYTES = 64 * KIB;
+
+export interface Position {
+  line: number;
+  /** How far into the line, for one that is longer than a page. */
+  skipBytes: number;
+}
+
+export interface Range extends Position {
+  endLine?: number;
+}
+
+export interface Page {
+  content: string;
+  charset: Charset;
+  /** A limit, and not the range or the file, ended the page. */
+  truncated: boolean;
+  /** Where the rest begins, if there is any. */
+  next?: Position;
+  /** Known once the end has been seen. */
+  totalLines?: number;
+}
+
+/** One page from the start of a stream, in one pass and in constant memory. */
+export async function readPage(
+  reader: Reader,
+  format: TextFormat,
+  range: Range,
+  limits: Record<'pageLines' | 'pageBytes', number> = LIMITS,
+): Promise<Page> {
+  const lineEnd = finderOf(format.newline, format.charset);
+  await reader.peek(format.bomBytes);
+  reader.skip(format.bomBytes);
+  const passed = await skipLines(reader, lineEnd, range.line - 1);
+  if (range.skipBytes > 0) await skipWithinLine(reader, lineEnd, range, format.charset);
+
+  const ahead = await reader.peek(limits.pageBytes + 1);
+  if (ahead.length === 0) {
+    const totalLines = passed + Number(range.skipBytes > 0);
+    return { content: '', charset: format.charset, truncated: false, totalLines };
+  }
+  const window = ahead.subarray(0, limits.pageBytes);
+  const asked = (range.endLine ?? Infinity) - range.line + 1;
+  let lines = 0;
+  let size = 0;
+  while (lines < Math.min(asked, limits.pageLines) && size < window.length) {
+    const end = lineEnd(window, size);
+    if (end < 0 && ahead.length > window.length) break;
+    size = end < 0 ? window.length : end;
+    lines++;
+  }
+  if (lines === 0) size = wholeCharacters(window, format.charset);
+
+  const bytes = window.subarray(0, size);
+  const charset = format.undecided ? byteCharset(bytes) : format.charset;
+  const content = decode(bytes, charset);
+  if (size === ahead.length) return { content, charset, truncated: false, totalLines: passed + lines };
+  const next = { line: range.line + lines, skipBytes: lines === 0 ? range.skipBytes + size : 0 };
+  return { content, charset, truncated: lines < asked, next };
+}
+
+type Finder = ReturnType<typeof finderOf>;
+
+/** Gives the number of lines that it passed, which is lower if the stream ends first. */
+async function skipLines(reader: Reader, lineEnd: Finder, count: number): Promise<number> {
+  let passed = 0;
+  let midLine = false;
+  while (passed < count) {
+    const piece = await reader.peek(STRIDE_BYTES);
+    if (piece.length === 0) return passed + Number(midLine);
+    let used = 0;
+    for (let end = lineEnd(piece, 0); end >= 0 && passed < count; end = lineEnd(piece, used)) {
+      used = end;
+      passed++;
+    }
+    midLine = used < piece.length;
+    reader.skip(passed < count ? piece.length : used);
+  }
+  return passed;
+}
+
+async function skipWithinLine(
+  reader: Reader,
+  lineEnd: Finder,
+  at: Position,
+  charset: Charset,
+): Promise<void> {
+  for (let left = at.skipBytes; left > 0; ) {
+    const piece = await reader.peek(Math.min(left, STRIDE_BYTES));
+    if (piece.length === 0 || left % unitBytes(charset) !== 0 || lineEnd(piece, 0) >= 0) {
+      throw new BerthError(
+        'invalid_input',
+        `skip_bytes: line ${at.line} has no such place. Use the value that the page before gave, or leave it out.`,
+      );
+    }
+    reader.skip(piece.length);
+    left -= piece.length;
+  }
+}

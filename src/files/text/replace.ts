@@ -1,0 +1,92 @@
+import { unencodable, unitBytes } from '../../core/encoding.ts';
+import { BerthError } from '../../core/errors.ts';
+import { LIMITS, MIB } from '../../core/limits.ts';
+import { type Change, diffOf } from './diff.ts';
+import { withLocalEndings } from './endings.ts';
+import { encodeArgument, type TextFormat } from './format.ts';
+import type { Span } from './lines.ts';
+import { ambiguous, noMatch } from './mismatch.ts';
+import { occurrences } from './occurrences.ts';
+import { fromUnits, readable, toUnits } from './units.ts';
+
+export interface Edit {
+  old: string;
+  new: string;
+  all: boolean;
+}
+
+export interface Replaced {
+  bytes: Buffer;
+  count: number;
+  diff: string;
+  diffTruncated: boolean;
+}
+
+/** A file's bytes with `old` replaced. Every byte outside the matches stays as it was. */
+export function replace(bytes: Buffer, format: TextFormat, edit: Edit): Replaced {
+  const { charset, bomBytes } = format;
+  const text = toUnits(bytes.subarray(bomBytes), charset);
+  const [match] = readingsOf(edit, format).flatMap(({ old, replacement, exact }) => {
+    if (unencodable(old, charset) !== undefined) return [];
+    const wanted = toUnits(encodeArgument('old', old, charset), charset);
+    const spans = find(text, wanted, exact, edit.all);
+    return spans.length > 0 ? [{ wanted, replacement, exact, spans }] : [];
+  });
+  if (!match) throw noMatch(readable(text, charset), edit, format);
+  if (match.spans.length > 1 && !edit.all) throw ambiguous(text, match.spans, format);
+  if (match.spans.length > LIMITS.replacements)
+    throw tooLarge(`more than ${LIMITS.replacements} replacements`);
+
+  const replacement = toUnits(encodeArgument('new', match.replacement, charset), charset);
+  const growth = (replacement.length - match.wanted.length) * match.spans.length * unitBytes(charset);
+  if (bytes.length + growth > LIMITS.wholeTextBytes)
+    throw tooLarge(`a file of over ${LIMITS.wholeTextBytes / MIB} MiB`);
+
+  const textFor = match.exact ? () => replacement : withLocalEndings(text, match.wanted, replacement);
+  const changes = match.spans.map(
+    (span): Change => ({ start: span.start, end: span.end, text: textFor(span) }),
+  );
+  let edited = '';
+  let passed = 0;
+  for (const change of changes) {
+    edited += text.slice(passed, change.start) + change.text;
+    passed = change.end;
+  }
+  // All that follows the last match is copied as bytes, which keeps the odd last byte of damaged UTF-16.
+  const rest = bytes.subarray(bomBytes + passed * unitBytes(charset));
+  return {
+    bytes: Buffer.concat([bytes.subarray(0, bomBytes), fromUnits(edited, charset), rest]),
+    count: changes.length,
+    ...diffOf(text, changes, format),
+  };
+}
+
+/** What the caller may mean, the likeliest first. Only a CR in `old` shows that they care about endings. */
+function readingsOf(edit: Edit, format: TextFormat): { old: string; replacement: string; exact: boolean }[] {
+  // The file's own mark stays where it is, and must not be doubled.
+  const unmarked = (text: string): string => (format.bomBytes > 0 ? text.replace(/^\ufeff(?=.)/s, '') : text);
+  const [old, replacement] = [unmarked(edit.old), unmarked(edit.new)];
+  const literal = { old, replacement, exact: true };
+  const ended = (ending: string) => ({
+    old: old.replace(/\r?\n/g, ending),
+    replacement: replacement.replace(/\r?\n/g, ending),
+    exact: ending === '\r',
+  });
+  if (old.includes('\r')) return [literal, ended(format.newline)];
+  return [format.newline === '\r' ? ended('\r') : { ...literal, exact: false }];
+}
+
+/** Overlapping matches make an edit ambiguous, but cannot all be replaced. */
+function find(text: string, wanted: string, exact: boolean, apart: boolean): Span[] {
+  const spans: Span[] = [];
+  if (wanted.length > text.length) return spans;
+  for (const span of occurrences(text, wanted, !exact)) {
+    if (apart && span.start < (spans.at(-1)?.end ?? 0)) continue;
+    if (spans.push(span) > LIMITS.replacements) break;
+  }
+  return spans;
+}
+
+function tooLarge(what: string): BerthError {
+  return new BerthError('too_large', `This edit would make ${what}. Use sed or a script in the shell.`);
+}

@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { append } from '../files/text/change.ts';
+import { quoted, shown } from '../namespace/paths.ts';
+import { pathArgument } from './arguments.ts';
+import { defineTool } from './tool.ts';
+
+export const appendFile = defineTool({
+  name: 'append_file',
+  description:
+    "Add text to the end of a file, in the file's own encoding and line endings. A missing file is made. " +
+    'No line break is added for you.',
+  needs: 'namespace.write',
+  carriesContent: true,
+  input: z.strictObject({ path: pathArgument, content: z.string() }),
+
+  async run({ path, content }, { files }) {
+    const { path: written, size, created } = await append(files, path, content);
+    return {
+      text: `${created ? 'Created' : 'Added to'} ${quoted(written)} (now ${size} bytes).`,
+      data: { path: shown(written), size, created },
+    };
+  },
+});

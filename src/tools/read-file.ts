@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import type { Charset } from '../core/encoding.ts';
+import { LIMITS } from '../core/limits.ts';
+import { numbered } from '../files/text/lines.ts';
+import type { Page } from '../files/text/page.ts';
+import { type Reading, read } from '../files/text/read.ts';
+import { quoted, shown } from '../namespace/paths.ts';
+import { pathArgument } from './arguments.ts';
+import { defineTool, type ToolResult } from './tool.ts';
+
+export interface ReadData {
+  path: string;
+  kind: Reading['kind']['is'];
+  size: number;
+  /** With its own line endings, and no line numbers or byte-order mark. Empty for an image or a binary. */
+  content: string;
+  /** A limit ended the page before the range or the file did. */
+  truncated: boolean;
+  encoding?: Charset;
+  mime_type?: string;
+  /** `start_line` and `skip_bytes` for what follows. */
+  next_line?: number;
+  next_skip_bytes?: number;
+  /** Once the end has been seen. */
+  total_lines?: number;
+}
+
+export const readFile = defineTool({
+  name: 'read_file',
+  description:
+    `Read a file: text as numbered lines, up to ${LIMITS.pageLines} lines or ${LIMITS.pageBytes / 1000} KB at a ` +
+    'time. The numbers are not part of the file. It also shows images, and reads PDF, Word, Excel, PowerPoint ' +
+    'and OpenDocument files as text.',
+  needs: 'namespace.read',
+  input: z
+    .strictObject({
+      path: pathArgument,
+      start_line: z
+        .int()
+        .min(1, 'lines count from 1')
+        .optional()
+        .describe('The first line to read. Default: 1.'),
+      end_line: z.int().min(1, 'lines count from 1').optional().describe('The last line to read.'),
+      skip_bytes: z
+        .int()
+        .min(0)
+        .optional()
+        .describe('To go on within a very long line, as the page before says.'),
+    })
+    .refine(({ start_line = 1, end_line = Infinity }) => start_line <= end_line, {
+      path: ['end_line'],
+      message: 'must not be before start_line',
+    }),
+
+  async run(input, { files, computer }): Promise<ToolResult<ReadData>> {
+    const { start_line: line = 1, end_line: endLine, skip_bytes: skipBytes = 0 } = input;
+    const { path, size, kind, page, image } = await read(files, computer, input.path, {
+      line,
+      endLine,
+      skipBytes,
+    });
+    const data: ReadData = {
+      path: shown(path),
+      kind: kind.is,
+      size,
+      content: page?.content ?? '',
+      truncated: page?.truncated ?? false,
+      encoding: kind.is === 'text' ? page?.charset : undefined,
+      mime_type: kind.is === 'text' ? undefined : kind.mimeType,
+      next_line: page?.next?.line,
+      next_skip_bytes: page?.next?.skipBytes || undefined,
+      total_lines: page?.totalLines,
+    };
+    if (kind.is === 'text' || page) {
+      const lines = numbered(data.content, line, kind.is === 'text' ? kind.format.newline : '\n');
+      return { text: [lines, page && footnote(page, line)].filter(Boolean).join('\n'), data };
+    }
+    const about = `${quoted(path)} is ${kind.name} of ${size} bytes.`;
+    if (!image) return { text: `${about} ${kind.advice ?? 'Use a program in the shell on it.'}`, data };
+    return {
+      text: image.converted ? `${about} It is shown as a JPEG, made smaller if it was large.` : about,
+      data,
+      images: [{ mime_type: image.mimeType, data: image.bytes.toString('base64') }],
+    };
+  },
+});
+
+function footnote({ content, next, totalLines }: Page, line: number): string | undefined {
+  if (next?.skipBytes)
+    return `[Line ${line} goes on. Call again with start_line: ${line}, skip_bytes: ${next.skipBytes}]`;
+  if (next) return `[There is more. Call again with start_line: ${next.line}]`;
+  if (content) return undefined;
+  return totalLines
+    ? `[There is nothing here: the file ends with line ${totalLines}.]`
+    : '[The file is empty.]';
+}
