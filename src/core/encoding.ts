@@ -28,7 +28,7 @@ export function detectEncoding(start: Buffer, isWholeFile: boolean): Encoding | 
       : { charset, bomBytes: mark.length };
   }
   const sample = start.subarray(0, SAMPLE_BYTES);
-  if (sample.includes(0)) {
+  if (sample.includes(0) && !hasOnlyStrayZeros(sample)) {
     const charset = unmarkedUtf16(sample);
     return charset && { charset, bomBytes: 0 };
   }
@@ -100,8 +100,24 @@ function unmarkedUtf16(start: Buffer): Charset | undefined {
   });
 }
 
-/** Compressed data may hold no zero, but a tenth of its bytes are control codes. */
+/** Exports and crashed logs leave a few. A tar archive of text files looks the same, but for its mark. */
+function hasOnlyStrayZeros(bytes: Buffer): boolean {
+  const zeros = count(bytes, (byte) => byte === 0);
+  const isTar = bytes.toString('latin1', 257, 262) === 'ustar';
+  if (isTar || zeros > bytes.length / 20 || count(bytes, isControl) > zeros) return false;
+  // Chinese in UTF-16 has few zeros too, but many high bytes that are not UTF-8.
+  return count(bytes, (byte) => byte > 127) < bytes.length / 10 || byteCharset(bytes) === 'utf-8';
+}
+
+/** Compressed data may hold no zero, but one in fourteen of its bytes is a control code that text never has. */
 function isNoise(bytes: Buffer): boolean {
-  const controls = bytes.reduce((sum, byte) => sum + Number(byte < 7 || (byte > 13 && byte < 26)), 0);
-  return controls > bytes.length / 32;
+  return count(bytes, isControl) > bytes.length / 32;
+}
+
+function isControl(byte: number): boolean {
+  return byte < 7 || (byte > 13 && byte < 26);
+}
+
+function count(bytes: Buffer, test: (byte: number) => boolean): number {
+  return bytes.reduce((sum, byte) => sum + Number(test(byte)), 0);
 }

@@ -14,9 +14,10 @@ export const appendFile = defineTool({
   input: z.strictObject({ path: pathArgument, content: z.string() }),
 
   async run({ path, content }, { files }) {
-    const { path: written, size, created } = await append(files, path, content);
+    const { path: written, size, created, continuesLine } = await append(files, path, content);
+    const joined = continuesLine ? ' Its last line had no line break, so the text continues that line.' : '';
     return {
-      text: `${created ? 'Created' : 'Added to'} ${quoted(written)} (now ${size} bytes).`,
+      text: `${created ? 'Created' : 'Added to'} ${quoted(written)} (now ${size} bytes).${joined}`,
       data: { path: shown(written), size, created },
     };
   },

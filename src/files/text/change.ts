@@ -1,5 +1,5 @@
 import { isAscii } from 'node:buffer';
-import { byteCharset, type Charset, decode, wholeCharacters } from '../../core/encoding.ts';
+import { byteCharset, type Charset, decode, unitBytes, wholeCharacters } from '../../core/encoding.ts';
 import { BerthError } from '../../core/errors.ts';
 import { LIMITS, MIB } from '../../core/limits.ts';
 import { quoted } from '../../namespace/paths.ts';
@@ -7,8 +7,9 @@ import type { OpenFile } from '../backend.ts';
 import type { Files } from '../files.ts';
 import { encodeArgument, HEAD_BYTES, type TextFormat } from './format.ts';
 import { kindOf } from './kinds.ts';
-import { type Reader, readerOf } from './reader.ts';
-import { type Edit, type Replaced, replace } from './replace.ts';
+import { Reader, readerOf } from './reader.ts';
+import type { Edit, Replaced } from './replace.ts';
+import { replaceAside } from './replace-aside.ts';
 
 interface Changed {
   path: string;
@@ -31,25 +32,27 @@ export async function edit(
       }
       return { bytes: await readerOf(opened, files.signal).peek(Infinity), version: opened.stat.version };
     });
-    const { bytes: edited, ...told } = replace(bytes, textFormat(file.path, bytes, true), request);
+    const format = textFormat(file.path, bytes, true);
+    const { bytes: edited, ...told } = await replaceAside(bytes, format, request, files.signal);
     // The lock holds off the other tools, but not the shell.
     const { size } = await file.backend.write(file.segments, [edited], { expect: version });
     return { path: file.path, size, ...told };
   });
 }
 
+/** `continuesLine` is true if the content ran on from a last line that had no ending. */
 export async function append(
   files: Files,
   path: string,
   content: string,
-): Promise<Changed & { created: boolean }> {
+): Promise<Changed & { created: boolean; continuesLine: boolean }> {
   const file = await files.locateFile(path);
   return files.change([file], async () => {
-    const bytes = file.stat
+    const { bytes, midLine } = file.stat
       ? await files.read(file, (opened) => inStyleOf(opened, file.path, content, files.signal))
-      : encodeArgument('content', content, 'utf-8');
+      : { bytes: encodeArgument('content', content, 'utf-8'), midLine: false };
     const { size } = await file.backend.append(file.segments, bytes);
-    return { path: file.path, size, created: !file.stat };
+    return { path: file.path, size, created: !file.stat, continuesLine: midLine && /^[^\r\n]/.test(content) };
   });
 }
 
@@ -68,7 +71,7 @@ async function inStyleOf(
   path: string,
   content: string,
   signal: AbortSignal,
-): Promise<Buffer> {
+): Promise<{ bytes: Buffer; midLine: boolean }> {
   const reader = readerOf(opened, signal);
   const head = await reader.peek(HEAD_BYTES);
   const format = textFormat(path, head, opened.stat.size <= HEAD_BYTES);
@@ -77,7 +80,16 @@ async function inStyleOf(
   const text = ending === '\n' ? content : content.replace(/\r?\n/g, ending);
   const matters = format.undecided && /\P{ASCII}/u.test(text);
   const charset = matters ? await laterCharset(reader) : format.charset;
-  return encodeArgument('content', head.length > 0 ? text.replace(/^\ufeff/, '') : text, charset);
+  const bytes = encodeArgument('content', head.length > 0 ? text.replace(/^\ufeff/, '') : text, charset);
+  return { bytes, midLine: await endsMidLine(opened, format) };
+}
+
+async function endsMidLine(opened: OpenFile, { charset, bomBytes, newline }: TextFormat): Promise<boolean> {
+  const { size } = opened.stat;
+  const last = size - unitBytes(charset);
+  return (
+    last >= bomBytes && decode(await new Reader(opened.read(last, size)).peek(Infinity), charset) !== newline
+  );
 }
 
 /** By the first part that is not plain ASCII. */

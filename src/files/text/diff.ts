@@ -10,6 +10,7 @@ export interface Change extends Span {
 
 const CONTEXT_LINES = 3;
 const SHOWN_CHANGES = 50;
+const COMPARED_CHARACTERS = 1_000_000;
 
 /** The hunks of a unified diff. Only the text around the first changes is compared, whatever the file's size. */
 export function diffOf(
@@ -68,12 +69,17 @@ function regionsOf(units: string, changes: Change[], newline: TextFormat['newlin
 }
 
 function hunksOf(before: string, after: string) {
-  const patch = structuredPatch('', '', before, after, '', '', { context: CONTEXT_LINES, timeout: 50 });
+  const options = { context: CONTEXT_LINES, maxEditLength: 400 };
+  const small = before.length + after.length <= COMPARED_CHARACTERS;
+  const patch = small && structuredPatch('', '', before, after, '', '', options);
   if (patch) return patch.hunks;
-  // Too different to compare in time, so all of the one is shown as replaced by the other.
-  const [removed, added] = [[...linesOf(before)], [...linesOf(after)]];
-  const lines = [...removed.map((line) => `-${line}`), ...added.map((line) => `+${line}`)];
-  return [{ oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines }];
+  // Too much to compare, so all of the one is shown as replaced by the other, as far as a reply has room.
+  const marked = (mark: string, text: string): string[] =>
+    [...linesOf(text.slice(0, LIMITS.diffCharacters + 1))].map((line) => mark + line);
+  const count = (text: string): number =>
+    countBreaks(text, '\n') + Number(text !== '' && !text.endsWith('\n'));
+  const lines = [...marked('-', before), ...marked('+', after)];
+  return [{ oldStart: 1, oldLines: count(before), newStart: 1, newLines: count(after), lines }];
 }
 
 /** The format numbers an empty range by the line before it. */

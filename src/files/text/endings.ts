@@ -1,6 +1,10 @@
 import { diffArrays } from 'diff';
 import type { Span } from './lines.ts';
 
+// Comparing costs the product of these. Past them, lines are paired by their position.
+const MOST_LINES = 20_000;
+const MOST_CHANGED_LINES = 400;
+
 /**
  * Gives the text for each place where `old` was found, asked in order. A line that stays keeps the ending that
  * it had, and a new line takes its neighbour's, so a file of mixed endings changes only where it was meant to.
@@ -31,7 +35,8 @@ export function withLocalEndings(text: string, old: string, replacement: string)
 
 /** For each new line, the index of the old line that it is, replaces or follows. */
 function originsOf(before: string[], after: string[]): number[] {
-  const changes = diffArrays(before, after, { timeout: 100 });
+  const changes =
+    before.length <= MOST_LINES && diffArrays(before, after, { maxEditLength: MOST_CHANGED_LINES });
   if (!changes) return after.map((_, index) => Math.min(index, before.length - 1));
   const origins: number[] = [];
   let passed = 0;

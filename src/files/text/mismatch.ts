@@ -8,7 +8,7 @@ import { readable } from './units.ts';
 
 const NEAR_MISSES = 3;
 const SHOWN_MATCHES = 8;
-const EXCERPT_CHARACTERS = 1500;
+const EXCERPT_CHARACTERS = 1200;
 const TELLING_LENGTH = 12;
 
 /** Says where `old` nearly is, so that the next try can succeed without another read. */

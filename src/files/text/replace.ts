@@ -1,4 +1,4 @@
-import { unencodable, unitBytes } from '../../core/encoding.ts';
+import { encode, unencodable, unitBytes } from '../../core/encoding.ts';
 import { BerthError } from '../../core/errors.ts';
 import { LIMITS, MIB } from '../../core/limits.ts';
 import { type Change, diffOf } from './diff.ts';
@@ -16,7 +16,7 @@ export interface Edit {
 }
 
 export interface Replaced {
-  bytes: Buffer;
+  bytes: Uint8Array;
   count: number;
   diff: string;
   diffTruncated: boolean;
@@ -26,12 +26,7 @@ export interface Replaced {
 export function replace(bytes: Buffer, format: TextFormat, edit: Edit): Replaced {
   const { charset, bomBytes } = format;
   const text = toUnits(bytes.subarray(bomBytes), charset);
-  const [match] = readingsOf(edit, format).flatMap(({ old, replacement, exact }) => {
-    if (unencodable(old, charset) !== undefined) return [];
-    const wanted = toUnits(encodeArgument('old', old, charset), charset);
-    const spans = find(text, wanted, exact, edit.all);
-    return spans.length > 0 ? [{ wanted, replacement, exact, spans }] : [];
-  });
+  const match = firstMatch(text, edit, format);
   if (!match) throw noMatch(readable(text, charset), edit, format);
   if (match.spans.length > 1 && !edit.all) throw ambiguous(text, match.spans, format);
   if (match.spans.length > LIMITS.replacements)
@@ -59,6 +54,20 @@ export function replace(bytes: Buffer, format: TextFormat, edit: Edit): Replaced
     count: changes.length,
     ...diffOf(text, changes, format),
   };
+}
+
+/** Accents are tried in their other form too, since nobody can see how a file stores them. */
+function firstMatch(text: string, edit: Edit, format: TextFormat) {
+  const others = ['NFC', 'NFD']
+    .filter((form) => edit.old.normalize(form) !== edit.old)
+    .map((form) => ({ ...edit, old: edit.old.normalize(form), new: edit.new.normalize(form) }));
+  for (const { old, replacement, exact } of [edit, ...others].flatMap((each) => readingsOf(each, format))) {
+    if (unencodable(old, format.charset) !== undefined) continue;
+    const wanted = toUnits(encode(old, format.charset), format.charset);
+    const spans = find(text, wanted, exact, edit.all);
+    if (spans.length > 0) return { wanted, replacement, exact, spans };
+  }
+  return undefined;
 }
 
 /** What the caller may mean, the likeliest first. Only a CR in `old` shows that they care about endings. */

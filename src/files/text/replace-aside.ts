@@ -1,0 +1,43 @@
+import { once } from 'node:events';
+import { extname } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import PQueue from 'p-queue';
+import { BerthError } from '../../core/errors.ts';
+import { KIB, LIMITS } from '../../core/limits.ts';
+import type { TextFormat } from './format.ts';
+import { type Edit, type Replaced, replace } from './replace.ts';
+
+export type Job = { bytes: Uint8Array; format: TextFormat; edit: Edit };
+export type Answer = { replaced: Replaced } | { refusal: Pick<BerthError, 'code' | 'message' | 'details'> };
+
+/** Up to this much text, an edit costs less than starting a thread. */
+const INLINE_BYTES = 256 * KIB;
+const WORKER = new URL(`./replace-worker${extname(import.meta.url)}`, import.meta.url);
+const threads = new PQueue({ concurrency: LIMITS.concurrentLargeEdits });
+
+/** `replace`, on another thread if it is large enough to hold up other requests. */
+export async function replaceAside(
+  bytes: Buffer,
+  format: TextFormat,
+  edit: Edit,
+  signal: AbortSignal,
+): Promise<Replaced> {
+  const mostMatches = edit.all ? bytes.length / edit.old.length : 1;
+  if (bytes.length + edit.old.length + mostMatches * edit.new.length <= INLINE_BYTES)
+    return replace(bytes, format, edit);
+
+  return threads.add(async () => {
+    signal.throwIfAborted();
+    const worker = new Worker(WORKER, { workerData: { bytes, format, edit } satisfies Job });
+    try {
+      const [answer] = (await once(worker, 'message', { signal })) as [Answer];
+      if ('replaced' in answer) return answer.replaced;
+      const { code, message, details } = answer.refusal;
+      throw new BerthError(code, message, { details });
+    } catch (error) {
+      throw signal.aborted ? signal.reason : error;
+    } finally {
+      await worker.terminate();
+    }
+  });
+}
