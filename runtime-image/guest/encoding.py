@@ -36,7 +36,7 @@ def _charset(fd: int, head: bytes) -> str | None:
     for mark, charset in _MARKS.items():
         if head.startswith(mark):
             return charset
-    if b"\0" in head:
+    if b"\0" in head and not _has_only_stray_zeros(head):
         return next((each for each in ("utf-16le", "utf-16be") if _is_text(head[:4096], each)), None)
     # A file of mostly ASCII shows what it is only at its first accent.
     piece, passed = head, 0
@@ -44,7 +44,18 @@ def _charset(fd: int, head: bytes) -> str | None:
         piece, passed = os.read(fd, _HEAD_BYTES), passed + _HEAD_BYTES
     if piece.isascii() or _mostly_utf8(piece + os.read(fd, 4), len(piece) < _HEAD_BYTES):
         return "utf-8"
-    return None if len(head.translate(None, _NOT_CONTROLS)) > len(head) / 32 else "windows-1252"
+    return None if _controls(head) > len(head) / 32 else "windows-1252"
+
+
+def _has_only_stray_zeros(head: bytes) -> bool:
+    zeros = head.count(0)
+    if head[257:262] == b"ustar" or zeros > len(head) / 20 or _controls(head) > zeros:
+        return False
+    return len(head.translate(None, _ASCII)) < len(head) / 10 or _mostly_utf8(head, False)
+
+
+def _controls(data: bytes) -> int:
+    return len(data.translate(None, _NOT_CONTROLS))
 
 
 def _mostly_utf8(data: bytes, is_whole: bool) -> bool:

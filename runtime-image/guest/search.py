@@ -8,14 +8,14 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from itertools import islice
 from typing import IO, TypedDict
 
 import program
 from encoding import WHOLE_TEXT_BYTES, Format, format_of
 
-# Few enough for one command line, however long their paths.
-_BATCH_FILES = 400
+# Paths for one run of ripgrep: few at first, for a search that is soon cut, then what a command line holds.
+_FIRST_BATCH_BYTES = 4096
+_BATCH_BYTES = 1 << 17
 _ROW = re.compile(rb"([^\0]*)\0(\d+)(?::(\d+):|-)")
 
 
@@ -27,7 +27,6 @@ class Request(TypedDict):
     pattern: str
     glob: str | None
     ignore_case: bool
-    literal: bool
     context: int
     line_characters: int
 
@@ -37,8 +36,15 @@ def main() -> None:
     rg = [program.require("rg", "ripgrep"), "--no-config", "--null"]
     searcher = Searcher(rg, request)
     paths = _files(rg, request) if os.path.isdir(request["root"]) else iter([request["root"]])
-    while batch := list(islice(paths, _BATCH_FILES)):
-        searcher.search(batch)
+    batch: list[str] = []
+    size, room = 0, _FIRST_BATCH_BYTES
+    for path in paths:
+        batch.append(path)
+        size += len(path)
+        if size >= room:
+            searcher.search(batch)
+            batch, size, room = [], 0, min(2 * room, _BATCH_BYTES)
+    searcher.search(batch)
 
 
 def _files(rg: list[str], request: Request) -> Iterator[str]:
@@ -79,7 +85,6 @@ class Searcher:
             *rg, "--text", "--crlf", "--threads=1", "--no-messages", "--with-filename", "--no-heading",
             "--line-number", "--column", "--no-context-separator", f"--context={request['context']}",
             "--ignore-case" if request["ignore_case"] else "--case-sensitive",
-            "--fixed-strings" if request["literal"] else "--no-fixed-strings",
             # Apart, since ripgrep would drop a = from the start of an attached value.
             "--regexp", request["pattern"].encode(errors="replace").decode(),
         ]

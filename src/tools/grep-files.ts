@@ -52,7 +52,7 @@ export const grepFiles = defineTool({
       limit: input.limit ?? DEFAULT_LIMIT,
       includeIgnored: input.include_ignored ?? false,
     });
-    const nothing = `Nothing matches.${input.include_ignored ? '' : ` Set include_ignored to also search ${IGNORED}.`}`;
+    const nothing = `No text file has a match.${input.include_ignored ? '' : ` Set include_ignored to also search ${IGNORED}.`}`;
     const lines = rows.length > 0 ? rows.map(line) : [nothing];
     const only = (match: boolean) => rows.flatMap(({ isMatch, ...row }) => (isMatch === match ? [row] : []));
     return {

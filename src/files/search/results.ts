@@ -85,7 +85,7 @@ export class Results {
       .sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
     const gaps = [...this.#gaps].map(
       ([why, { paths, count }]) =>
-        `${GAPS[why]}: ${paths.join(', ')}${count > paths.length ? ` and ${count - paths.length} more` : ''}.`,
+        `${GAPS[why]}: ${paths.sort().join(', ')}${count > paths.length ? ` and ${count - paths.length} more` : ''}.`,
     );
     return { rows, truncated: this.#stopped, notices: [...gaps, ...this.#notices] };
   }

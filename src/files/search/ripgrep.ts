@@ -4,7 +4,7 @@ import { KIB, LIMITS, MIB } from '../../core/limits.ts';
 import { isWithin } from '../../namespace/paths.ts';
 import type { Computer } from '../../runtime/computer.ts';
 import { ProgramFailure, runProgram } from '../../runtime/programs.ts';
-import { badPattern, type Query, SKIPPED_FOLDERS } from './query.ts';
+import { badPattern, type Query, SKIPPED_FOLDERS, sourceOf } from './query.ts';
 import { LINE_CHARACTERS, type Results } from './results.ts';
 
 const RECORD_CHARACTERS = 64 * KIB;
@@ -37,10 +37,9 @@ export async function ripgrep(
     skip,
     skip_names: query.includeIgnored ? [] : SKIPPED_FOLDERS,
     use_ignore_files: !query.includeIgnored,
-    pattern: query.pattern,
+    pattern: sourceOf(query),
     glob: query.glob ?? null,
     ignore_case: query.ignoreCase,
-    literal: query.literal,
     context: query.context,
     line_characters: LINE_CHARACTERS,
   });

@@ -1,10 +1,12 @@
-import { hasCode } from '../../core/errors.ts';
-import { isWithin } from '../../namespace/paths.ts';
+import { BerthError, hasCode } from '../../core/errors.ts';
+import { isWithin, quoted } from '../../namespace/paths.ts';
 import { MEMORY_ROOTS } from '../../namespace/router.ts';
 import type { Area } from '../../namespace/view.ts';
 import type { Computer } from '../../runtime/computer.ts';
-import { faultAt } from '../faults.ts';
-import type { Files } from '../files.ts';
+import type { Existing, Files } from '../files.ts';
+import { HEAD_BYTES } from '../text/format.ts';
+import { kindOf } from '../text/kinds.ts';
+import { readerOf } from '../text/reader.ts';
 import type { Query } from './query.ts';
 import { type Found, Results } from './results.ts';
 import { ripgrep } from './ripgrep.ts';
@@ -18,7 +20,7 @@ export async function search(files: Files, computer: Computer, path: string, que
   const results = new Results(query);
   const scanner = new Scanner(files, query, results);
   const start = await files.find(path);
-  if (start.stat.type === 'other') throw faultAt(start.path, 'special');
+  if (start.stat.type !== 'directory') await requireText(files, start);
 
   const unmounted = start.area.kind === 'memory' ? [] : await unmountedIn(computer, start.area, files.signal);
   const unseen = ({ kind, at }: Area): boolean => kind === 'memory' || !unmounted || unmounted.includes(at);
@@ -43,6 +45,18 @@ export async function search(files: Files, computer: Computer, path: string, que
   const skip = [...NOT_FOR_RIPGREP.filter(below), ...areas.map(({ at }) => at)];
   if (!results.stopped) await ripgrep(computer, { root: start.path, skip, query }, results, files.signal);
   return results.finish();
+}
+
+/** For a file that was asked for by name, "nothing matches" would mislead. */
+async function requireText(files: Files, file: Existing): Promise<void> {
+  const head = await files.read(file, (opened) => readerOf(opened, files.signal).peek(HEAD_BYTES));
+  const kind = kindOf(file.path, head, head.length < HEAD_BYTES);
+  if (kind.is === 'text') return;
+  const advice = kind.is === 'binary' ? (kind.advice ?? 'Use rg --text in the shell.') : 'Use read_file.';
+  throw new BerthError(
+    'invalid_input',
+    `${quoted(file.path)} is ${kind.name}, which cannot be searched. ${advice}`,
+  );
 }
 
 /** Wakes the container, since only then is it known what it lacks. Undefined if it cannot be had. */

@@ -1,6 +1,6 @@
 import { byteCharset, type Charset, decode, unitBytes, wholeCharacters } from '../../core/encoding.ts';
 import { BerthError } from '../../core/errors.ts';
-import { KIB, LIMITS } from '../../core/limits.ts';
+import { KIB, LIMITS, MIB } from '../../core/limits.ts';
 import { finderOf, type TextFormat } from './format.ts';
 import type { Reader } from './reader.ts';
 
@@ -72,6 +72,7 @@ async function skipLines(reader: Reader, lineEnd: Finder, count: number): Promis
   let passed = 0;
   let midLine = false;
   while (passed < count) {
+    refuseIfTooFar(reader);
     const piece = await reader.peek(STRIDE_BYTES);
     if (piece.length === 0) return passed + Number(midLine);
     let used = 0;
@@ -92,6 +93,7 @@ async function skipWithinLine(
   charset: Charset,
 ): Promise<void> {
   for (let left = at.skipBytes; left > 0; ) {
+    refuseIfTooFar(reader);
     const piece = await reader.peek(Math.min(left, STRIDE_BYTES));
     if (piece.length === 0 || left % unitBytes(charset) !== 0 || lineEnd(piece, 0) >= 0) {
       throw new BerthError(
@@ -102,4 +104,12 @@ async function skipWithinLine(
     reader.skip(piece.length);
     left -= piece.length;
   }
+}
+
+function refuseIfTooFar({ position }: Reader): void {
+  if (position <= LIMITS.pageOffsetBytes) return;
+  throw new BerthError(
+    'too_large',
+    `That place is over ${LIMITS.pageOffsetBytes / MIB} MiB into the file. Use tail or sed in the shell.`,
+  );
 }

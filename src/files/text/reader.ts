@@ -4,6 +4,8 @@ const NOTHING: Buffer = Buffer.alloc(0);
 
 /** A stream of bytes that can be looked into before it is consumed. It holds only what was asked for. */
 export class Reader {
+  /** How many bytes have been consumed. */
+  position = 0;
   readonly #pieces: AsyncIterator<Buffer>;
   readonly #signal: AbortSignal | undefined;
   #held = NOTHING;
@@ -33,6 +35,7 @@ export class Reader {
   /** Consumes bytes that `peek` has shown. */
   skip(count: number): void {
     this.#held = this.#held.subarray(count);
+    this.position += count;
   }
 
   async close(): Promise<void> {
