@@ -6,7 +6,21 @@ import { fileBenchmarks } from './files.ts';
 import { format } from './measure.ts';
 import { memoryBenchmarks } from './memory.ts';
 
-const GROUPS = { commands: commandBenchmarks, files: fileBenchmarks, memory: memoryBenchmarks };
+const GROUPS = {
+  commands: commandBenchmarks,
+  files: fileBenchmarks,
+  text: textBenchmarks,
+  memory: memoryBenchmarks,
+};
+
+import { textBenchmarks } from './text.ts';
+
+const GROUPS = {
+  commands: commandBenchmarks,
+  files: fileBenchmarks,
+  text: textBenchmarks,
+  memory: memoryBenchmarks,
+};
 
 const asked = process.argv.slice(2);
 const unknown = asked.filter((name) => !(name in GROUPS));

@@ -45,6 +45,23 @@ export const LIMITS = {
   searchWords: 32,
   searchHits: 50,
   openUserDatabases: 32,
+  pageLines: 2000,
+  pageBytes: 50_000,
+  /** How far into a file a page may begin, since all before it is read to count the lines. */
+  pageOffsetBytes: 4096 * MIB,
+  /** As base64 this is 5 MB, the most that every model provider takes. */
+  imageBytes: 3_750_000,
+  /** A document or an image that is sent to the container, and the text that comes back. */
+  convertedBytes: 256 * MIB,
+  convertSeconds: 60,
+  /** A text file that the daemon holds whole, to edit or search it. */
+  wholeTextBytes: 16 * MIB,
+  concurrentLargeEdits: 2,
+  replacements: 500_000,
+  diffCharacters: 8000,
+  patternLength: 1000,
+  searchMatches: 1000,
+  searchSeconds: 30,
 
   concurrentReconciles: 8,
   recreateWaitHours: 24,

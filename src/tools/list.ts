@@ -1,19 +1,27 @@
 import type { z } from 'zod';
+import { appendFile } from './append-file.ts';
 import { deleteFile } from './delete-file.ts';
+import { editFile } from './edit-file.ts';
 import { executeCmd } from './execute-cmd.ts';
+import { grepFiles } from './grep-files.ts';
 import { listFilesTool } from './list-files.ts';
 import { memorySearch } from './memory-search.ts';
 import { moveFile } from './move-file.ts';
 import { processTool } from './process.ts';
 import { project } from './project.ts';
+import { readFile } from './read-file.ts';
 import { writeFile } from './write-file.ts';
 
 /** A tool in this list is on every surface, and in the client's types. */
 export const TOOLS = [
   executeCmd,
   processTool,
+  readFile,
   writeFile,
+  editFile,
+  appendFile,
   listFilesTool,
+  grepFiles,
   moveFile,
   deleteFile,
   memorySearch,

@@ -58,7 +58,7 @@ export class Pipeline {
     const parsed = validate(tool.input, withoutNulls(input));
     const user = userOf(principal);
     return this.#namespaces.use(user.id, options.signal, (namespace) =>
-      tool.run(parsed, { user, ...options, ...namespace, ...this.#servicesFor(user) }),
+      tool.run(parsed, { user, principal, ...options, ...namespace, ...this.#servicesFor(user) }),
     );
   }
 }

@@ -29,12 +29,12 @@ export const project = defineTool({
     access: z.enum(ACCESS).optional().describe('For share. Default: read.'),
   }),
 
-  async run(input, { user, projects }): Promise<ToolResult<ProjectData>> {
+  async run(input, { user, principal, projects }): Promise<ToolResult<ProjectData>> {
     if (input.action === 'list') {
       const all = projects.list(user);
       return { text: all.map(line).join('\n') || 'You have no projects.', data: { projects: all } };
     }
-    authorize({ user, scopes: [], acting: false }, 'namespace.write');
+    authorize(principal, 'namespace.write');
 
     if (input.action === 'create') {
       const { pending, ...made } = await projects.create(user, required(input, 'name'), input.description);

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Namespace } from '../files/namespaces.ts';
 import type { Capability } from '../policy/capabilities.ts';
-import type { User } from '../policy/principal.ts';
+import type { Principal, User } from '../policy/principal.ts';
 import type { LiveOutput } from '../runtime/commands.ts';
 import type { Computer } from '../runtime/computer.ts';
 import type { Projects } from '../sharing/projects.ts';
@@ -15,6 +15,8 @@ export interface Services {
 /** What one call may reach. */
 export interface ToolContext extends Namespace, Services {
   user: User;
+  /** For a tool whose actions need different capabilities. */
+  principal: Principal;
   /** Aborts when the caller stops waiting. */
   signal: AbortSignal;
   live?: LiveOutput;
@@ -24,6 +26,8 @@ export interface ToolContext extends Namespace, Services {
 export interface ToolResult<Data = unknown> {
   text: string;
   data: Data;
+  /** For a model to look at. `data` is base64. */
+  images?: { mime_type: string; data: string }[];
 }
 
 export interface Tool<Name extends string = string, Input extends z.ZodType = z.ZodType, Data = unknown> {
