@@ -80,7 +80,8 @@ test('passes on Ctrl-C, even behind input that the command never reads', async (
   child.kill('SIGINT');
   expect(await child).toMatchObject({ stdout: 'ready\ncaught\n', exitCode: 5 });
 
-  const plain = exec(['sleep 305']);
+  const plain = exec(['echo ready; sleep 305']);
+  await once(plain.stdout, 'data');
   await expect.poll(sleepers).toBe('1');
   plain.kill('SIGINT');
   expect((await plain).exitCode).toBe(130);

@@ -176,7 +176,12 @@ export class Berth {
       await sleep(100);
     }
     for (const id of await labelled('container', installation)) await docker('rm', '--force', id);
-    for (const id of await labelled('network', installation)) await docker('network', 'rm', id);
+    for (const id of await labelled('network', installation)) {
+      // The engine can miscount a network's members, and then keeps it until its own restart.
+      await docker('network', 'rm', id).catch((error: Error) => {
+        if (!error.message.includes('active endpoints')) throw error;
+      });
+    }
   }
 }
 
