@@ -6,13 +6,6 @@ import { fileBenchmarks } from './files.ts';
 import { format } from './measure.ts';
 import { memoryBenchmarks } from './memory.ts';
 
-const GROUPS = {
-  commands: commandBenchmarks,
-  files: fileBenchmarks,
-  text: textBenchmarks,
-  memory: memoryBenchmarks,
-};
-
 import { textBenchmarks } from './text.ts';
 
 const GROUPS = {
