@@ -13,7 +13,7 @@ export interface PackageSpec {
 }
 
 const LONGEST = 256;
-const PIP_CLAUSE = String.raw`(?:[<>]=?|[=!~]=|===)[a-z0-9][a-z0-9.*+!_-]*`;
+const PIP_CLAUSE = '(?:[<>]=?|[=!~]=|===)[a-z0-9][a-z0-9.*+!_-]*';
 
 // No name starts with a dash or can spell a path or an address, so each is safe as an argument.
 const GRAMMARS: Record<PackageKind, { pattern: RegExp; example: string }> = {
