@@ -10,6 +10,7 @@ import { addKeyCommands } from './commands/key.ts';
 import { addMemoryCommands } from './commands/memory.ts';
 import { addProjectCommands } from './commands/project.ts';
 import { addServeCommand } from './commands/serve.ts';
+import { addSkillCommands } from './commands/skill.ts';
 import { addTrashCommands } from './commands/trash.ts';
 import { addUserCommands } from './commands/user.ts';
 import { withCommandMarked } from './mark-command.ts';
@@ -45,6 +46,7 @@ addProjectCommands(program);
 addTrashCommands(program);
 addComputerCommands(program);
 addMemoryCommands(program);
+addSkillCommands(program);
 addImageCommands(program);
 
 // A reader such as `head` that has seen enough is no failure to report.

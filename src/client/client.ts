@@ -12,6 +12,7 @@ import type { ToolDescription } from '../tools/pipeline.ts';
 import { filesApi } from './files.ts';
 import { memoryApi } from './memory.ts';
 import { sharingApi } from './sharing.ts';
+import { skillsApi } from './skills.ts';
 import { path, Transport } from './transport.ts';
 
 export interface ClientOptions {
@@ -40,6 +41,7 @@ export function createClient({ url, key, user, appUserId }: ClientOptions) {
     ...filesApi(http),
     ...memoryApi(http),
     ...sharingApi(http),
+    ...skillsApi(http),
 
     ready: () => http.json<{ status: 'ready' }>('GET', '/readyz'),
     me: () => http.json<{ user: User | null; scopes: Scope[]; acting: boolean }>('GET', '/v1/me'),

@@ -15,6 +15,8 @@ export class DataFolder {
   /** Shared folders and projects. */
   readonly spaces: string;
   readonly sharedSkills: string;
+  /** The operator's own agent definitions. */
+  readonly agents: string;
   /** The data of deleted users, folders and projects. */
   readonly trash: string;
 
@@ -28,6 +30,7 @@ export class DataFolder {
     this.users = join(root, 'users');
     this.spaces = join(root, 'spaces');
     this.sharedSkills = join(root, 'skills');
+    this.agents = join(root, 'agents');
     this.trash = join(root, 'trash');
   }
 

@@ -63,6 +63,27 @@ export const LIMITS = {
   searchMatches: 1000,
   searchSeconds: 30,
 
+  frontMatterCharacters: 16 * KIB,
+  skillFiles: 2000,
+  skillBytes: 64 * MIB,
+  /** A ZIP may hold a whole repository around the skill. */
+  skillZipBytes: 128 * MIB,
+  skillZipEntries: 20_000,
+  skillDescriptionCharacters: 4096,
+  skillsPerTree: 2000,
+  projectSkills: 200,
+  skillDependencies: 200,
+  fetchRepoSeconds: 300,
+  listedItems: 200,
+
+  agentCharacters: 200_000,
+  /** What the prompt gives to each of its generated parts. */
+  promptSkillsCharacters: 12_000,
+  promptFoldersCharacters: 6000,
+  promptNoteCharacters: 8000,
+  promptIdleMinutes: 20,
+  frozenPromptsPerUser: 256,
+
   concurrentReconciles: 8,
   recreateWaitHours: 24,
 } as const;

@@ -6,6 +6,7 @@ import { Users } from '../accounts/users.ts';
 import type { DataFolder } from '../core/data-folder.ts';
 import type { Log } from '../core/log.ts';
 import { agentOwner } from '../core/owner.ts';
+import { packagePath } from '../core/package.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Engine, Limits } from '../engine/engine.ts';
 import { Namespaces } from '../files/namespaces.ts';
@@ -19,11 +20,15 @@ import { imageRoutes } from '../http/routes/image.ts';
 import { keyRoutes } from '../http/routes/keys.ts';
 import { memoryRoutes } from '../http/routes/memory.ts';
 import { projectRoutes } from '../http/routes/projects.ts';
+import { promptRoutes } from '../http/routes/prompt.ts';
 import { runtimeRoutes } from '../http/routes/runtime.ts';
+import { skillRoutes } from '../http/routes/skills.ts';
 import { toolRoutes } from '../http/routes/tools.ts';
 import { trashRoutes } from '../http/routes/trash.ts';
 import { userRoutes } from '../http/routes/users.ts';
 import { NoteStores } from '../memory/stores.ts';
+import { Agents } from '../prompt/agents.ts';
+import { Prompts } from '../prompt/prompts.ts';
 import { installGuest } from '../runtime/guest.ts';
 import { Images } from '../runtime/image/images.ts';
 import { readCertificates } from '../runtime/image/recipe.ts';
@@ -33,6 +38,7 @@ import { Blocks } from '../sharing/blocks.ts';
 import { Folders } from '../sharing/folders.ts';
 import { Projects } from '../sharing/projects.ts';
 import { Spaces } from '../sharing/spaces.ts';
+import { Skills } from '../skills/skills.ts';
 import type { Database } from '../store/database.ts';
 import { Discards } from '../store/discards.ts';
 import { Meta } from '../store/meta.ts';
@@ -97,7 +103,10 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
     notes: new NoteStores(db, userDatabases),
   });
 
-  const changes = new AccessChanges({ db, runtime, namespaces, viewOf });
+  const skills = new Skills(data, log);
+  const thaw = (userId?: string): void => prompts.thaw(userId);
+  skills.on('changed', thaw);
+  const changes = new AccessChanges({ db, runtime, namespaces, viewOf, onChange: thaw });
   const sharing = { data, owner, people: users, spaces, changes, discards };
   const blocks = new Blocks(db);
   const folders = new Folders(sharing);
@@ -114,25 +123,44 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
     projects,
     changes,
     discards,
-    release: (id) => userDatabases.release(id),
+    release(id) {
+      userDatabases.release(id);
+      skills.release(id);
+    },
   });
   const appUsers = new AppUsers({ db, users, accounts, maxPerApp: settings.max_app_users });
-  const pipeline = new Pipeline(namespaces, (user) => ({ computer: runtime.computer(user.id), projects }));
+  const agents = new Agents([data.agents, packagePath('agents')]);
+  const services = { folders, projects, skills, agents: () => agents.list() };
+  const pipeline = new Pipeline(namespaces, (user) => ({ computer: runtime.computer(user.id), ...services }));
+  const prompts = new Prompts({
+    agents,
+    skills,
+    projects,
+    namespaces,
+    computerOf: (id) => runtime.computer(id),
+    offers: (principal, tool) => pipeline.offers(principal, tool),
+  });
 
   const routes = [
     ...healthRoutes(images),
     ...userRoutes(users, accounts),
     ...keyRoutes(keys),
-    ...runtimeRoutes(runtime),
+    ...runtimeRoutes(runtime, (principal) => prompts.onLogin(principal)),
     ...imageRoutes(images),
     ...toolRoutes(pipeline),
     ...execRoutes(pipeline, runtime),
     ...fileRoutes(namespaces),
     ...trashRoutes(namespaces),
     ...memoryRoutes(namespaces),
+    ...skillRoutes(skills),
+    ...promptRoutes(prompts),
     ...folderRoutes(folders),
     ...projectRoutes(projects, blocks, users),
   ];
   const app = createApp({ routes, authenticate: authenticator({ keys, users, appUsers }), log });
-  return { app, images, runtime, users, keys, trash, close: () => userDatabases.close() };
+  const close = (): void => {
+    void skills.close();
+    userDatabases.close();
+  };
+  return { app, images, runtime, users, keys, trash, close };
 }

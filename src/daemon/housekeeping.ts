@@ -8,6 +8,7 @@ import { packagePath } from '../core/package.ts';
 import { Trash, type TrashOptions } from '../files/trash.ts';
 import { README } from '../namespace/router.ts';
 import { SIGNPOSTS } from '../namespace/signposts.ts';
+import { Shelf } from '../skills/shelf.ts';
 import type { Discards } from '../store/discards.ts';
 import { publish } from '../store/shipped.ts';
 
@@ -27,6 +28,8 @@ export function publishShippedFiles(data: DataFolder): void {
 export function recover(data: DataFolder, discards: Discards): void {
   for (const { folder } of backstages(data))
     rmSync(join(folder, 'staging'), { recursive: true, force: true });
+  const trees = [data.sharedSkills, ...backstages(data).map(({ id }) => data.skills(id))];
+  for (const folder of trees) new Shelf(folder).recover();
   discards.finish();
 }
 

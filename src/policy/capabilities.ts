@@ -32,6 +32,9 @@ const RULES = {
     return principal.user ? isNoViewer(principal) : isAdmin(principal);
   },
   admin: isAdmin,
+  'skill.manage': (principal) =>
+    isAdmin(principal) &&
+    'Only an admin, with their own key, changes the skills that everybody has. Use the scope mine.',
   'host.link': ({ onBox }) =>
     onBox ? undefined : 'A host directory can be linked only with the CLI on the box itself.',
 } satisfies Record<string, Rule>;

@@ -16,6 +16,8 @@ interface Parts {
   runtime: Runtime;
   namespaces: Namespaces;
   viewOf(userId: string): View;
+  /** Called at once, for each person whose view is no longer what it was. */
+  onChange(userId: string): void;
 }
 
 /** The one way to change who can reach what. */
@@ -58,7 +60,8 @@ export class AccessChanges {
   }
 
   async #follow(userId: string, before: View, after: View): Promise<string | undefined> {
-    const { runtime, namespaces } = this.#parts;
+    const { runtime, namespaces, onChange } = this.#parts;
+    if (JSON.stringify(before) !== JSON.stringify(after)) onChange(userId);
     const lost = before.filter((area) => !allows(after, area));
     if (lost.length > 0) namespaces.revoke(userId);
     // With no view at all the account has no computer, whatever it had before.

@@ -1,6 +1,6 @@
 import { BerthError } from '../core/errors.ts';
 import { makeOwnedFolder } from '../core/owner.ts';
-import type { ProjectRef } from '../namespace/project-ref.ts';
+import { type ProjectRef, parseProjectRef } from '../namespace/project-ref.ts';
 import type { User } from '../policy/principal.ts';
 import type { Pending } from './access-changes.ts';
 import type { Blocks } from './blocks.ts';
@@ -50,6 +50,11 @@ export class Projects {
 
   get(caller: User, ref: ProjectRef): Project {
     return this.#describe(this.#find(caller, ref), caller);
+  }
+
+  /** By its path, or by the slug of one of the caller's own. */
+  at(caller: User, path: string): Project {
+    return this.get(caller, parseProjectRef(path, caller.username));
   }
 
   async create(caller: User, name: string, description = ''): Promise<WithPending<Project>> {

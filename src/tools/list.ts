@@ -3,13 +3,18 @@ import { appendFile } from './append-file.ts';
 import { deleteFile } from './delete-file.ts';
 import { editFile } from './edit-file.ts';
 import { executeCmd } from './execute-cmd.ts';
+import { fetchRepo } from './fetch-repo.ts';
 import { grepFiles } from './grep-files.ts';
 import { listFilesTool } from './list-files.ts';
+import { listItems } from './list-items.ts';
 import { memorySearch } from './memory-search.ts';
 import { moveFile } from './move-file.ts';
 import { processTool } from './process.ts';
 import { project } from './project.ts';
 import { readFile } from './read-file.ts';
+import { skillDelete } from './skill-delete.ts';
+import { skillRegister } from './skill-register.ts';
+import { skillSearch } from './skill-search.ts';
 import { writeFile } from './write-file.ts';
 
 /** A tool in this list is on every surface, and in the client's types. */
@@ -26,6 +31,11 @@ export const TOOLS = [
   deleteFile,
   memorySearch,
   project,
+  listItems,
+  skillSearch,
+  skillRegister,
+  skillDelete,
+  fetchRepo,
 ] as const;
 
 type Named<Name> = Extract<(typeof TOOLS)[number], { name: Name }>;

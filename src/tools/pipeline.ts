@@ -35,6 +35,10 @@ export class Pipeline {
     }));
   }
 
+  offers(principal: Principal, name: string): boolean {
+    return can(principal, this.find(name).needs);
+  }
+
   find(name: string): Tool {
     const tool = BY_NAME.get(name);
     if (tool) return tool;

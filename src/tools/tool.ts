@@ -4,12 +4,27 @@ import type { Capability } from '../policy/capabilities.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import type { LiveOutput } from '../runtime/commands.ts';
 import type { Computer } from '../runtime/computer.ts';
+import type { Folders } from '../sharing/folders.ts';
 import type { Projects } from '../sharing/projects.ts';
+import type { Skills } from '../skills/skills.ts';
+
+export interface AgentSummary {
+  id: string;
+  name: string;
+  description: string;
+  /** Null if it may use all. */
+  tools: string[] | null;
+  valid: boolean;
+  problem: string | null;
+}
 
 /** The parts that tools use beyond the namespace. */
 export interface Services {
   computer: Computer;
+  folders: Folders;
   projects: Projects;
+  skills: Skills;
+  agents(): AgentSummary[];
 }
 
 /** What one call may reach. */

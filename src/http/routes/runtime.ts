@@ -1,8 +1,9 @@
 import { userOf } from '../../policy/capabilities.ts';
+import type { Principal } from '../../policy/principal.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { type Route, route } from '../route.ts';
 
-export function runtimeRoutes(runtime: Runtime): Route[] {
+export function runtimeRoutes(runtime: Runtime, onLogin: (principal: Principal) => void): Route[] {
   return [
     route({
       method: 'GET',
@@ -14,7 +15,12 @@ export function runtimeRoutes(runtime: Runtime): Route[] {
       method: 'POST',
       path: '/v1/runtime/ensure',
       needs: 'namespace.read',
-      handle: ({ principal }) => runtime.ensure(userOf(principal).id),
+      async handle({ principal }) {
+        const ensured = await runtime.ensure(userOf(principal).id);
+        // After the reply has gone.
+        setImmediate(onLogin, principal);
+        return ensured;
+      },
     }),
     route({
       method: 'POST',

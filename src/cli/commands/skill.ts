@@ -1,0 +1,113 @@
+import { createReadStream, existsSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { Client } from '../../client/index.ts';
+import { clip } from '../../core/clip.ts';
+import { BerthError } from '../../core/errors.ts';
+import { newId } from '../../core/ids.ts';
+import type { Installed } from '../../skills/installer.ts';
+import type { Skill, WritableScope } from '../../skills/skill.ts';
+import { connectAsUser, userOption } from '../connect.ts';
+import { printable, show, table } from '../output.ts';
+
+interface AddOptions {
+  global?: boolean;
+  folder?: string;
+  ref?: string;
+}
+
+const GLOBAL = ['-g, --global', 'for everybody; needs an admin key and no --user'] as const;
+
+export function addSkillCommands(program: Command): void {
+  const skill = program.command('skill').description('install and manage skills').addOption(userOption());
+  const api = (): Client => connectAsUser(skill);
+
+  skill
+    .command('list')
+    .alias('ls')
+    .description('list skills by priority, broken and shadowed ones too')
+    .action(async () => {
+      const result = await api().skills.list();
+      show(skill, result, table(result.skills.map(row), 'There are no skills.'));
+    });
+
+  skill
+    .command('search <words...>')
+    .description('find skills by their names and descriptions')
+    .action(async (words: string[]) => {
+      const { data } = await api().tools.call('skill_search', { query: words.join(' '), limit: 10 });
+      show(skill, data, table(data.hits.map(row), 'No skill has those words.'));
+    });
+
+  skill
+    .command('add <source>')
+    .description('install or replace a skill from a folder, a ZIP or a git address')
+    .option(...GLOBAL)
+    .option('--folder <path>', "the skill's folder, in a source that has several")
+    .option('--ref <ref>', 'a branch, a tag or a commit')
+    .action(async (source: string, options: AddOptions) => {
+      const added = await (existsSync(source) ? upload : fetchAndRegister)(api(), source, options);
+      const next = `\`berth skill deps ${added.id} --user <name>\` checks the packages that it needs.`;
+      show(skill, added, `${added.replaced ? 'Replaced' : 'Installed'} ${added.path}. ${next}`);
+    });
+
+  skill
+    .command('delete <id>')
+    .alias('rm')
+    .description('remove a skill')
+    .option(...GLOBAL)
+    .action(async (id: string, options: AddOptions) => {
+      const result = await api().skills.delete(scopeOf(options), id);
+      show(skill, result, `Deleted ${printable(id)}. \`berth skill restore\` brings it back.`);
+    });
+
+  skill
+    .command('restore <id>')
+    .description('bring back the version that was last replaced or deleted')
+    .option(...GLOBAL)
+    .action(async (id: string, options: AddOptions) => {
+      const restored = await api().skills.restore(scopeOf(options), id);
+      show(skill, restored, `Restored ${printable(restored.path)}.`);
+    });
+}
+
+async function upload(client: Client, source: string, options: AddOptions): Promise<Installed> {
+  const scope = scopeOf(options);
+  const path = resolve(/^skill\.md$/i.test(basename(source)) ? dirname(source) : source);
+  if (!statSync(path).isDirectory()) {
+    return client.skills.upload(createReadStream(path), {
+      scope,
+      name: basename(path),
+      folder: options.folder,
+    });
+  }
+  const { zipFolder } = await import('../zip-folder.ts');
+  const folder = join(path, options.folder ?? '');
+  return client.skills.upload(await zipFolder(folder), { scope, name: basename(folder) });
+}
+
+async function fetchAndRegister({ tools }: Client, url: string, options: AddOptions): Promise<Installed> {
+  if (!/^\w[\w+.-]*[:@]|^[\w-]+(\.[\w-]+)+\//.test(url)) {
+    throw new BerthError(
+      'not_found',
+      `${url} does not exist. For a repository on GitHub, write github:owner/repo.`,
+    );
+  }
+  const name = basename(options.folder ?? url).replace(/\.git$/, '');
+  const to = `/tmp/berth-skill-${newId()}/${name}`;
+  try {
+    await tools.call('fetch_repo', { url, ref: options.ref, path: options.folder, to });
+    return (await tools.call('skill_register', { scope: scopeOf(options), path: to })).data;
+  } finally {
+    await tools.call('delete_file', { path: dirname(to), recursive: true }).catch(() => undefined);
+  }
+}
+
+function scopeOf(options: AddOptions): WritableScope {
+  return options.global ? 'global' : 'mine';
+}
+
+function row({ id, scope, description, problem, shadowed_by }: Skill): Record<string, string> {
+  const state = problem ? 'broken' : shadowed_by ? 'shadowed' : 'ready';
+  return { id, scope, state, about: problem ?? clip(description, 80) };
+}

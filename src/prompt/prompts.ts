@@ -1,0 +1,141 @@
+import { buffer } from 'node:stream/consumers';
+import { digest } from '../core/digest.ts';
+import { LIMITS } from '../core/limits.ts';
+import type { Files } from '../files/files.ts';
+import type { Namespaces } from '../files/namespaces.ts';
+import { shown } from '../namespace/paths.ts';
+import { userOf } from '../policy/capabilities.ts';
+import type { Principal, User } from '../policy/principal.ts';
+import type { Computer } from '../runtime/computer.ts';
+import type { Projects } from '../sharing/projects.ts';
+import type { Skill } from '../skills/skill.ts';
+import type { Skills } from '../skills/skills.ts';
+import { type Agents, DEFAULT_AGENT } from './agents.ts';
+import { CommandHints, commandHint } from './command-hint.ts';
+import { Frozen } from './frozen.ts';
+import { foldersIndex, memorySnapshot, type Note, skillsIndex } from './sections.ts';
+import { fill } from './template.ts';
+
+export interface PromptRequest {
+  agent?: string;
+  /** Without one, nothing is frozen. */
+  conversation?: string;
+  project?: string;
+  /** False if the caller keeps that tool from its model. */
+  execute_cmd?: boolean;
+}
+
+export interface Prefix {
+  text: string;
+  /** The same as a JSON string, since encoding it costs more than all else in a frozen reply. */
+  json: Buffer;
+}
+
+interface Parts {
+  agents: Agents;
+  skills: Skills;
+  projects: Projects;
+  namespaces: Namespaces;
+  computerOf(userId: string): Computer;
+  offers(principal: Principal, tool: string): boolean;
+}
+
+interface Turn {
+  user: User;
+  agent: string;
+  commands: boolean;
+  project?: { path: string; skills: Skill[] };
+}
+
+const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
+
+/** The system prompt: a prefix that a provider can cache, and a tail with what changes. */
+export class Prompts {
+  readonly #parts: Parts;
+  readonly #frozen = new Frozen<Prefix>();
+  readonly #hints = new CommandHints();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  async get(principal: Principal, request: PromptRequest): Promise<{ prefix: Prefix; tail: string }> {
+    const user = userOf(principal);
+    const turn: Turn = {
+      user,
+      agent: request.agent ?? DEFAULT_AGENT,
+      commands: request.execute_cmd !== false && this.#parts.offers(principal, 'execute_cmd'),
+      project: request.project === undefined ? undefined : await this.#project(user, request.project),
+    };
+    // No watcher sees a project's skills, so what they would print is part of the key.
+    const project = turn.project && digest({ [turn.project.path]: skillsIndex(turn.project.skills) });
+    const key = JSON.stringify([request.conversation, turn.agent, turn.commands, project]);
+    const build = (): Promise<Prefix> => this.#build(turn);
+    const prefix = await (request.conversation ? this.#frozen.get(user.id, key, build) : build());
+    return { prefix, tail: tail(new Date(), this.#parts.computerOf(user.id).waiting?.reasons) };
+  }
+
+  /** Call this when a user's skills or access change; with no user, when everybody's do. */
+  thaw(userId?: string): void {
+    this.#frozen.thaw(userId);
+  }
+
+  /** Returns at once, and never fails. */
+  onLogin(principal: Principal): void {
+    if (!this.#parts.offers(principal, 'execute_cmd')) return;
+    void this.#hints.probe(this.#parts.computerOf(userOf(principal).id));
+  }
+
+  async #build({ user, agent, commands, project }: Turn): Promise<Prefix> {
+    const { agents, skills, computerOf } = this.#parts;
+    const { template, tools } = agents.get(agent);
+    const hasCommands = commands && (tools?.includes('execute_cmd') ?? true);
+    const place = project
+      ? `\n\nThis conversation is about the project ${project.path}. Work in that folder.`
+      : '';
+    const text = await this.#withFiles(user, (files) =>
+      fill(template, {
+        USER: () => user.username,
+        FOLDERS: () => foldersIndex(files.view()) + place,
+        SKILLS_LIST: async () => skillsIndex(project?.skills ?? (await skills.catalog(user)).list()),
+        SANDBOX_COMMANDS: async () =>
+          hasCommands ? commandHint(await this.#hints.read(computerOf(user.id))) : '',
+        MEMORY: async () => memorySnapshot(await indexNotes(files)),
+      }),
+    );
+    return { text, json: Buffer.from(JSON.stringify(text)) };
+  }
+
+  #project(user: User, reference: string): Promise<Turn['project']> {
+    const { path } = this.#parts.projects.at(user, reference);
+    return this.#withFiles(user, async (files) => ({
+      path,
+      skills: (await this.#parts.skills.catalog(user, { files, path })).list(),
+    }));
+  }
+
+  /** Several requests may wait for one build, so it does not end when one of them leaves. */
+  #withFiles<T>(user: User, work: (files: Files) => Promise<T>): Promise<T> {
+    return this.#parts.namespaces.use(user.id, new AbortController().signal, ({ files }) => work(files));
+  }
+}
+
+function indexNotes(files: Files): Promise<Note[]> {
+  const stores = files.view().filter(({ kind }) => kind === 'memory');
+  return Promise.all(
+    stores.map(async ({ at }) => {
+      const note = await files.locate(`${at}/index.md`);
+      const path = shown(note.path);
+      if (note.stat?.type !== 'file') return { path, text: null };
+      const most = Math.min(note.stat.size, 4 * (LIMITS.promptNoteCharacters + 1));
+      return { path, text: String(await files.read(note, (file) => buffer(file.read(0, most)))) };
+    }),
+  );
+}
+
+function tail(now: Date, pending: string[] = []): string {
+  const stamp = now.toISOString();
+  const date = `It is ${WEEKDAYS[now.getUTCDay()]}, ${stamp.slice(0, 10)}, ${stamp.slice(11, 16)} UTC.`;
+  if (pending.length === 0) return date;
+  return `${date}\nThe computer restarts once its processes have ended, because ${pending.join('; ')}.`;
+}

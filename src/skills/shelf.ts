@@ -1,0 +1,98 @@
+import { existsSync, lstatSync, lutimesSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { open, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { newId } from '../core/ids.ts';
+import { LIMITS } from '../core/limits.ts';
+
+/**
+ * A tree's folder on the host, changed only by renames. Beside it, out of every mount, `<folder>.work` has:
+ * - `scrap/`, with what is half made or half erased;
+ * - `ready/<id>`, a whole skill that is to go in. Getting there commits it, so a start after a crash puts it in;
+ * - `previous/<id>`, the version that was last replaced or deleted.
+ */
+export class Shelf {
+  readonly folder: string;
+
+  constructor(folder: string) {
+    this.folder = folder;
+  }
+
+  /** Call this at start, before anything else uses the folder. */
+  recover(): void {
+    for (const id of this.#names('ready')) this.#putIn(id);
+    rmSync(join(`${this.folder}.work`, 'scrap'), { recursive: true, force: true });
+    const oldest = Date.now() - LIMITS.trashDays * 24 * 3600_000;
+    for (const id of this.#names('previous')) {
+      const kept = this.#at('previous', id);
+      if (lstatSync(kept).mtimeMs < oldest) rmSync(kept, { recursive: true });
+    }
+  }
+
+  /** Gives `work` a path that nothing has yet, and erases whatever is left there afterwards. */
+  async withScrap<T>(work: (path: string) => Promise<T>): Promise<T> {
+    const path = this.#at('scrap', newId());
+    try {
+      return await work(path);
+    } finally {
+      await rm(path, { recursive: true, force: true });
+    }
+  }
+
+  has(id: string): boolean {
+    return lstatSync(join(this.folder, id), { throwIfNoEntry: false }) !== undefined;
+  }
+
+  hasPrevious(id: string): boolean {
+    return this.#names('previous').includes(id);
+  }
+
+  async put(id: string, whole: string): Promise<void> {
+    renameSync(whole, this.#at('ready', id));
+    this.#putIn(id);
+    await this.#flush();
+  }
+
+  async remove(id: string): Promise<void> {
+    this.#takeOut(id);
+    await this.#flush();
+  }
+
+  /** The present version, if there is one, becomes the previous one. */
+  restore(id: string): Promise<void> {
+    return this.put(id, this.#at('previous', id));
+  }
+
+  /** Synchronous, so that no request finds the place empty between the two renames. */
+  #putIn(id: string): void {
+    if (this.has(id)) this.#takeOut(id);
+    renameSync(this.#at('ready', id), join(this.folder, id));
+  }
+
+  #takeOut(id: string): void {
+    const previous = this.#at('previous', id);
+    if (this.hasPrevious(id)) {
+      const older = this.#at('scrap', newId());
+      renameSync(previous, older);
+      // What this fails to erase goes at the next start.
+      rm(older, { recursive: true, force: true }).catch(() => undefined);
+    }
+    lutimesSync(join(this.folder, id), new Date(), new Date());
+    renameSync(join(this.folder, id), previous);
+  }
+
+  async #flush(): Promise<void> {
+    const folder = await open(this.folder);
+    await folder.sync().finally(() => folder.close());
+  }
+
+  #at(part: 'scrap' | 'ready' | 'previous', name: string): string {
+    const parent = join(`${this.folder}.work`, part);
+    mkdirSync(parent, { recursive: true });
+    return join(parent, name);
+  }
+
+  #names(part: 'ready' | 'previous'): string[] {
+    const parent = join(`${this.folder}.work`, part);
+    return existsSync(parent) ? readdirSync(parent) : [];
+  }
+}

@@ -1,0 +1,85 @@
+import { EventEmitter } from 'node:events';
+import type { DataFolder } from '../core/data-folder.ts';
+import { explain } from '../core/errors.ts';
+import type { Log } from '../core/log.ts';
+import type { Files } from '../files/files.ts';
+import { authorize, userOf } from '../policy/capabilities.ts';
+import type { Principal, User } from '../policy/principal.ts';
+import { Catalog, type Layer } from './catalog.ts';
+import { Installer } from './installer.ts';
+import { PROJECT_SKILLS, projectSkills } from './project-skills.ts';
+import type { WritableScope } from './skill.ts';
+import { Tree } from './tree.ts';
+
+/** A project whose own skills count too. */
+export interface InProject {
+  files: Files;
+  path: string;
+}
+
+/** Everybody's skill trees. `changed` names the user whose listing changed, or nobody if all did. */
+export class Skills extends EventEmitter<{ changed: [userId: string | undefined] }> {
+  readonly #data: DataFolder;
+  readonly #log: Log;
+  readonly #trees = new Map<string, Tree>();
+
+  constructor(data: DataFolder, log: Log) {
+    super();
+    this.#data = data;
+    this.#log = log;
+  }
+
+  async catalog(user: User | undefined, within?: InProject): Promise<Catalog> {
+    const layers = await this.#layers(user);
+    if (!within) return new Catalog(layers);
+    const path = `${within.path}/${PROJECT_SKILLS}`;
+    const inventory = await projectSkills(within.files, await within.files.find(within.path));
+    return new Catalog([{ scope: 'project', path, inventory }, ...layers]);
+  }
+
+  /** The one way to change a tree, and so the one check of who may. */
+  installer(principal: Principal, scope: WritableScope): Installer {
+    authorize(principal, scope === 'global' ? 'skill.manage' : 'namespace.write');
+    const tree = scope === 'global' ? this.#tree(this.#data.sharedSkills) : this.#own(userOf(principal));
+    return new Installer(tree, scope, () => this.catalog(principal.user));
+  }
+
+  /** Stops watching a user's folder, which is about to move. */
+  release(userId: string): void {
+    const folder = this.#data.skills(userId);
+    void this.#trees.get(folder)?.close();
+    this.#trees.delete(folder);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#trees.values()].map((tree) => tree.close()));
+  }
+
+  async #layers(user: User | undefined): Promise<Layer[]> {
+    const layer = async (scope: Layer['scope'], name: string, tree: Tree): Promise<Layer> => ({
+      scope,
+      path: `skills/${name}`,
+      inventory: await tree.inventory(),
+    });
+    return Promise.all([
+      ...(user ? [layer('mine', user.username, this.#own(user))] : []),
+      layer('global', 'shared', this.#tree(this.#data.sharedSkills)),
+      layer('builtin', 'builtin', this.#tree(this.#data.shippedFolder('skills'))),
+    ]);
+  }
+
+  #own({ id }: User): Tree {
+    return this.#tree(this.#data.skills(id), id);
+  }
+
+  #tree(folder: string, userId?: string): Tree {
+    const tree =
+      this.#trees.get(folder) ??
+      new Tree(folder, {
+        onChange: () => this.emit('changed', userId),
+        onError: (error) => this.#log.warn({ folder, cause: explain(error) }, 'skills are not being watched'),
+      });
+    this.#trees.set(folder, tree);
+    return tree;
+  }
+}
