@@ -5,7 +5,7 @@ import { commandBenchmarks } from './commands.ts';
 import { fileBenchmarks } from './files.ts';
 import { format } from './measure.ts';
 import { memoryBenchmarks } from './memory.ts';
-
+import { skillBenchmarks } from './skills.ts';
 import { textBenchmarks } from './text.ts';
 
 const GROUPS = {
@@ -13,6 +13,7 @@ const GROUPS = {
   files: fileBenchmarks,
   text: textBenchmarks,
   memory: memoryBenchmarks,
+  skills: skillBenchmarks,
 };
 
 const asked = process.argv.slice(2);
