@@ -16,6 +16,8 @@ export const SETTING_HELP: Record<SettingName, string> = {
   container_cpus: "each container's processor cores (default 2)",
   container_pids: "each container's processes and threads (default 1024)",
   live_attach: 'attach new shares to running containers (default true)',
+  github_api_url: "the address of GitHub's API (default https://api.github.com)",
+  github_token: "a token for private repositories and GitHub's higher rate limit",
   log_level: 'debug, info (default), warn, error or silent',
   log_format: 'pretty (default on a terminal) or json',
 };

@@ -52,6 +52,14 @@ export const settingsSchema = z.strictObject({
 
   live_attach: z.preprocess(String, z.stringbool()).default(true),
 
+  github_api_url: z
+    .url({ protocol: /^https?$/, error: 'expected an address such as https://github.example.com/api/v3' })
+    .default('https://api.github.com'),
+  github_token: z
+    .string()
+    .regex(/^[!-~]+$/, 'expected the token alone, with no spaces')
+    .optional(),
+
   log_level: z.preprocess(lowerCase, z.enum(['debug', 'info', 'warn', 'error', 'silent'])).default('info'),
   log_format: z.preprocess(lowerCase, z.enum(['pretty', 'json'])).optional(),
 });

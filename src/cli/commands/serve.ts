@@ -24,6 +24,7 @@ export function addServeCommand(program: Command): void {
     });
   for (const [name, help] of Object.entries(SETTING_HELP)) {
     // A key on a command line would show in every account's `ps`.
-    if (name !== 'bootstrap_key') serve.option(`--${name.replaceAll('_', '-')} <value>`, help);
+    if (!['bootstrap_key', 'github_token'].includes(name))
+      serve.option(`--${name.replaceAll('_', '-')} <value>`, help);
   }
 }
