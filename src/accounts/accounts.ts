@@ -1,6 +1,7 @@
 import type { DataFolder } from '../core/data-folder.ts';
 import type { Owner } from '../core/owner.ts';
 import { makeUserFolders } from '../files/mount-points.ts';
+import type { Groups } from '../policy/groups.ts';
 import type { User } from '../policy/principal.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { AccessChanges, Pending } from '../sharing/access-changes.ts';
@@ -12,7 +13,7 @@ import type { Discards } from '../store/discards.ts';
 import type { Keys } from './keys.ts';
 import type { NewAccount, Users } from './users.ts';
 
-export type UserChange = Partial<Pick<User, 'username' | 'role' | 'active'>>;
+export type UserChange = Partial<Pick<User, 'username' | 'role' | 'group' | 'active'>>;
 
 interface Parts {
   db: Database;
@@ -20,6 +21,7 @@ interface Parts {
   owner: Owner;
   users: Users;
   keys: Keys;
+  groups: Groups;
   runtime: Runtime;
   spaces: Spaces;
   projects: Projects;
@@ -39,7 +41,8 @@ export class Accounts {
 
   /** Returns at once. The computer is made in the background, and a first command waits for it. */
   create(account: NewAccount): User {
-    const { db, data, owner, users, spaces, runtime } = this.#parts;
+    const { db, data, owner, users, groups, spaces, runtime } = this.#parts;
+    if (account.group !== undefined) groups.get(account.group);
     const user = db.transaction(() => {
       const made = users.insert(account);
       if (!account.madeByApp) spaces.setMember(SHARED_MEMORY_ID, made.id, 'write');
@@ -51,7 +54,8 @@ export class Accounts {
   }
 
   async update(username: string, change: UserChange): Promise<User & { pending: Pending[] }> {
-    const { users, keys, runtime, projects, changes } = this.#parts;
+    const { users, keys, groups, runtime, projects, changes } = this.#parts;
+    if (change.group !== undefined) groups.get(change.group);
     const before = users.get(username);
     const after = { ...before, ...change };
     const pending = await changes.commit([...projects.collaborators(after.id), asAffected(after)], () => {

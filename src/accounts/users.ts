@@ -1,19 +1,21 @@
 import { BerthError, systemCode } from '../core/errors.ts';
 import { newId } from '../core/ids.ts';
 import type { Role } from '../core/roles.ts';
+import { DEFAULT_GROUP } from '../policy/group.ts';
 import type { User } from '../policy/principal.ts';
 import type { Database } from '../store/database.ts';
 
 export interface NewAccount {
   username: string;
   role: Role;
+  group?: string;
   passwordHash?: string;
   madeByApp?: string;
 }
 
 type Row = Omit<User, 'active'> & { active: number };
 
-const SELECT = 'SELECT id, username, role, active, created_at FROM users';
+const SELECT = 'SELECT id, username, role, security_group AS "group", active, created_at FROM users';
 
 /** The table of users. What a change means for their computers is in accounts.ts. */
 export class Users {
@@ -50,23 +52,23 @@ export class Users {
     return this.#db.prepare<[], Row>(`${SELECT} ORDER BY username`).all().map(toUser);
   }
 
-  insert({ username, role, passwordHash, madeByApp }: NewAccount): User {
-    const user = { id: newId(), username, role, active: true, created_at: new Date().toISOString() };
+  insert({ username, role, group = DEFAULT_GROUP, passwordHash, madeByApp }: NewAccount): User {
+    const user = { id: newId(), username, role, group, active: true, created_at: new Date().toISOString() };
     uniquely(username, () =>
       this.#db
         .prepare(
-          'INSERT INTO users (id, username, role, password_hash, made_by_app, created_at) VALUES (?, ?, ?, ?, ?, ?)',
+          'INSERT INTO users (id, username, role, security_group, password_hash, made_by_app, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)',
         )
-        .run(user.id, username, role, passwordHash, madeByApp, user.created_at),
+        .run(user.id, username, role, group, passwordHash, madeByApp, user.created_at),
     );
     return user;
   }
 
-  update({ id, username, role, active }: User): void {
+  update({ id, username, role, group, active }: User): void {
     uniquely(username, () =>
       this.#db
-        .prepare('UPDATE users SET username = ?, role = ?, active = ? WHERE id = ?')
-        .run(username, role, Number(active), id),
+        .prepare('UPDATE users SET username = ?, role = ?, security_group = ?, active = ? WHERE id = ?')
+        .run(username, role, group, Number(active), id),
     );
   }
 

@@ -4,6 +4,7 @@ export const ERROR_STATUS = {
   unauthenticated: 401,
   forbidden: 403,
   read_only: 403,
+  approval_required: 403,
   not_found: 404,
   conflict: 409,
   precondition_failed: 412,

@@ -93,6 +93,15 @@ export const LIMITS = {
   githubMinutes: 30,
   githubWaiting: 16,
 
+  groupRules: 200,
+  approvalMinutes: 60,
+  pendingApprovals: 50,
+  /** The arguments of a call that needs approval, since its approver is shown all of them. */
+  approvalBytes: MIB,
+  auditEntries: 500_000,
+  auditDetailCharacters: 500,
+  auditRefusalsPerMinute: 60,
+
   concurrentReconciles: 8,
   recreateWaitHours: 24,
 } as const;

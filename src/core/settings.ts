@@ -60,6 +60,9 @@ export const settingsSchema = z.strictObject({
     .regex(/^[!-~]+$/, 'expected the token alone, with no spaces')
     .optional(),
 
+  tool_calls_per_hour: z.preprocess(numeric, z.int().min(0)).default(0),
+  audit_days: z.preprocess(numeric, z.int().min(1).max(36_500)).default(365),
+
   log_level: z.preprocess(lowerCase, z.enum(['debug', 'info', 'warn', 'error', 'silent'])).default('info'),
   log_format: z.preprocess(lowerCase, z.enum(['pretty', 'json'])).optional(),
 });

@@ -12,6 +12,7 @@ import type { Engine, Limits } from '../engine/engine.ts';
 import { Namespaces } from '../files/namespaces.ts';
 import type { TrashOptions } from '../files/trash.ts';
 import { createApp } from '../http/app.ts';
+import { auditRoutes } from '../http/routes/audit.ts';
 import { execRoutes } from '../http/routes/exec.ts';
 import { fileRoutes } from '../http/routes/files.ts';
 import { folderRoutes } from '../http/routes/folders.ts';
@@ -27,6 +28,7 @@ import { toolRoutes } from '../http/routes/tools.ts';
 import { trashRoutes } from '../http/routes/trash.ts';
 import { userRoutes } from '../http/routes/users.ts';
 import { NoteStores } from '../memory/stores.ts';
+import { Groups } from '../policy/groups.ts';
 import { Agents } from '../prompt/agents.ts';
 import { Prompts } from '../prompt/prompts.ts';
 import { installGuest } from '../runtime/guest.ts';
@@ -39,6 +41,7 @@ import { Folders } from '../sharing/folders.ts';
 import { Projects } from '../sharing/projects.ts';
 import { Spaces } from '../sharing/spaces.ts';
 import { Skills } from '../skills/skills.ts';
+import { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
 import { Discards } from '../store/discards.ts';
 import { Meta } from '../store/meta.ts';
@@ -71,6 +74,8 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
   const owner = agentOwner();
   const meta = new Meta(db);
   const users = new Users(db);
+  const audit = new Audit(db, log, settings.audit_days);
+  const groups = new Groups(db);
   const keys = new Keys(db, users);
   const spaces = new Spaces(db);
   const { viewOf, plan } = planner({ users, spaces, data, owner });
@@ -118,6 +123,7 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
     owner,
     users,
     keys,
+    groups,
     runtime,
     spaces,
     projects,
@@ -131,7 +137,10 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
   const appUsers = new AppUsers({ db, users, accounts, maxPerApp: settings.max_app_users });
   const agents = new Agents([data.agents, packagePath('agents')]);
   const services = { folders, projects, skills, agents: () => agents.list() };
-  const pipeline = new Pipeline(namespaces, (user) => ({ computer: runtime.computer(user.id), ...services }));
+  const pipeline = new Pipeline(namespaces, groups, (user) => ({
+    computer: runtime.computer(user.id),
+    ...services,
+  }));
   const prompts = new Prompts({
     agents,
     skills,
@@ -154,6 +163,7 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
     ...memoryRoutes(namespaces),
     ...skillRoutes(skills),
     ...promptRoutes(prompts),
+    ...auditRoutes(audit, users),
     ...folderRoutes(folders),
     ...projectRoutes(projects, blocks, users),
   ];

@@ -31,6 +31,11 @@ const RULES = {
       return 'Acting for someone never reaches their keys. Send this without the user header.';
     return principal.user ? isNoViewer(principal) : isAdmin(principal);
   },
+  'account.read': (principal) => {
+    if (principal.acting)
+      return 'Acting for someone never reaches their account. Send this without the user header.';
+    return principal.user ? undefined : isAdmin(principal);
+  },
   admin: isAdmin,
   'skill.manage': (principal) =>
     isAdmin(principal) &&

@@ -4,6 +4,8 @@ export interface User {
   id: string;
   username: string;
   role: Role;
+  /** The name of their security group. */
+  group: string;
   active: boolean;
   created_at: string;
 }

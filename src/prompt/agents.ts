@@ -13,7 +13,6 @@ export interface Agent extends Pick<AgentSummary, 'id' | 'name' | 'description' 
   template: Template;
 }
 
-export const DEFAULT_AGENT = 'assistant';
 const NOT_AGENTS = ['common', 'docs'];
 
 /** Agent definitions, read afresh at each use so that an operator's edit needs no restart. */

@@ -1,4 +1,5 @@
 import { FIRST_MEMORY_TABLES } from './memory-schema.ts';
+import { FIRST_POLICY_TABLES } from './policy-schema.ts';
 
 /** The migrations of system.db. A released entry never changes. */
 export const SYSTEM_MIGRATIONS = [
@@ -10,6 +11,7 @@ export const SYSTEM_MIGRATIONS = [
     username TEXT NOT NULL UNIQUE,
     role TEXT NOT NULL,
     active INTEGER NOT NULL DEFAULT 1,
+    security_group TEXT NOT NULL DEFAULT 'default',
     password_hash TEXT,
     made_by_app TEXT,
     created_at TEXT NOT NULL
@@ -80,5 +82,6 @@ export const SYSTEM_MIGRATIONS = [
     blocked_id TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
     PRIMARY KEY (user_id, blocked_id)
   ) STRICT;
-  ${FIRST_MEMORY_TABLES}`,
+  ${FIRST_MEMORY_TABLES};
+  ${FIRST_POLICY_TABLES}`,
 ];

@@ -3,6 +3,8 @@ import { BerthError } from '../core/errors.ts';
 import { suggest, validate } from '../core/validate.ts';
 import type { Namespaces } from '../files/namespaces.ts';
 import { authorize, can, userOf } from '../policy/capabilities.ts';
+import type { Groups } from '../policy/groups.ts';
+import type { Origin } from '../policy/origin.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import { TOOLS, type ToolName, type ToolOutput } from './list.ts';
 import type { Services, Tool, ToolContext, ToolResult } from './tool.ts';
@@ -13,16 +15,18 @@ export interface ToolDescription {
   input_schema: Record<string, unknown>;
 }
 
-type CallOptions = Pick<ToolContext, 'signal' | 'live'>;
+type CallOptions = Pick<ToolContext, 'origin' | 'signal' | 'live'>;
 
 const BY_NAME = new Map<string, Tool>(TOOLS.map((tool) => [tool.name, tool]));
 
 /** The one way to call a tool, for every surface. */
 export class Pipeline {
   readonly #namespaces: Namespaces;
-  readonly #servicesFor: (user: User) => Services;
+  readonly #groups: Groups;
+  readonly #servicesFor: (user: User, origin: Origin) => Services;
 
-  constructor(namespaces: Namespaces, servicesFor: (user: User) => Services) {
+  constructor(namespaces: Namespaces, groups: Groups, servicesFor: (user: User, origin: Origin) => Services) {
+    this.#groups = groups;
     this.#namespaces = namespaces;
     this.#servicesFor = servicesFor;
   }
@@ -61,8 +65,16 @@ export class Pipeline {
     authorize(principal, tool.needs);
     const parsed = validate(tool.input, withoutNulls(input));
     const user = userOf(principal);
+    const group = this.#groups.of(user);
     return this.#namespaces.use(user.id, options.signal, (namespace) =>
-      tool.run(parsed, { user, principal, ...options, ...namespace, ...this.#servicesFor(user) }),
+      tool.run(parsed, {
+        user,
+        principal,
+        group,
+        ...options,
+        ...namespace,
+        ...this.#servicesFor(user, options.origin),
+      }),
     );
   }
 }

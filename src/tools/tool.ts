@@ -1,6 +1,8 @@
 import type { z } from 'zod';
 import type { Namespace } from '../files/namespaces.ts';
 import type { Capability } from '../policy/capabilities.ts';
+import type { Group } from '../policy/group.ts';
+import type { Origin } from '../policy/origin.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import type { LiveOutput } from '../runtime/commands.ts';
 import type { Computer } from '../runtime/computer.ts';
@@ -32,6 +34,8 @@ export interface ToolContext extends Namespace, Services {
   user: User;
   /** For a tool whose actions need different capabilities. */
   principal: Principal;
+  group: Group;
+  origin: Origin;
   /** Aborts when the caller stops waiting. */
   signal: AbortSignal;
   live?: LiveOutput;

@@ -20,6 +20,7 @@ test('a username is lower-cased and unique, and a password is stored only as its
     id: expect.any(String),
     username: 'ann.b',
     role: 'operator',
+    group: 'default',
     active: true,
     created_at: expect.any(String),
   });

@@ -5,6 +5,7 @@ import type { Runtime } from '../../runtime/runtime.ts';
 import type { CommandData } from '../../tools/command-result.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
 import { EventStream } from '../events.ts';
+import { originOf } from '../origin.ts';
 import { type Route, route } from '../route.ts';
 
 export type ExecEvent<Bytes = string> =
@@ -23,7 +24,7 @@ export function execRoutes(pipeline: Pipeline, runtime: Runtime): Route[] {
       path: '/v1/exec',
       needs: 'command.run',
       body: z.unknown(),
-      async handle({ principal, body, outgoing, signal }) {
+      async handle({ principal, body, incoming, outgoing, signal }) {
         const events = new EventStream<ExecEvent>(outgoing, signal);
         const live: LiveOutput = {
           onStart: (id) => events.send({ type: 'start', process_id: id }),
@@ -32,7 +33,11 @@ export function execRoutes(pipeline: Pipeline, runtime: Runtime): Route[] {
             return events.drained();
           },
         };
-        const { data } = await pipeline.call(principal, 'execute_cmd', body, { signal, live });
+        const { data } = await pipeline.call(principal, 'execute_cmd', body, {
+          origin: originOf(incoming),
+          signal,
+          live,
+        });
         return events.end({ type: 'exit', result: data });
       },
     }),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../../core/limits.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
+import { originOf } from '../origin.ts';
 import { type Route, route } from '../route.ts';
 
 export function toolRoutes(pipeline: Pipeline): Route[] {
@@ -19,8 +20,8 @@ export function toolRoutes(pipeline: Pipeline): Route[] {
       body: z.unknown(),
       bodyBytes: ({ name }) =>
         pipeline.find(name).carriesContent ? LIMITS.contentBodyBytes : LIMITS.jsonBodyBytes,
-      handle: ({ principal, params, body, signal }) =>
-        pipeline.call(principal, params.name, body, { signal }),
+      handle: ({ principal, params, body, incoming, signal }) =>
+        pipeline.call(principal, params.name, body, { origin: originOf(incoming), signal }),
     }),
   ];
 }

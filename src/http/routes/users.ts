@@ -4,12 +4,14 @@ import { hashPassword, passwordSchema } from '../../accounts/passwords.ts';
 import type { Users } from '../../accounts/users.ts';
 import { usernameSchema } from '../../core/names.ts';
 import { ROLES } from '../../core/roles.ts';
+import { groupNameSchema } from '../../policy/group.ts';
 import { type Route, route } from '../route.ts';
 
 const newUser = z.strictObject({
   username: usernameSchema,
   password: passwordSchema.optional(),
   role: z.enum(ROLES).default('operator'),
+  group: groupNameSchema.optional(),
 });
 
 export type NewUser = z.input<typeof newUser>;
@@ -34,8 +36,8 @@ export function userRoutes(users: Users, accounts: Accounts): Route[] {
       needs: 'admin',
       body: newUser,
       status: 201,
-      handle: async ({ body: { username, role, password } }) =>
-        accounts.create({ username, role, passwordHash: password && (await hashPassword(password)) }),
+      handle: async ({ body: { password, ...account } }) =>
+        accounts.create({ ...account, passwordHash: password && (await hashPassword(password)) }),
     }),
     route({
       method: 'GET',
@@ -48,7 +50,14 @@ export function userRoutes(users: Users, accounts: Accounts): Route[] {
       path: '/v1/users/:username',
       needs: 'admin',
       endsAccess: true,
-      body: z.strictObject({ username: usernameSchema, role: z.enum(ROLES), active: z.boolean() }).partial(),
+      body: z
+        .strictObject({
+          username: usernameSchema,
+          role: z.enum(ROLES),
+          group: groupNameSchema,
+          active: z.boolean(),
+        })
+        .partial(),
       handle: ({ params, body }) => accounts.update(params.username, body),
     }),
     route({

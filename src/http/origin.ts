@@ -1,0 +1,18 @@
+import type { IncomingMessage } from 'node:http';
+import { BerthError } from '../core/errors.ts';
+import { DEFAULT_AGENT, type Origin } from '../policy/origin.ts';
+
+/** What a request says about the agent that makes it. */
+export function originOf(incoming: IncomingMessage): Origin {
+  return {
+    surface: 'http',
+    agent: header(incoming, 'x-berth-agent')?.toLowerCase() ?? DEFAULT_AGENT,
+    conversation: header(incoming, 'x-berth-conversation'),
+  };
+}
+
+function header({ headers }: IncomingMessage, name: string): string | undefined {
+  const value = String(headers[name] ?? '');
+  if (value.length > 255) throw new BerthError('invalid_input', `${name} may have at most 255 characters.`);
+  return value || undefined;
+}
