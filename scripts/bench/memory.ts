@@ -32,8 +32,8 @@ export async function* memoryBenchmarks(berth: Berth): AsyncGenerator<Row> {
   const person = await addPerson(berth);
   const notes = makeNotes();
   const data = new DataFolder(berth.dataDir);
-  fill(openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS), notes.slice(0, NOTES / 2));
-  fill(openDatabase(data.userDatabase(person.member.id), USER_MIGRATIONS), notes.slice(NOTES / 2));
+  await fill(openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS), notes.slice(0, NOTES / 2));
+  await fill(openDatabase(data.userDatabase(person.member.id), USER_MIGRATIONS), notes.slice(NOTES / 2));
 
   const plain = plainIndex(join(berth.scratch, 'plain.db'), notes);
   const bareQuery = plain.prepare(
@@ -89,12 +89,13 @@ function word(rank: number): string {
 }
 
 /** Straight into the database: through the API, each note would wait for the disk. */
-function fill(db: Sqlite.Database, notes: Note[]): void {
+async function fill(db: Sqlite.Database, notes: Note[]): Promise<void> {
   const store = new NoteStore(db);
   const cause = { author_id: 'bench', author_name: 'bench', batch: 'bench', undoes: null };
   store.atomically(() => {
     for (const { path, text } of notes) store.write(cause, path, text);
   });
+  await store.catchUp();
   db.close();
 }
 

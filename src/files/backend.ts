@@ -53,4 +53,6 @@ export interface Backend {
   rename(from: string[], to: string[]): Promise<void>;
   /** Removes one file, link or empty folder, with no trash. */
   erase(path: string[]): Promise<void>;
+  /** Removes a folder with all that is in it, where that can be done all or nothing. */
+  eraseTree?(path: string[]): Promise<void>;
 }

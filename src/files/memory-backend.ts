@@ -8,6 +8,14 @@ import { FOLDER_STAT } from './index-backend.ts';
 
 /** A note store as files. `store` is asked at each step, and throws once the request has been ended. */
 export function memoryBackend(store: () => NoteStore, cause: () => Cause): Backend {
+  /** A store never waits, so without this a run of changes would hold up the whole daemon. */
+  async function change<T>(work: (notes: NoteStore) => T): Promise<T> {
+    const notes = store();
+    const result = work(notes);
+    await notes.catchUp();
+    return result;
+  }
+
   return {
     async probe(path) {
       const entry = store().find(path.join('/'));
@@ -46,19 +54,21 @@ export function memoryBackend(store: () => NoteStore, cause: () => Cause): Backe
       const text = noteText(await collect(bytes));
       const place = path.join('/');
       if (expect !== undefined && expect !== (store().find(place)?.version ?? null)) throw new Fault('stale');
-      return statOf(store().write(cause(), place, text, like?.modifiedMs));
+      return statOf(await change((notes) => notes.write(cause(), place, text, like?.modifiedMs)));
     },
 
-    append: async (path, bytes) => statOf(store().append(cause(), path.join('/'), noteText(bytes))),
+    append: async (path, bytes) =>
+      statOf(await change((notes) => notes.append(cause(), path.join('/'), noteText(bytes)))),
 
     async makeFolder(path) {
       if (path.length === 0 || store().find(path.join('/'))?.type === 'directory') return;
-      store().create(cause(), { path: path.join('/'), type: 'directory' });
+      await change((notes) => notes.create(cause(), { path: path.join('/'), type: 'directory' }));
     },
 
     makeLink: () => Promise.reject(new Fault('linkInMemory')),
-    rename: async (from, to) => store().move(cause(), from.join('/'), to.join('/')),
-    erase: async (path) => store().delete(cause(), path.join('/')),
+    rename: (from, to) => change((notes) => notes.move(cause(), from.join('/'), to.join('/'))),
+    erase: (path) => change((notes) => notes.delete(cause(), path.join('/'))),
+    eraseTree: (path) => change((notes) => notes.delete(cause(), path.join('/'), { recursive: true })),
   };
 }
 

@@ -96,7 +96,9 @@ export class Memory {
     return this.#files.change([root], async () => {
       const { area, change } = this.#find(id);
       const quote = (path: string): string => quoted(childOf(area.at, path));
-      const { outermost, count } = undo(this.#store(area), change, { cause: this.#cause(), force, quote });
+      const store = this.#store(area);
+      const { outermost, count } = undo(store, change, { cause: this.#cause(), force, quote });
+      await store.catchUp();
       return { change: this.#describe(area, outermost), count };
     });
   }

@@ -33,6 +33,7 @@ export async function transfer(from: Place, to: Place): Promise<void> {
 
 /** Removes a tree for good, deepest first. */
 export async function eraseTree(place: Place): Promise<void> {
+  if (place.backend.eraseTree) return place.backend.eraseTree(place.segments);
   const folders = [place];
   if ((await statOf(place))?.type === 'directory') {
     for await (const entry of walk(place)) {

@@ -15,6 +15,7 @@ const COLUMNS = 'id, path, type, size, modified_ms, version';
 
 /** A range and not LIKE, so that it uses the index and a name stays data. '0' follows '/'. */
 export const BELOW_PATH = "(path > @path || '/' AND path < @path || '0')";
+export const AT_OR_BELOW_PATH = `(path = @path OR ${BELOW_PATH})`;
 
 export function folderOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
@@ -32,7 +33,7 @@ export class Entries {
       inside: db.prepare<[string], Pick<Entry, 'path' | 'type'>>(
         'SELECT path, type FROM notes WHERE folder = ?',
       ),
-      below: db.prepare<{ path: string }, Entry>(`SELECT ${COLUMNS} FROM notes WHERE ${BELOW_PATH}`),
+      below: db.prepare<{ path: string }, string>(`SELECT path FROM notes WHERE ${BELOW_PATH}`).pluck(),
       totals: db.prepare<[], { entries: number; bytes: number }>('SELECT entries, bytes FROM note_totals'),
       insert: db.prepare(
         'INSERT INTO notes VALUES (@id, @path, @folder, @type, @size, @modified_ms, @version, @text)',
@@ -40,8 +41,9 @@ export class Entries {
       setText: db.prepare(
         'UPDATE notes SET size = @size, modified_ms = @modified_ms, version = @version, text = @text WHERE id = @id',
       ),
-      setPath: db.prepare('UPDATE notes SET path = ?, folder = ? WHERE id = ?'),
-      delete: db.prepare('DELETE FROM notes WHERE id = ?'),
+      move: db.prepare(`UPDATE notes SET path = @to || substr(path, length(@path) + 1),
+        folder = iif(path = @path, @folder, @to || substr(folder, length(@path) + 1)) WHERE ${AT_OR_BELOW_PATH}`),
+      delete: db.prepare(`DELETE FROM notes WHERE ${AT_OR_BELOW_PATH}`),
     };
   }
 
@@ -72,7 +74,7 @@ export class Entries {
     return !this.#sql.inside.get(folder);
   }
 
-  below(path: string): Entry[] {
+  below(path: string): string[] {
     return this.#sql.below.all({ path });
   }
 
@@ -94,12 +96,14 @@ export class Entries {
     return changed;
   }
 
-  setPath(id: number, path: string): void {
-    this.#sql.setPath.run(path, folderOf(path), id);
+  /** With all that is below it. */
+  move(path: string, to: string): void {
+    this.#sql.move.run({ path, to, folder: folderOf(to) });
   }
 
-  delete(id: number): void {
-    this.#sql.delete.run(id);
+  /** With all that is below it. */
+  delete(path: string): void {
+    this.#sql.delete.run({ path });
   }
 }
 

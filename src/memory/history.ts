@@ -1,6 +1,6 @@
 import type { Database } from '../store/database.ts';
 import { applyDelta, type Delta } from './delta.ts';
-import { BELOW_PATH, type Entry } from './entries.ts';
+import { AT_OR_BELOW_PATH, BELOW_PATH, type Entry } from './entries.ts';
 
 export type Action = 'create' | 'write' | 'append' | 'move' | 'delete';
 
@@ -45,10 +45,14 @@ export class History {
     this.#sql = {
       insert: db.prepare(`INSERT INTO note_changes VALUES (NULL, @note_id, @type, @action, @path, @from_path,
         @author_id, @author_name, @batch, @undoes, @changed_ms, @delta)`),
+      // A folder after its content, so that an undo, which goes backwards, makes it first.
+      insertDeletes: db.prepare(`INSERT INTO note_changes SELECT NULL, id, type, 'delete', path, NULL,
+        @author_id, @author_name, @batch, @undoes, @changed_ms, json_array(json_array(0, 0, text))
+        FROM notes WHERE ${AT_OR_BELOW_PATH} ORDER BY path DESC`),
       byId: db.prepare<[number], Change>(`${select} WHERE id = ?`),
       all: db.prepare<Page, Change>(`${select} WHERE ${NEWEST_FIRST}`),
       about: db.prepare<Page & { path: string }, Change>(`${select} WHERE id IN (
-          SELECT id FROM note_changes WHERE path = @path OR ${BELOW_PATH}
+          SELECT id FROM note_changes WHERE ${AT_OR_BELOW_PATH}
           UNION ALL SELECT id FROM note_changes WHERE from_path >= @path AND from_path < @path || '0'
             AND (from_path = @path OR from_path > @path || '/')
           UNION ALL SELECT id FROM note_changes WHERE note_id = (SELECT id FROM notes WHERE path = @path)
@@ -79,6 +83,11 @@ export class History {
       // JSON escapes the half of a surrogate pair that a splice may hold.
       delta: JSON.stringify(more.delta ?? []),
     });
+  }
+
+  /** For all that is at or below a path, while it is still there. */
+  recordDeletes(cause: Cause, path: string): void {
+    this.#sql.insertDeletes.run({ ...cause, path, changed_ms: Date.now() });
   }
 
   byId(id: number): Change | undefined {

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LIMITS } from '../core/limits.ts';
 import type { Database } from '../store/database.ts';
 import { deltaBetween } from './delta.ts';
@@ -8,15 +9,13 @@ import { NoteIndex } from './search/note-index.ts';
 
 export type Bounds = Record<'memoryEntries' | 'memoryBytes' | 'historyChanges' | 'historyBytes', number>;
 
-/** One store of notes. Every change is one transaction over the notes, their index and their history. */
+/** One store of notes. Every change is one transaction over the notes and their history. */
 export class NoteStore {
   readonly entries: Entries;
   readonly history: History;
   readonly index: NoteIndex;
   readonly #db: Database;
   readonly #bounds: Bounds;
-  /** The notes that the open transaction has changed. */
-  readonly #touched = new Set<number>();
 
   constructor(db: Database, bounds: Bounds = LIMITS) {
     this.#db = db;
@@ -57,7 +56,7 @@ export class NoteStore {
     return this.atomically(() => {
       this.#makeWay(place.path);
       const entry = this.entries.insert(place, text, modifiedMs);
-      if (entry.type === 'file') this.#touched.add(entry.id);
+      this.index.mark(entry.path);
       this.history.record(cause, 'create', entry, { delta: deltaBetween(text, '') });
       return entry;
     });
@@ -67,24 +66,20 @@ export class NoteStore {
     this.atomically(() => {
       const moved = this.get(from);
       this.#makeWay(to);
-      for (const { id, type, path: old } of [moved, ...this.entries.below(from)]) {
-        const path = to + old.slice(from.length);
-        checkPath(path);
-        this.entries.setPath(id, path);
-        if (type === 'file') this.#touched.add(id);
-      }
+      for (const path of this.entries.below(from)) checkPath(to + path.slice(from.length));
+      this.entries.move(from, to);
+      this.index.mark(to);
       this.history.record(cause, 'move', { ...moved, path: to }, { from });
     });
   }
 
-  /** Removes one note, or one empty folder. */
-  delete(cause: Cause, path: string): void {
+  delete(cause: Cause, path: string, { recursive = false } = {}): void {
     this.atomically(() => {
-      const entry = this.get(path);
-      if (!this.entries.isEmpty(path)) throw new Refusal('ENOTEMPTY');
-      this.history.record(cause, 'delete', entry, { delta: deltaBetween('', this.entries.text(entry.id)) });
-      if (entry.type === 'file') this.#touched.add(entry.id);
-      this.entries.delete(entry.id);
+      this.get(path);
+      if (!recursive && !this.entries.isEmpty(path)) throw new Refusal('ENOTEMPTY');
+      this.history.recordDeletes(cause, path);
+      this.index.mark(path);
+      this.entries.delete(path);
     });
   }
 
@@ -94,23 +89,26 @@ export class NoteStore {
     const { memoryEntries, memoryBytes, historyChanges, historyBytes } = this.#bounds;
     return this.#db
       .transaction(() => {
-        this.#touched.clear();
         const result = work();
         const { entries, bytes } = this.entries.totals();
         if (entries > memoryEntries || bytes > memoryBytes) throw new Refusal('memoryFull');
         this.history.forgetBeyond(historyChanges, historyBytes);
-        this.#updateIndex();
+        this.index.advance();
         return result;
       })
       .immediate();
   }
 
-  /** In one run and by rising id: otherwise FTS5 writes a segment for each note of a large folder. */
-  #updateIndex(): void {
-    for (const id of [...this.#touched].sort((a, b) => a - b)) {
-      const note = this.entries.byId(id);
-      if (note) this.index.put(note, this.entries.text(id));
-      else this.index.remove(id);
+  /** Gives other requests their turn, and then indexes what a large change left over, a slice each turn. */
+  async catchUp(): Promise<void> {
+    await nextTurn();
+    try {
+      while (this.index.isBehind()) {
+        this.atomically(() => undefined);
+        await nextTurn();
+      }
+    } catch {
+      // The disk is full, or the database was closed. The change stands, and the next one goes on from here.
     }
   }
 
@@ -125,7 +123,7 @@ export class NoteStore {
       if (after === before) return old;
 
       const note = this.entries.setText(old, after, time);
-      this.#touched.add(note.id);
+      this.index.mark(path);
       this.history.record(cause, action, note, { delta: deltaBetween(after, before) });
       return note;
     });

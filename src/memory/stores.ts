@@ -19,8 +19,12 @@ export class NoteStores {
   /** It checks no membership. Ask again after each `await`, since a user's database may have been closed. */
   get(scope: Scope, userId: string): NoteStore {
     const db = scope === 'shared' ? this.#system : this.#users.get(userId);
-    const store = this.#stores.get(db) ?? new NoteStore(db);
+    const known = this.#stores.get(db);
+    if (known) return known;
+    const store = new NoteStore(db);
     this.#stores.set(db, store);
+    // A stop may have cut its indexing short.
+    void store.catchUp();
     return store;
   }
 }

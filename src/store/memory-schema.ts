@@ -18,6 +18,9 @@ export const FIRST_MEMORY_TABLES = `
     name, body, content = '', contentless_delete = 1, tokenize = 'porter ascii'
   );
 
+  -- Notes that have changed since they were indexed. Only a large change leaves any here once it has committed.
+  CREATE TABLE note_backlog (id INTEGER PRIMARY KEY) STRICT;
+
   CREATE TABLE note_changes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     note_id INTEGER NOT NULL,

@@ -1,7 +1,11 @@
 import { existsSync, mkdirSync } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { DataFolder } from '../../src/core/data-folder.ts';
+import { memoryBackend } from '../../src/files/memory-backend.ts';
+import { eraseTree } from '../../src/files/transfer.ts';
+import { NoteStores } from '../../src/memory/stores.ts';
 import { undo } from '../../src/memory/undo.ts';
 import { UserDatabases } from '../../src/store/user-databases.ts';
 import { scratchFolder } from '../support/fixtures.ts';
@@ -58,6 +62,54 @@ test('1,000 appends to a large note do not store 1,000 copies, in the history or
   expect(store.history.textsAround(firstAppend, store.entries.text(firstAppend.note_id))).toEqual({
     before: large,
     after: `${large}Added 0\n`,
+  });
+});
+
+describe('a large folder', () => {
+  const COUNT = 1000;
+  function filled() {
+    const notes = Array.from({ length: COUNT }, (_, n) => [`😀old/${n % 7}/${n}`, `"note"\n${n}`]);
+    const { db, store } = scratchStore({ ...Object.fromEntries(notes), '😀older': 'stays' });
+    const backend = memoryBackend(
+      () => store,
+      () => CAUSE,
+    );
+    const rows = () => db.prepare('SELECT id, path, folder, text FROM notes ORDER BY id').all();
+    return { db, store, backend, rows };
+  }
+
+  test('moves at once, and is indexed while other requests go on', async () => {
+    const { store, backend } = filled();
+    const moving = backend.rename(['😀old'], ['new', 'fresh']);
+    expect(store.entries.inside('new/fresh/0')).toHaveLength(143);
+    await nextTurn();
+    expect(store.index.count('fresh')).toBeLessThan(COUNT);
+    await moving;
+    expect([store.index.count('fresh'), store.index.count('old')]).toEqual([COUNT, 0]);
+  });
+
+  test('is indexed after a stop that came half-way', async () => {
+    const { db, store } = filled();
+    store.move(CAUSE, '😀old', 'fresh');
+    expect(store.index.count('fresh')).toBeLessThan(COUNT);
+    const reopened = new NoteStores(db, undefined).get('shared', 'id');
+    await expect.poll(() => reopened.index.count('fresh')).toBe(COUNT);
+  });
+
+  test('is deleted whole or not at all, and one undo brings it back', async () => {
+    const { db, store, backend, rows } = filled();
+    const before = rows();
+    const erase = () => eraseTree({ backend, segments: ['😀old'], path: '/root/user-memory/😀old' });
+    db.exec(`CREATE TRIGGER fails BEFORE DELETE ON notes WHEN old.path LIKE '%/500' BEGIN
+      SELECT raise(ABORT, 'half-way'); END`);
+    await expect(erase()).rejects.toThrow('half-way');
+    expect(rows()).toEqual(before);
+
+    db.exec('DROP TRIGGER fails');
+    await erase();
+    expect([rows().length, store.index.count('note')]).toEqual([1, 0]);
+    takeBack(store, changesOf(store)[0]);
+    expect(rows()).toEqual(before);
   });
 });
 
