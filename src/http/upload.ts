@@ -2,6 +2,17 @@ import type { IncomingMessage } from 'node:http';
 import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 
+/** Each of these bodies would replace a file with something that is not the file. */
+export function requireWholeFile({ headers }: IncomingMessage): void {
+  const refuse = (why: string): never => {
+    throw new BerthError('invalid_input', `${why} Send the whole file as the body, as curl -T does.`);
+  };
+  if (headers['content-range'] !== undefined) refuse('An upload cannot be resumed with Content-Range.');
+  if (/^multipart\/form-data/i.test(headers['content-type'] ?? '')) refuse('An upload is not a form.');
+  if (!/^(identity)?$/i.test(headers['content-encoding'] ?? ''))
+    refuse('An upload takes no Content-Encoding.');
+}
+
 /** A request's body in pieces. It throws, and never just ends, if the body is cut short, stalls or is revoked. */
 export async function* receive(incoming: IncomingMessage, signal: AbortSignal): AsyncGenerator<Buffer> {
   const cutOff = (): void => void incoming.destroy();

@@ -69,6 +69,18 @@ test.each([
   expect(await ann.get(path)).toBe('old');
 });
 
+test.each([
+  ['a resumed upload', { 'content-range': 'bytes 3-6/7' }, 'resumed'],
+  ['a form', { 'content-type': 'multipart/form-data; boundary=x' }, 'form'],
+  ['a compressed body', { 'content-encoding': 'gzip' }, 'Content-Encoding'],
+])('%s never passes for the file', async (_, headers, words) => {
+  await ann.put('whole', 'old');
+  await expect(ann.client.files.upload('whole', 'rest', { headers })).rejects.toMatchObject(
+    refusal('invalid_input', words),
+  );
+  expect(await ann.get('whole')).toBe('old');
+});
+
 test('a download is an attachment with its own name, and never a page', async () => {
   await ann.put('报告 é.html', '<script>1</script>');
   const { headers } = await ann.client.files.download('报告 é.html');

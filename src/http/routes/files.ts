@@ -8,7 +8,7 @@ import { HOME, normalise, shown } from '../../namespace/paths.ts';
 import { userOf } from '../../policy/capabilities.ts';
 import { attachmentHeaders, etagOf, namesVersion, sendFile } from '../download.ts';
 import { type Route, route } from '../route.ts';
-import { receive } from '../upload.ts';
+import { receive, requireWholeFile } from '../upload.ts';
 
 export interface Uploaded {
   path: string;
@@ -41,9 +41,11 @@ export function fileRoutes(namespaces: Namespaces): Route[] {
       query: withPath,
       handle: ({ principal, query, incoming, outgoing, signal }) =>
         namespaces.use(userOf(principal).id, signal, async ({ files }): Promise<Uploaded> => {
+          requireWholeFile(incoming);
           const { 'if-match': ifMatch, 'if-none-match': ifNoneMatch } = incoming.headers;
           const file = await files.locateFile(query.path);
           const { size, version } = await files.change([file], () => {
+            if (file.stat?.type === 'directory') throw faultAt(file.path, 'EISDIR');
             const names = (header: string): boolean =>
               Boolean(file.stat && namesVersion(header, file.stat.version));
             if (
