@@ -162,7 +162,10 @@ export class Projects {
     const project = ownerId ? spaces.find('project', ownerId, slug.normalize().toLowerCase()) : undefined;
     if (project && spaces.accessOf(project.id, caller.id)) return project;
     const path = JSON.stringify(`projects/${owner}/${slug}`.slice(0, 300));
-    throw new BerthError('not_found', `${path} does not exist, or is not shared with you.`);
+    throw new BerthError(
+      'not_found',
+      `${path} does not exist, or is not shared with you. List your projects to see their paths.`,
+    );
   }
 
   #requireWriter(project: Space, caller: User): void {

@@ -26,7 +26,7 @@ export const project = defineTool({
     description: descriptionSchema.optional().describe('For create.'),
     project: z.string().optional().describe('For share: its path, or the slug of one of your own.'),
     user: z.string().optional().describe('For share: a username.'),
-    access: z.enum(ACCESS).optional().describe('For share. Default: read.'),
+    access: z.enum(ACCESS).optional().describe('For share. Default: read, or what a member has already.'),
   }),
 
   async run(input, { user, principal, projects }): Promise<ToolResult<ProjectData>> {
@@ -41,7 +41,10 @@ export const project = defineTool({
       return { text: `Created ${line(made)}${told(pending)}`, data: { project: made, pending } };
     }
     const ref = parseProjectRef(required(input, 'project'), user.username);
-    const { pending } = await projects.setMember(user, ref, required(input, 'user'), input.access ?? 'read');
+    const username = required(input, 'user').toLowerCase();
+    // Making a writer read-only ends their processes, which must never happen by leaving an argument out.
+    const present = projects.get(user, ref).members.find((member) => member.user === username)?.access;
+    const { pending } = await projects.setMember(user, ref, username, input.access ?? present ?? 'read');
     const shared = projects.get(user, ref);
     return { text: `Shared ${line(shared)}${told(pending)}`, data: { project: shared, pending } };
   },

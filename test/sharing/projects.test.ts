@@ -37,6 +37,16 @@ test('two people work on one project, one of them read-only, while their jobs ke
   expect(await Promise.all(jobs.map((job) => job.isRunning()))).toEqual([true, true]);
 });
 
+test('sharing again with no access named takes nothing from a writer', async () => {
+  const [ann, bob] = await people(2);
+  const { path } = await projectOf(ann, [bob, 'write']);
+  const share = async (access) =>
+    (await ann.tool('project', { action: 'share', project: path, user: bob.name.toUpperCase(), access }))
+      .project.members[1];
+  expect(await share(undefined)).toEqual({ user: bob.name, access: 'write' });
+  expect(await share('read')).toEqual({ user: bob.name, access: 'read' });
+});
+
 test('the slug is fixed, and never collides', async () => {
   const [ann] = await people(1);
   const project = await projectOf(ann);
