@@ -1,10 +1,12 @@
 import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import { childOf, quoted, shown } from '../namespace/paths.ts';
+import type { Target } from '../namespace/router.ts';
 import type { Area } from '../namespace/view.ts';
 import type { EntryType } from './backend.ts';
 import { faultAt } from './faults.ts';
 import { existing, type Files, type Located } from './files.ts';
+import { apartFromContent } from './locks.ts';
 import { refuseRoot } from './move.ts';
 import { eraseTree } from './transfer.ts';
 import { Trash, type TrashOptions } from './trash.ts';
@@ -36,7 +38,8 @@ export class Deletions {
 
   async delete(path: string, recursive: boolean): Promise<{ deleted: Located; trashId: string | null }> {
     const deleted = await this.#files.locate(path, { follow: false });
-    const trashId = await this.#files.change([deleted], async () => {
+    const id = Trash.newId();
+    const work = async (): Promise<string | null> => {
       const item = existing(deleted);
       refuseRoot(item, 'deleted');
       if (
@@ -47,9 +50,13 @@ export class Deletions {
         throw faultAt(item.path, 'ENOTEMPTY');
       }
       const trash = this.#trashOf(item.area);
-      if (trash && item.stat.type !== 'other') return trash.put(item, this.#userId, this.#files.signal);
+      if (trash && item.stat.type !== 'other') return trash.put(id, item, this.#userId, this.#files.signal);
       await eraseTree(item);
       return null;
+    };
+    const trashId = await this.#files.change([deleted], work, {
+      locked: [deleted, inTrash(deleted, id)],
+      seeThrough: true,
     });
     return { deleted, trashId };
   }
@@ -84,7 +91,9 @@ export class Deletions {
         `Give "to" a path inside ${quoted(root.path)}, and move it from there.`,
       );
     }
-    await this.#files.change([place], async () => {
+    const work = async (): Promise<void> => {
+      // It may have been restored or erased during the wait for its lock.
+      await trash.note(id);
       if (place.stat) {
         throw new BerthError(
           'conflict',
@@ -92,7 +101,8 @@ export class Deletions {
         );
       }
       await trash.takeOut(id, place, this.#files.signal);
-    });
+    };
+    await this.#files.change([place], work, { locked: [place, inTrash(root, id)], seeThrough: true });
     return shown(place.path);
   }
 
@@ -100,14 +110,15 @@ export class Deletions {
   async empty(path: string, id?: string): Promise<number> {
     const { root, trash } = await this.#open(path);
     if (id !== undefined) await trash.note(id);
-    return this.#files.change([root], async () => {
+    const work = async (): Promise<number> => {
       const ids = id === undefined ? await trash.ids() : [id];
       for (const each of ids) {
         this.#files.signal.throwIfAborted();
         await trash.erase(each);
       }
       return ids.length;
-    });
+    };
+    return this.#files.change([root], work, { locked: [inTrash(root, id)] });
   }
 
   async #open(path: string): Promise<{ root: Located; trash: Trash }> {
@@ -122,4 +133,9 @@ export class Deletions {
     if (area.kind !== 'mount' || !area.backstage) return undefined;
     return new Trash({ ...area, backstage: area.backstage }, this.#options);
   }
+}
+
+/** The lock of one item in the trash of a place's mount, or of that whole trash. */
+function inTrash({ area, path }: Target, id?: string): Target {
+  return apartFromContent({ area, path, segments: [] }, 'trash', ...(id === undefined ? [] : [id]));
 }

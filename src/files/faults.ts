@@ -28,6 +28,10 @@ const FAULTS = {
   EFBIG: ['too_large', 'is larger than its disk allows.'],
   EIO: ['conflict', 'could not be reached: its disk reports an error. Tell an admin.'],
   stale: ['precondition_failed', 'has changed since it was read. Read it again, then retry.'],
+  overtaken: [
+    'conflict',
+    'was copied, but part of it was written to meanwhile. That part is still in its old place; the rest has moved.',
+  ],
   special: ['invalid_input', 'is a pipe, a socket or a device. Only regular files can be used.'],
   crowded: ['too_large', `holds more than ${LIMITS.folderEntries} entries. Use find in the shell.`],
   deep: ['too_large', `is more than ${LIMITS.folderDepth} folders deep.`],

@@ -6,7 +6,7 @@ import { route, type Target } from '../namespace/router.ts';
 import { type Area, allows, type View } from '../namespace/view.ts';
 import type { Backend, Bytes, OpenFile, Stat, WriteOptions } from './backend.ts';
 import { at, faultAt } from './faults.ts';
-import type { Locks } from './locks.ts';
+import { apartFromContent, type Locks } from './locks.ts';
 
 /** A path's final target, and what is there now. */
 export interface Located extends Target {
@@ -23,11 +23,20 @@ export interface FilesOptions {
   locks: Locks;
 }
 
+export interface ChangeOptions {
+  /** What to lock, if not the places themselves. */
+  locked?: [Target, ...Target[]];
+  /** For work in many steps: once begun it goes on if the caller leaves, since half of it is worse than all. */
+  seeThrough?: boolean;
+}
+
 /** One user's namespace, for the length of one request. Every path is resolved and permitted here. */
 export class Files {
   readonly #options: FilesOptions;
   readonly #used: Pick<Area, 'id' | 'writable'>[] = [];
   #ending: AbortController | undefined;
+  #seesThrough = 0;
+  #left: BerthError | undefined;
 
   constructor(options: FilesOptions) {
     this.#options = options;
@@ -46,6 +55,12 @@ export class Files {
   end(reason: BerthError): void {
     this.#ending ??= new AbortController();
     this.#ending.abort(reason);
+  }
+
+  /** The caller no longer waits for the answer. */
+  leave(reason: BerthError): void {
+    this.#left = reason;
+    if (this.#seesThrough === 0) this.end(reason);
   }
 
   endIfRevoked(): void {
@@ -110,20 +125,24 @@ export class Files {
    * The one way to change anything: checks that each place is writable, and runs `work` under their locks.
    * Their `stat` is brought up to date first.
    */
-  async change<T>(places: [Located, ...Located[]], work: () => Promise<T>): Promise<T> {
+  async change<T>(
+    places: [Located, ...Located[]],
+    work: () => Promise<T>,
+    { locked = places, seeThrough }: ChangeOptions = {},
+  ): Promise<T> {
     for (const { area, path } of places) {
       if (!area.writable)
         throw new BerthError('read_only', `${quoted(path)} is read-only for you. ${readOnlyHint(area)}`);
       this.#use(this.view(), area);
     }
-    return this.#options.locks.hold(places, async () => {
+    return this.#options.locks.hold(locked, async () => {
       this.signal.throwIfAborted();
       for (const place of places) {
         const found = await at(place.path, () => place.backend.probe(place.segments));
         if (found && found.depth !== place.segments.length) throw faultAt(place.path, 'ELOOP');
         place.stat = found?.stat;
       }
-      return at(places[0].path, work);
+      return at(places[0].path, seeThrough ? () => this.#seeThrough(work) : work);
     });
   }
 
@@ -145,11 +164,22 @@ export class Files {
 
   async makeFolder(path: string): Promise<Located> {
     const folder = await this.locate(path);
-    await this.change([folder], async () => {
+    const make = async (): Promise<void> => {
       if (folder.stat && folder.stat.type !== 'directory') throw faultAt(folder.path, 'EEXIST');
       if (!folder.stat) await folder.backend.makeFolder(folder.segments);
-    });
+    };
+    await this.change([folder], make, { locked: [apartFromContent(folder)] });
     return folder;
+  }
+
+  async #seeThrough<T>(work: () => Promise<T>): Promise<T> {
+    this.#seesThrough++;
+    try {
+      return await work();
+    } finally {
+      this.#seesThrough--;
+      if (this.#left) this.leave(this.#left);
+    }
   }
 
   #use(view: View, area: Pick<Area, 'id' | 'writable'>): void {

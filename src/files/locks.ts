@@ -38,6 +38,11 @@ export class Locks {
   }
 }
 
+/** A lock that belongs to a folder, and neither waits for the files in it nor holds them up. No name has a NUL. */
+export function apartFromContent({ area, segments, path }: Target, ...names: string[]): Target {
+  return { area, path, segments: [...segments, '\0', ...names] };
+}
+
 function waitFor(claims: Claim[], path: string): Promise<void> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => {

@@ -9,7 +9,7 @@ import { transfer } from './transfer.ts';
 export async function move(files: Files, from: string, to: string): Promise<{ from: string; to: string }> {
   const source = await files.find(from, { follow: false });
   const destination = await destinationFor(files, source, to);
-  await files.change([source, destination], async () => {
+  const work = async (): Promise<void> => {
     existing(source);
     refuseRoot(source, 'moved');
     if (destination.stat) throw faultAt(destination.path, 'EEXIST');
@@ -22,7 +22,8 @@ export async function move(files: Files, from: string, to: string): Promise<{ fr
       if (!isFault(error, 'EXDEV')) throw error;
       return transfer(source, destination);
     });
-  });
+  };
+  await files.change([source, destination], work, { seeThrough: true });
   return { from: source.path, to: destination.path };
 }
 

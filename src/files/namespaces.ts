@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { BerthError } from '../core/errors.ts';
 import type { Area, View } from '../namespace/view.ts';
 import { cancelled } from '../runtime/channel/call.ts';
 import type { Computer } from '../runtime/computer.ts';
@@ -42,7 +43,9 @@ export class Namespaces {
       locks: this.#locks,
     });
     const memory = new Memory(files, userId, this.#options);
-    const leave = (): void => files.end(cancelled());
+    // With a reason of Berth's own, the caller has not left but has been turned away.
+    const leave = (): void =>
+      signal.reason instanceof BerthError ? files.end(cancelled()) : files.leave(cancelled());
     if (signal.aborted) leave();
     signal.addEventListener('abort', leave);
     this.#inUse.set(files, userId);

@@ -2,33 +2,27 @@ import type { Stat } from './backend.ts';
 import { at, Fault, faultAt, isFault } from './faults.ts';
 import { inside, type Place, walk } from './walk.ts';
 
-interface Copied {
-  from: Place;
-  to: Place;
-  stat: Stat;
-}
+/** An entry, with the version that it had. A folder has none. */
+type Seen = Place & { version?: string };
 
 /**
- * Moves between two back ends. The original goes only once the copy is whole, and then only those entries that
- * are still as they were copied, so whatever somebody wrote there meanwhile stays.
+ * Moves between two back ends. The original goes only once the copy is whole. On either side, only entries that
+ * are still as they were copied are ever erased, so whatever somebody wrote there meanwhile stays.
  */
 export async function transfer(from: Place, to: Place): Promise<void> {
-  const copied: Copied[] = [];
+  const copied: { original: Seen; copy: Seen }[] = [];
   try {
-    const { type } = await copyOne(from, to, copied);
-    if (type === 'directory') {
-      for await (const entry of walk(from)) await copyOne(entry, inside(to, ...entry.trail), copied);
+    const top = await copyOne(from, to);
+    copied.push(top);
+    if (top.original.version === undefined) {
+      for await (const entry of walk(from)) copied.push(await copyOne(entry, inside(to, ...entry.trail)));
     }
   } catch (error) {
-    for (const { to } of copied.reverse()) await to.backend.erase(to.segments).catch(() => undefined);
+    for (const { copy } of copied.reverse()) await eraseIfUnchanged(copy).catch(() => undefined);
     throw error;
   }
-  for (const { from, stat } of copied.reverse()) {
-    await at(from.path, async () => {
-      if (stat.type === 'directory' || (await statOf(from))?.version === stat.version)
-        await eraseIfEmpty(from);
-    });
-  }
+  for (const { original } of copied.reverse()) await at(original.path, () => eraseIfUnchanged(original));
+  if (await at(from.path, () => statOf(from))) throw faultAt(from.path, 'overtaken');
 }
 
 /** Removes a tree for good, deepest first. */
@@ -44,25 +38,30 @@ export async function eraseTree(place: Place): Promise<void> {
   for (const folder of folders.reverse()) await at(folder.path, () => eraseIfPresent(folder));
 }
 
-async function copyOne(from: Place, to: Place, copied: Copied[]): Promise<Stat> {
+async function copyOne(from: Place, to: Place): Promise<{ original: Seen; copy: Seen }> {
   const stat = await at(from.path, () => statOf(from));
   if (!stat) throw faultAt(from.path, 'ENOENT');
   if (stat.type === 'other') throw faultAt(from.path, 'special');
-
-  const file = stat.type === 'file' ? await at(from.path, () => from.backend.open(from.segments)) : undefined;
-  try {
-    await at(to.path, async () => {
-      if (file)
-        await to.backend.write(to.segments, file.read(0, file.stat.size), { expect: null, like: file.stat });
-      else if (stat.target !== undefined) await to.backend.makeLink(to.segments, stat.target);
-      // Always open to its owner, or a read-only folder could not be filled.
-      else await to.backend.makeFolder(to.segments, (stat.mode & 0o777) | 0o700);
-    });
-  } finally {
-    await file?.close();
+  if (stat.type === 'directory') {
+    // Always open to its owner, or a read-only folder could not be filled.
+    await at(to.path, () => to.backend.makeFolder(to.segments, (stat.mode & 0o777) | 0o700));
+    return { original: from, copy: to };
   }
-  copied.push({ from, to, stat: file?.stat ?? stat });
-  return stat;
+  const { target } = stat;
+  if (target !== undefined) {
+    await at(to.path, () => to.backend.makeLink(to.segments, target));
+    return { original: { ...from, version: stat.version }, copy: to };
+  }
+
+  const file = await at(from.path, () => from.backend.open(from.segments));
+  try {
+    const { version } = await at(to.path, () =>
+      to.backend.write(to.segments, file.read(0, file.stat.size), { expect: null, like: file.stat }),
+    );
+    return { original: { ...from, version: file.stat.version }, copy: { ...to, version } };
+  } finally {
+    await file.close();
+  }
 }
 
 async function statOf({ backend, segments }: Place): Promise<Stat | undefined> {
@@ -77,7 +76,11 @@ async function eraseIfPresent({ backend, segments }: Place): Promise<void> {
   });
 }
 
-async function eraseIfEmpty(place: Place): Promise<void> {
+async function eraseIfUnchanged(place: Seen): Promise<void> {
+  const now = await statOf(place);
+  // Seen with no version, it was a folder, or a link just made. A file there now is somebody's own.
+  const same = place.version === undefined ? now?.type !== 'file' : now?.version === place.version;
+  if (!same) return;
   await eraseIfPresent(place).catch((error: unknown) => {
     if (!isFault(error, 'ENOTEMPTY')) throw error;
   });

@@ -49,8 +49,11 @@ export class Trash {
     return new Date(Number(ID.exec(id)?.[1]));
   }
 
-  async put(item: Existing, userId: string, signal: AbortSignal): Promise<string> {
-    const id = `${Date.now()}-${newId(6)}`;
+  static newId(): string {
+    return `${Date.now()}-${newId(6)}`;
+  }
+
+  async put(id: string, item: Existing, userId: string, signal: AbortSignal): Promise<string> {
     const note: TrashNote = {
       segments: item.segments,
       type: item.stat.type,

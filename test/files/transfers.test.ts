@@ -81,6 +81,17 @@ test.each([
   expect(await ann.get('whole')).toBe('old');
 });
 
+test('an upload holds up neither making its folder nor emptying the trash', async () => {
+  const body = new PassThrough();
+  const upload = ann.client.files.upload('album/slow', body);
+  body.write('first');
+  await expect.poll(() => readdirSync(join(ann.home, '../staging'))).toHaveLength(1);
+  expect(await ann.client.files.makeFolder('album')).toEqual({ path: 'album' });
+  expect(await ann.client.trash.empty()).toEqual({ erased: 0 });
+  body.end();
+  expect(await upload).toMatchObject({ size: 5 });
+});
+
 test('a download is an attachment with its own name, and never a page', async () => {
   await ann.put('报告 é.html', '<script>1</script>');
   const { headers } = await ann.client.files.download('报告 é.html');
