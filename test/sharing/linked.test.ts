@@ -59,10 +59,20 @@ test('a computer starts while the disk is missing, and gets it when it is back',
   await ann.client.runtime.recreate();
   expect(await ann.sh('ls shared')).toBe('README.md');
   await expect(ann.get('shared/usb/photo')).rejects.toMatchObject(refusal('not_found', 'not connected'));
+  const grep = (path) => ann.tool('grep_files', { pattern: 'pixels', path });
+  expect((await grep('~')).notices).toEqual([expect.stringMatching(/not connected: "shared\/usb"/)]);
 
   renameSync(`${disk}.away`, disk);
+  for (const path of ['~', 'shared/usb'])
+    expect(await grep(path)).toMatchObject({ matches: [{ path: 'shared/usb/photo' }], notices: [] });
   await ann.client.runtime.ensure();
   expect(await ann.sh('cat shared/usb/photo')).toBe('pixels');
+
+  // Another directory in the same place, while the container still holds the first.
+  renameSync(disk, `${disk}.away`);
+  renameSync(photoDisk(), disk);
+  renameSync(join(disk, 'photo'), join(disk, 'other'));
+  expect((await grep('~')).matches).toMatchObject([{ path: 'shared/usb/other' }]);
   await berth.admin.folders.delete('usb');
 });
 

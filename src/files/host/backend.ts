@@ -1,10 +1,11 @@
 import { constants, mkdirSync } from 'node:fs';
 import { lchown, opendir, rmdir, symlink, unlink } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { systemCode } from '../../core/errors.ts';
 import { KIB, LIMITS, MIB } from '../../core/limits.ts';
 import type { Owner } from '../../core/owner.ts';
 import type { Backend, Bytes, EntryType, OpenFile, Stat, WriteOptions } from '../backend.ts';
-import { Fault, isFault } from '../faults.ts';
+import { Fault } from '../faults.ts';
 import { Folder, toStat, typeOf } from './folder.ts';
 import { nameFromBytes, nameToBytes } from './names.ts';
 import { replace } from './replace.ts';
@@ -20,6 +21,8 @@ import {
 
 const { O_RDONLY, O_WRONLY, O_APPEND, O_CREAT } = constants;
 const SMALL_READ_BYTES = 64 * KIB;
+/** What a missing directory gives, and a mount whose NAS or FUSE program no longer answers. */
+const DISK_IS_GONE: unknown[] = ['ENOENT', 'ENODEV', 'ENOTCONN', 'EHOSTDOWN', 'ESTALE'];
 
 export interface HostOptions {
   root: string;
@@ -182,7 +185,7 @@ export class HostBackend implements Backend {
     try {
       return await Folder.root(this.#io, this.#options.root);
     } catch (error) {
-      throw this.#options.linked && isFault(error, 'ENOENT') ? new Fault('unplugged') : error;
+      throw this.#options.linked && DISK_IS_GONE.includes(systemCode(error)) ? new Fault('unplugged') : error;
     }
   }
 

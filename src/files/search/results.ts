@@ -23,6 +23,7 @@ export const LINE_CHARACTERS = 400;
 const NAMED_FILES = 3;
 const GAPS = {
   unreadable: 'Not searched, for lack of permission (use sudo rg in the shell)',
+  unplugged: 'Not searched, since the disk is not connected',
   large: 'Not searched to the end, for their size (use rg in the shell)',
 };
 
