@@ -18,6 +18,8 @@ export interface Listed {
 }
 
 export interface Listing {
+  /** Of the path that was asked for. Anything but a folder is listed as its own one entry. */
+  type: EntryType;
   entries: Listed[];
   truncated: boolean;
   /** Pass it as `cursor` for the next page. */
@@ -33,7 +35,8 @@ export interface ListOptions {
 
 export async function listFiles(files: Files, path: string, options: ListOptions): Promise<Listing> {
   const start = await files.find(path);
-  if (start.stat.type !== 'directory') return { entries: [listed(start, start.stat)], truncated: false };
+  const { type } = start.stat;
+  if (type !== 'directory') return { type, entries: [listed(start, start.stat)], truncated: false };
 
   const matches = options.glob === undefined ? () => true : globMatcher(options.glob);
   const page: Entry[] = [];
@@ -42,12 +45,12 @@ export async function listFiles(files: Files, path: string, options: ListOptions
   for await (const entry of walk(start, { files, depth: options.depth, after: options.cursor?.split('/') })) {
     const wanted = matches(entry.trail.join('/'));
     if ((wanted && page.length === options.limit) || ++scanned > LIMITS.scannedEntries) {
-      return { entries: await withStats(page), truncated: true, next_cursor: last?.trail.join('/') };
+      return { type, entries: await withStats(page), truncated: true, next_cursor: last?.trail.join('/') };
     }
     if (wanted) page.push(entry);
     last = entry;
   }
-  return { entries: await withStats(page), truncated: false };
+  return { type, entries: await withStats(page), truncated: false };
 }
 
 /** Only the page is looked at closely, in one call for each run of entries from one folder. */

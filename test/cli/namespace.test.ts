@@ -54,10 +54,13 @@ test('a file goes up and comes down, and replaces nothing unasked', async () => 
   const [from, to] = [join(scratchFolder(), 'é.txt'), scratchFolder()];
   writeFileSync(from, 'text');
   expect(await file('put', from, 'in/')).toBe('Wrote in/é.txt (4 bytes).');
-  expect(await file('put', from, 'in/')).toContain('--force');
+  expect(await file('put', from, 'in')).toBe('berth: in/é.txt exists. Add --force to replace it.');
+  expect(await file('put', '-')).toContain('no name');
+  expect(await file('put', `${from}.gone`)).toContain('does not exist');
+  expect(await file('get', 'in')).toContain('--zip');
   await berth.cli(['file', 'put', '-', 'in/é.txt', '--force', '--user', ann.name], { input: 'piped' });
   await file('get', 'in/é.txt', to);
-  expect(await file('get', 'in/é.txt', from)).toContain('exists');
+  expect(await file('get', 'in/é.txt', from)).toContain('exists, and is never replaced');
   expect([readFileSync(join(to, 'é.txt'), 'utf8'), readFileSync(from, 'utf8')]).toEqual(['piped', 'text']);
   expect(await file('get', 'in', '-', '--zip')).toMatch(/^PK.*é\.txt/s);
 });

@@ -4,8 +4,8 @@ import { basename, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
-import { ApiError } from '../../client/index.ts';
-import { BerthError } from '../../core/errors.ts';
+import { ApiError, type Client } from '../../client/index.ts';
+import { BerthError, systemCode } from '../../core/errors.ts';
 import { connectAsUser, userOption } from '../connect.ts';
 import { printable, show } from '../output.ts';
 
@@ -17,19 +17,15 @@ export function addFileCommands(program: Command): void {
 
   file
     .command('put <file> [path]')
-    .description('upload a file, or standard input with -; a path that ends in / is a folder')
+    .description('upload a file, or standard input with -; a folder, or a path that ends in /, means into it')
     .option('-f, --force', 'replace what is there')
     .action(async (local: string, to: string | undefined, { force }: { force?: boolean }) => {
-      const path = to === undefined || /(^~|\/)$/.test(to) ? join(to ?? '.', basename(local)) : to;
-      if (local !== '-' && (await stat(local)).isDirectory()) {
-        throw new BerthError(
-          'invalid_input',
-          `${local} is a folder. Use: tar c <folder> | berth exec -- tar x`,
-        );
-      }
+      const client = connectAsUser(file);
+      if (local !== '-') await requireFile(local);
+      const path = await destination(client, local, to ?? '~');
       const body = local === '-' ? process.stdin : createReadStream(local);
-      const result = await connectAsUser(file)
-        .files.upload(path, body, { headers: force ? {} : { 'if-none-match': '*' } })
+      const result = await client.files
+        .upload(path, body, { headers: force ? {} : { 'if-none-match': '*' } })
         .catch((error: unknown) => {
           if (!(error instanceof ApiError && error.code === 'precondition_failed')) throw error;
           throw new BerthError('conflict', `${path} exists. Add --force to replace it.`);
@@ -42,21 +38,52 @@ export function addFileCommands(program: Command): void {
     .description('download to a new file, or to standard output with -')
     .option('--zip', 'the path is a folder')
     .action(async (path: string, to: string | undefined, { zip }: { zip?: boolean }) => {
-      const { body } = await connectAsUser(file).files[zip ? 'zip' : 'download'](path);
+      const client = connectAsUser(file);
+      if (!zip && (await isFolder(client, path)))
+        throw new BerthError('invalid_input', `${path} is a folder. Add --zip to download it.`);
+      const { body } = await client.files[zip ? 'zip' : 'download'](path);
       const bytes = body ?? Readable.from([]);
       if (to === '-') return pipeline(bytes, process.stdout);
 
       const name = `${basename(path).replace(/^~$/, 'home')}${zip ? '.zip' : ''}`;
-      const isFolder = to === undefined || (await stat(to).catch(() => undefined))?.isDirectory();
-      const local = isFolder ? join(to ?? '.', name) : to;
+      const into = to === undefined || (await stat(to).catch(() => undefined))?.isDirectory();
+      const local = into ? join(to ?? '.', name) : to;
       await save(bytes, local);
       show(file, { file: local }, `Wrote ${printable(local)}.`);
     });
 }
 
+async function requireFile(local: string): Promise<void> {
+  const found = await stat(local).catch((error: unknown) => {
+    throw systemCode(error) === 'ENOENT' ? new BerthError('not_found', `${local} does not exist.`) : error;
+  });
+  if (found.isDirectory())
+    throw new BerthError('invalid_input', `${local} is a folder. Use: tar c <folder> | berth exec -- tar x`);
+}
+
+/** As with `cp`, a folder means "into". */
+async function destination(client: Client, local: string, to: string): Promise<string> {
+  if (!to.endsWith('/') && !(await isFolder(client, to))) return to;
+  if (local === '-')
+    throw new BerthError('invalid_input', 'Standard input has no name. Give the path of a file.');
+  return join(to, basename(local));
+}
+
+/** Any failure is left for the transfer itself to report. */
+async function isFolder(client: Client, path: string): Promise<boolean> {
+  const listing = await client.tools.call('list_files', { path, limit: 1 }).catch(() => undefined);
+  return listing?.data.type === 'directory';
+}
+
 /** Never replaces a file, and leaves no part of one behind. */
 async function save(bytes: AsyncIterable<Uint8Array>, local: string): Promise<void> {
-  const fd = await open(local, 'wx');
+  const fd = await open(local, 'wx').catch((error: unknown) => {
+    if (systemCode(error) !== 'EEXIST') throw error;
+    throw new BerthError(
+      'conflict',
+      `${local} exists, and is never replaced. Name another file after the path.`,
+    );
+  });
   try {
     await pipeline(bytes, createWriteStream(local, { fd }));
   } catch (error) {
