@@ -30,6 +30,8 @@ export const LIMITS = {
   zipEntries: 200_000,
   lockWaitSeconds: 30,
   uploadSilenceSeconds: 60,
+  /** Long enough for a sleeping disk to spin up. */
+  linkedDiskSeconds: 30,
   trashDays: 30,
   sharesPerUser: 500,
 

@@ -1,12 +1,12 @@
 import { constants, mkdirSync } from 'node:fs';
 import { lchown, opendir, rmdir, symlink, unlink } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { systemCode } from '../../core/errors.ts';
 import { KIB, LIMITS, MIB } from '../../core/limits.ts';
 import type { Owner } from '../../core/owner.ts';
 import type { Backend, Bytes, EntryType, OpenFile, Stat, WriteOptions } from '../backend.ts';
 import { Fault } from '../faults.ts';
 import { Folder, toStat, typeOf } from './folder.ts';
+import { openLinkedRoot } from './linked-root.ts';
 import { nameFromBytes, nameToBytes } from './names.ts';
 import { replace } from './replace.ts';
 import {
@@ -21,8 +21,6 @@ import {
 
 const { O_RDONLY, O_WRONLY, O_APPEND, O_CREAT } = constants;
 const SMALL_READ_BYTES = 64 * KIB;
-/** What a missing directory gives, and a mount whose NAS or FUSE program no longer answers. */
-const DISK_IS_GONE: unknown[] = ['ENOENT', 'ENODEV', 'ENOTCONN', 'EHOSTDOWN', 'ESTALE'];
 
 export interface HostOptions {
   root: string;
@@ -181,12 +179,9 @@ export class HostBackend implements Backend {
   }
 
   async #root(): Promise<Folder> {
-    this.#options.signal?.throwIfAborted();
-    try {
-      return await Folder.root(this.#io, this.#options.root);
-    } catch (error) {
-      throw this.#options.linked && DISK_IS_GONE.includes(systemCode(error)) ? new Fault('unplugged') : error;
-    }
+    const { root, linked, signal } = this.#options;
+    signal?.throwIfAborted();
+    return linked ? openLinkedRoot(this.#io, root) : Folder.root(this.#io, root);
   }
 
   async #in<T>(path: string[], work: (folder: Folder) => Promise<T>, make = false): Promise<T> {
