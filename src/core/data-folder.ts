@@ -11,6 +11,8 @@ export class DataFolder {
   readonly keyFile: string;
   /** The address and process id of the running daemon. */
   readonly addressFile: string;
+  /** Holds back a little of the disk, so that files can be deleted when it is full. */
+  readonly reserveFile: string;
   readonly users: string;
   /** Shared folders and projects. */
   readonly spaces: string;
@@ -27,6 +29,7 @@ export class DataFolder {
     this.systemDatabase = join(root, 'system.db');
     this.keyFile = join(root, 'cli.key');
     this.addressFile = join(root, 'daemon.json');
+    this.reserveFile = join(root, 'reserve');
     this.users = join(root, 'users');
     this.spaces = join(root, 'spaces');
     this.sharedSkills = join(root, 'skills');

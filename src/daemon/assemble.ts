@@ -10,6 +10,7 @@ import { packagePath } from '../core/package.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Engine, Limits } from '../engine/engine.ts';
 import { Namespaces } from '../files/namespaces.ts';
+import { Reserve } from '../files/reserve.ts';
 import type { TrashOptions } from '../files/trash.ts';
 import { createApp } from '../http/app.ts';
 import { auditRoutes } from '../http/routes/audit.ts';
@@ -98,7 +99,11 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
     everyone: () => users.list().flatMap((user) => (user.active ? user.id : [])),
   });
 
-  const trash: TrashOptions = { owner, eraseAsRoot: (folder, name) => runtime.eraseAsRoot(folder, name) };
+  const trash: TrashOptions = {
+    owner,
+    reserve: new Reserve(data.reserveFile),
+    eraseAsRoot: (folder, name) => runtime.eraseAsRoot(folder, name),
+  };
   const userDatabases = new UserDatabases(data);
   const namespaces = new Namespaces({
     ...trash,

@@ -4,7 +4,7 @@ import { quoted } from '../namespace/paths.ts';
 
 const CHANGED = 'changed while it was being used. Look at it again, then retry.';
 const FULL =
-  'could not be written, because the disk is full. Nothing was changed. Free some space and retry.';
+  'could not be written, because the disk is full. Nothing was changed. Delete files, empty the trash, and retry.';
 const DENIED = 'is closed to Berth by its permissions.';
 
 /** By the system's name for each failure, and a few of our own. Each message follows the path. */

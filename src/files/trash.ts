@@ -1,5 +1,4 @@
-import { mkdirSync } from 'node:fs';
-import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BerthError } from '../core/errors.ts';
 import { newId } from '../core/ids.ts';
@@ -11,6 +10,7 @@ import { isFault } from './faults.ts';
 import type { Existing } from './files.ts';
 import { HostBackend } from './host/backend.ts';
 import { HAS_DESCRIPTOR_PATHS } from './host/folder.ts';
+import type { Reserve } from './reserve.ts';
 import { eraseTree, transfer } from './transfer.ts';
 import type { Place } from './walk.ts';
 
@@ -24,6 +24,7 @@ export interface TrashNote {
 
 export interface TrashOptions {
   owner: Owner;
+  reserve: Reserve;
   /** Removes a name from a host folder as root, for what `sudo` made. */
   eraseAsRoot(folder: string, name: string): Promise<void>;
 }
@@ -60,18 +61,21 @@ export class Trash {
       size: item.stat.size,
       deleted_by: userId,
     };
-    mkdirSync(this.#folder, { recursive: true });
+    const { reserve } = this.#options;
     try {
       // The note comes first: after a crash one with no item is harmless, and an item with none is not.
-      await writeFile(this.#noteFile(id), JSON.stringify(note), { flush: true });
+      await reserve.lend(async () => {
+        await mkdir(this.#folder, { recursive: true });
+        await writeFile(this.#noteFile(id), JSON.stringify(note), { flush: true });
+      });
       await renameOrCopy(
-        () => this.#mount(signal).rename(item.segments, [id], this.#store),
+        () => reserve.lend(() => this.#mount(signal).rename(item.segments, [id], this.#store)),
         item,
         this.#place(id, item.path),
       );
       return id;
     } catch (error) {
-      if (!(await this.#store.probe([id]))) await rm(this.#noteFile(id), { force: true });
+      if (!(await this.ids()).includes(id)) await rm(this.#noteFile(id), { force: true });
       throw error;
     }
   }

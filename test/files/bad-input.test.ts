@@ -76,7 +76,8 @@ test('on a full disk a write is refused, the old content stays, and nothing is l
   expect(await ann.sh('cat file; test ! -e tree; ls /tmp/tree')).toBe('olda\nb');
   expect(readdirSync(join(ann.home, '../staging'))).toEqual([]);
 
-  await ann.sh('cat /dev/zero > hog || true');
+  await ann.sh('touch crumb; cat /dev/zero > hog || true');
+  await ann.tool('delete_file', { path: 'crumb' });
   await ann.tool('delete_file', { path: 'hog' });
   await ann.client.trash.empty();
   await ann.put('file', 'new');
