@@ -10,7 +10,7 @@ import { README } from '../namespace/router.ts';
 import { SIGNPOSTS } from '../namespace/signposts.ts';
 import { Shelf } from '../skills/shelf.ts';
 import type { Discards } from '../store/discards.ts';
-import { publish } from '../store/shipped.ts';
+import { publish, publishTree } from '../store/shipped.ts';
 
 const SWEEP_INTERVAL_MS = 6 * 3600_000;
 
@@ -20,8 +20,8 @@ export function publishShippedFiles(data: DataFolder): void {
   for (const name of ['user-memory', 'shared-memory'] as const) {
     publish(data.shippedFolder(name), { [README]: SIGNPOSTS[name] });
   }
-  for (const folder of [data.shippedFolder('skills'), data.sharedSkills])
-    mkdirSync(folder, { recursive: true });
+  publishTree(data.shippedFolder('skills'), packagePath('skills'));
+  mkdirSync(data.sharedSkills, { recursive: true });
 }
 
 /** Finishes what a crash cut short: unfinished writes go, and what was deleted moves to the trash. */
