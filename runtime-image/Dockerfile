@@ -33,6 +33,10 @@ RUN apt-get update && apt-get install -y --no-install-recommends \
       libnss3 libpango-1.0-0 libx11-6 libxcb1 libxcomposite1 libxdamage1 libxext6 libxfixes3 \
       libxkbcommon0 libxrandr2 \
  && apt-get clean
+# For the builtin skills: PDFs in any script, PDFs with a password, and the results of formulas.
+RUN apt-get update && apt-get install -y --no-install-recommends \
+      fonts-noto-core fonts-wqy-microhei gnumeric python3-cryptography weasyprint \
+ && apt-get clean
 
 FROM standard AS full
 ARG DEBIAN_FRONTEND=noninteractive
