@@ -55,6 +55,8 @@ function desk(id: string) {
 
 test('each skill says when to use it, and needs only what the standard image has', async () => {
   expect((await user.sh('ls skills/builtin')).split('\n')).toEqual(IDS);
+  const { items } = await user.tool('list_items', { type: 'skills' });
+  expect(items).toMatchObject(IDS.map((id) => ({ id, scope: 'builtin', valid: true })));
   for (const name of IDS) {
     expect(header(name)).toMatchObject({
       name,

@@ -15,7 +15,6 @@ from .package import Package
 # "No Style, No Grid". Cells bring their own colours, since not every viewer draws PowerPoint's styles.
 _TABLE_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 _HEADER_FILL = '<a:solidFill><a:schemeClr val="accent1"/></a:solidFill>'
-_HEADER_INK = '<a:solidFill><a:schemeClr val="bg1"/></a:solidFill>'
 _BAND_FILL = '<a:solidFill><a:schemeClr val="accent1"><a:alpha val="12000"/></a:schemeClr></a:solidFill>'
 
 
@@ -105,8 +104,8 @@ class Table:
         )
 
     def _cells(self, index: int, row: list[str], align: Sequence[str]) -> str:
-        size = f'sz="{round(self.points * 100)}"'
-        font = f'<a:rPr {size}/>' if index else f'<a:rPr {size} b="1">{_HEADER_INK}</a:rPr>'
+        ink = f'<a:solidFill><a:schemeClr val="{"tx1" if index else "bg1"}"/></a:solidFill>'
+        font = f'<a:rPr sz="{round(self.points * 100)}" b="{index == 0:d}">{ink}</a:rPr>'
         fill = "<a:noFill/>" if index % 2 else _BAND_FILL if index else _HEADER_FILL
         sides = (f'algn="{side.replace("c", "ctr")}"' for side in align)
         return "".join(
