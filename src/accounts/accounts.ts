@@ -27,6 +27,7 @@ interface Parts {
   projects: Projects;
   changes: AccessChanges;
   discards: Discards;
+  onNewRules(userId: string): void;
   /** Lets go of the user's own database, before their folder moves. */
   release(userId: string): void;
 }
@@ -60,6 +61,7 @@ export class Accounts {
     const after = { ...before, ...change };
     const pending = await changes.commit([...projects.collaborators(after.id), asAffected(after)], () => {
       users.update(after);
+      if (before.group !== after.group) this.#parts.onNewRules(after.id);
       if (before.role === 'admin' && after.role !== 'admin') keys.dropAdminScopes(after.id);
     });
     if (after.active && !before.active) void runtime.computer(after.id).heal();

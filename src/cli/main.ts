@@ -1,10 +1,13 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../core/package.ts';
+import { addApprovalCommands } from './commands/approval.ts';
+import { addAuditCommand } from './commands/audit.ts';
 import { addComputerCommands } from './commands/computer.ts';
 import { addExecCommand } from './commands/exec.ts';
 import { addFileCommands } from './commands/file.ts';
 import { addFolderCommands } from './commands/folder.ts';
+import { addGroupCommands } from './commands/group.ts';
 import { addImageCommands } from './commands/image.ts';
 import { addKeyCommands } from './commands/key.ts';
 import { addMemoryCommands } from './commands/memory.ts';
@@ -47,6 +50,9 @@ addTrashCommands(program);
 addComputerCommands(program);
 addMemoryCommands(program);
 addSkillCommands(program);
+addGroupCommands(program);
+addApprovalCommands(program);
+addAuditCommand(program);
 addImageCommands(program);
 
 // A reader such as `head` that has seen enough is no failure to report.

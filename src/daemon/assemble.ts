@@ -13,7 +13,6 @@ import { Namespaces } from '../files/namespaces.ts';
 import { Reserve } from '../files/reserve.ts';
 import type { TrashOptions } from '../files/trash.ts';
 import { createApp } from '../http/app.ts';
-import { auditRoutes } from '../http/routes/audit.ts';
 import { execRoutes } from '../http/routes/exec.ts';
 import { fileRoutes } from '../http/routes/files.ts';
 import { folderRoutes } from '../http/routes/folders.ts';
@@ -48,6 +47,7 @@ import { Discards } from '../store/discards.ts';
 import { Meta } from '../store/meta.ts';
 import { UserDatabases } from '../store/user-databases.ts';
 import { Pipeline } from '../tools/pipeline.ts';
+import { assemblePolicy } from './assemble-policy.ts';
 import { publishShippedFiles, recover } from './housekeeping.ts';
 import { planner } from './plans.ts';
 
@@ -79,7 +79,7 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
   const groups = new Groups(db);
   const keys = new Keys(db, users);
   const spaces = new Spaces(db);
-  const { viewOf, plan } = planner({ users, spaces, data, owner });
+  const { viewOf, plan } = planner({ users, groups, spaces, data, owner });
   publishShippedFiles(data);
   const discards = new Discards(db, data);
   recover(data, discards);
@@ -122,6 +122,19 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
   const folders = new Folders(sharing);
   const projects = new Projects(sharing, blocks);
 
+  const { policy, onNewRules, ...guarding } = assemblePolicy({
+    db,
+    settings,
+    log,
+    audit,
+    users,
+    groups,
+    changes,
+    thaw,
+    baseUrl: () => settings.public_url ?? '',
+    canSignIn: () => false,
+  });
+
   const accounts = new Accounts({
     db,
     data,
@@ -134,6 +147,7 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
     projects,
     changes,
     discards,
+    onNewRules,
     release(id) {
       userDatabases.release(id);
       skills.release(id);
@@ -142,17 +156,19 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
   const appUsers = new AppUsers({ db, users, accounts, maxPerApp: settings.max_app_users });
   const agents = new Agents([data.agents, packagePath('agents')]);
   const services = { folders, projects, skills, agents: () => agents.list() };
-  const pipeline = new Pipeline(namespaces, groups, (user) => ({
-    computer: runtime.computer(user.id),
-    ...services,
-  }));
+  const pipeline = new Pipeline({
+    namespaces,
+    policy,
+    servicesFor: (user) => ({ computer: runtime.computer(user.id), ...services }),
+  });
   const prompts = new Prompts({
     agents,
     skills,
     projects,
     namespaces,
     computerOf: (id) => runtime.computer(id),
-    offers: (principal, tool) => pipeline.offers(principal, tool),
+    pipeline,
+    policy,
   });
 
   const routes = [
@@ -163,17 +179,18 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
     ...imageRoutes(images),
     ...toolRoutes(pipeline),
     ...execRoutes(pipeline, runtime),
-    ...fileRoutes(namespaces),
-    ...trashRoutes(namespaces),
-    ...memoryRoutes(namespaces),
-    ...skillRoutes(skills),
+    ...fileRoutes(pipeline),
+    ...trashRoutes(pipeline),
+    ...memoryRoutes(pipeline),
+    ...skillRoutes(skills, pipeline),
     ...promptRoutes(prompts),
-    ...auditRoutes(audit, users),
+    ...guarding.routes,
     ...folderRoutes(folders),
     ...projectRoutes(projects, blocks, users),
   ];
   const app = createApp({ routes, authenticate: authenticator({ keys, users, appUsers }), log });
   const close = (): void => {
+    guarding.close();
     void skills.close();
     userDatabases.close();
   };

@@ -4,18 +4,20 @@ import type { Owner } from '../core/owner.ts';
 import { layOutMountPoints, makeUserFolders } from '../files/mount-points.ts';
 import { bindsOf, viewOf } from '../namespace/layout.ts';
 import type { View } from '../namespace/view.ts';
+import type { Groups } from '../policy/groups.ts';
 import type { Plan } from '../runtime/spec.ts';
 import type { Spaces } from '../sharing/spaces.ts';
 
 interface Parts {
   users: Users;
+  groups: Groups;
   spaces: Spaces;
   data: DataFolder;
   owner: Owner;
 }
 
 /** The file tools and the container's mounts both come from here, so they cannot disagree. */
-export function planner({ users, spaces, data, owner }: Parts): {
+export function planner({ users, groups, spaces, data, owner }: Parts): {
   viewOf(id: string): View;
   plan(id: string): Plan | undefined;
 } {
@@ -25,7 +27,7 @@ export function planner({ users, spaces, data, owner }: Parts): {
     return viewOf(
       data,
       { id, username: user.username, readsOnly: user.role === 'viewer' },
-      spaces.sharesOf(id),
+      spaces.sharesOf(id).filter(({ kind }) => kind !== 'memory' || groups.of(user).shared_memory),
     );
   };
   return {

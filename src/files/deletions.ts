@@ -57,17 +57,20 @@ export class Deletions {
     const trashId = await this.#files.change([deleted], work, {
       locked: [deleted, inTrash(deleted, id)],
       seeThrough: true,
+      access: recursive ? 'delete_tree' : 'write',
+      withContent: recursive,
     });
     return { deleted, trashId };
   }
 
   async list(path: string, before?: string): Promise<{ items: TrashItem[]; truncated: boolean }> {
     const { root, trash } = await this.#open(path);
+    this.#files.permit(root.path, 'read');
     const ids = (await trash.ids()).filter((id) => before === undefined || id < before);
     const items: TrashItem[] = [];
     for (const id of ids.slice(0, LIMITS.listingEntries)) {
       const note = await trash.note(id).catch(() => undefined);
-      if (!note) continue;
+      if (!note || this.#files.hides(childOf(root.path, ...note.segments))) continue;
       items.push({
         id,
         path: shown(childOf(root.path, ...note.segments)),
@@ -84,6 +87,7 @@ export class Deletions {
   async restore(path: string, id: string, to?: string): Promise<string> {
     const { root, trash } = await this.#open(path);
     const original = childOf(root.path, ...(await trash.note(id)).segments);
+    if (to !== undefined) this.#files.permit(original, 'read');
     const place = await this.#files.locate(to ?? original, { follow: false });
     if (place.area.id !== root.area.id) {
       throw new BerthError(
@@ -118,7 +122,7 @@ export class Deletions {
       }
       return ids.length;
     };
-    return this.#files.change([root], work, { locked: [inTrash(root, id)] });
+    return this.#files.change([root], work, { locked: [inTrash(root, id)], access: 'delete_tree' });
   }
 
   async #open(path: string): Promise<{ root: Located; trash: Trash }> {

@@ -6,6 +6,7 @@ import { route, type Target } from '../namespace/router.ts';
 import { type Area, allows, type View } from '../namespace/view.ts';
 import type { Backend, Bytes, OpenFile, Stat, WriteOptions } from './backend.ts';
 import { at, faultAt } from './faults.ts';
+import { type Access, type PathGuard, permitChange } from './guard.ts';
 import { apartFromContent, type Locks } from './locks.ts';
 
 /** A path's final target, and what is there now. */
@@ -21,6 +22,7 @@ export interface FilesOptions {
   view(): View;
   backendFor(area: Area, view: View, signal: AbortSignal): Backend;
   locks: Locks;
+  guard?: PathGuard;
 }
 
 export interface ChangeOptions {
@@ -28,6 +30,10 @@ export interface ChangeOptions {
   locked?: [Target, ...Target[]];
   /** For work in many steps: once begun it goes on if the caller leaves, since half of it is worse than all. */
   seeThrough?: boolean;
+  /** Default: `write`. */
+  access?: Access;
+  /** The first place may be a folder, and all that is in it goes too. */
+  withContent?: boolean;
 }
 
 /** One user's namespace, for the length of one request. Every path is resolved and permitted here. */
@@ -82,10 +88,13 @@ export class Files {
           `${quoted(asked)} is a link into memory. Use ${quoted(absolute)} itself.`,
         );
       }
+      // Before anything is looked at, so that the refusal does not tell whether it exists.
+      if (this.hides(target.path)) this.#options.guard?.note(target.path, 'read');
       const backend = this.reach(target.area, view);
       const found = await at(absolute, () => backend.probe(target.segments));
       const rest = target.segments.slice(found?.depth);
       if (found?.stat.target === undefined || (!follow && rest.length === 0)) {
+        this.#options.guard?.note(target.path, 'read');
         return { ...target, backend, stat: found?.stat };
       }
       const link = childOf(target.area.at, ...target.segments.slice(0, found.depth));
@@ -98,7 +107,25 @@ export class Files {
   }
 
   async find(path: string, options?: { follow: boolean }): Promise<Existing> {
-    return existing(await this.locate(path, options));
+    const file = await this.locate(path, options);
+    this.#options.guard?.settle();
+    return existing(file);
+  }
+
+  /** A denied path is left out of listings. */
+  hides(path: string): boolean {
+    return this.#options.guard?.effectOn(path, 'read') === 'deny';
+  }
+
+  /** For content that a request comes upon without naming it, and so cannot ask about. */
+  mayRead(path: string): boolean {
+    return (this.#options.guard?.effectOn(path, 'read') ?? 'allow') === 'allow';
+  }
+
+  /** For a path that a request uses without locating it. */
+  permit(path: string, access: Access): void {
+    this.#options.guard?.note(path, access);
+    this.#options.guard?.settle();
   }
 
   /** The back end of an area of this user's view. From here on, losing the area ends the request. */
@@ -109,6 +136,7 @@ export class Files {
 
   /** Opens a regular file for the length of `work`. */
   async read<T>(file: Located, work: (opened: OpenFile) => Promise<T>): Promise<T> {
+    this.#options.guard?.settle();
     const { type } = existing(file).stat;
     if (type !== 'file') throw faultAt(file.path, type === 'directory' ? 'EISDIR' : 'special');
     return at(file.path, async () => {
@@ -128,7 +156,7 @@ export class Files {
   async change<T>(
     places: [Located, ...Located[]],
     work: () => Promise<T>,
-    { locked = places, seeThrough }: ChangeOptions = {},
+    { locked = places, seeThrough, ...use }: ChangeOptions = {},
   ): Promise<T> {
     for (const { area, path } of places) {
       if (!area.writable)
@@ -142,6 +170,7 @@ export class Files {
         if (found && found.depth !== place.segments.length) throw faultAt(place.path, 'ELOOP');
         place.stat = found?.stat;
       }
+      if (this.#options.guard) await permitChange(this.#options.guard, places, use);
       return at(places[0].path, seeThrough ? () => this.#seeThrough(work) : work);
     });
   }

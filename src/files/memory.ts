@@ -5,7 +5,7 @@ import { type Found, search } from '../memory/search/search.ts';
 import type { NoteStore } from '../memory/store.ts';
 import type { NoteStores, Scope } from '../memory/stores.ts';
 import { undo } from '../memory/undo.ts';
-import { childOf, normalise, quoted, shown } from '../namespace/paths.ts';
+import { childOf, HOME, normalise, quoted, shown } from '../namespace/paths.ts';
 import { MEMORY_ROOTS, route } from '../namespace/router.ts';
 import type { MemoryArea } from '../namespace/view.ts';
 import type { Backend } from './backend.ts';
@@ -62,16 +62,20 @@ export class Memory {
       ? [this.#locate(MEMORY_ROOTS[scope]).area]
       : this.#files.view().filter((area) => area.kind === 'memory');
     const sources = areas.map((area) => ({ root: shown(area.at), store: this.#store(area) }));
-    return search(sources, query, limit);
+    return search(sources, query, limit, (path) => this.#files.mayRead(`${HOME}/${path}`));
   }
 
   /** Newest first. `path` is a store, a folder or a note, which need not exist any more. */
   history(path: string, limit: number, before?: string): { changes: MemoryChange[]; truncated: boolean } {
     const { area, inside } = this.#locate(path);
+    this.#files.permit(normalise(path), 'read');
     const page = { before: before === undefined ? Infinity : parseId(before).number, limit: limit + 1 };
     const changes = this.#store(area).history.about(inside, page);
     return {
-      changes: changes.slice(0, limit).map((change) => this.#describe(area, change)),
+      changes: changes
+        .slice(0, limit)
+        .filter((change) => !pathsOf(area, change).some((each) => this.#files.hides(each)))
+        .map((change) => this.#describe(area, change)),
       truncated: changes.length > limit,
     };
   }
@@ -79,6 +83,7 @@ export class Memory {
   /** With the note's text on each side of it: null where there was no note. */
   change(id: string): MemoryChange & { before: string | null; after: string | null } {
     const { area, change } = this.#find(id);
+    for (const path of pathsOf(area, change)) this.#files.permit(path, 'read');
     const { entries, history } = this.#store(area);
     const { before, after } = history.textsAround(change, entries.text(change.note_id));
     const isNote = change.type === 'file';
@@ -95,6 +100,7 @@ export class Memory {
     const root = await this.#files.locate(MEMORY_ROOTS[parseId(id).scope]);
     return this.#files.change([root], async () => {
       const { area, change } = this.#find(id);
+      for (const path of pathsOf(area, change)) this.#files.permit(path, 'write');
       const quote = (path: string): string => quoted(childOf(area.at, path));
       const store = this.#store(area);
       const { outermost, count } = undo(store, change, { cause: this.#cause(), force, quote });
@@ -144,6 +150,10 @@ export class Memory {
       undoes: undoes === null ? null : `${scope}-${undoes}`,
     };
   }
+}
+
+function pathsOf({ at }: MemoryArea, { path, from_path }: Change): string[] {
+  return (from_path === null ? [path] : [path, from_path]).map((each) => childOf(at, each));
 }
 
 function parseId(id: string): { scope: Scope; number: number } {

@@ -7,7 +7,7 @@ import { transfer } from './transfer.ts';
 
 /** Moves a file, a link or a folder anywhere in the namespace. It never replaces anything. */
 export async function move(files: Files, from: string, to: string): Promise<{ from: string; to: string }> {
-  const source = await files.find(from, { follow: false });
+  const source = existing(await files.locate(from, { follow: false }));
   const destination = await destinationFor(files, source, to);
   const work = async (): Promise<void> => {
     existing(source);
@@ -23,7 +23,7 @@ export async function move(files: Files, from: string, to: string): Promise<{ fr
       return transfer(source, destination);
     });
   };
-  await files.change([source, destination], work, { seeThrough: true });
+  await files.change([source, destination], work, { seeThrough: true, withContent: true });
   return { from: source.path, to: destination.path };
 }
 

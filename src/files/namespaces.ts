@@ -8,6 +8,7 @@ import { ContainerBackend } from './container-backend.ts';
 import { Deletions, type DeletionsOptions } from './deletions.ts';
 import { withFallback } from './fallback.ts';
 import { Files } from './files.ts';
+import type { PathGuard } from './guard.ts';
 import { HostBackend } from './host/backend.ts';
 import { HAS_DESCRIPTOR_PATHS } from './host/folder.ts';
 import { indexBackend } from './index-backend.ts';
@@ -36,11 +37,17 @@ export class Namespaces {
     this.#options = options;
   }
 
-  async use<T>(userId: string, signal: AbortSignal, work: (namespace: Namespace) => Promise<T>): Promise<T> {
+  async use<T>(
+    userId: string,
+    signal: AbortSignal,
+    work: (namespace: Namespace) => Promise<T>,
+    guard?: PathGuard,
+  ): Promise<T> {
     const files: Files = new Files({
       view: () => this.#options.viewOf(userId),
       backendFor: (area, view, ending) => this.#backendFor(userId, memory, area, view, ending),
       locks: this.#locks,
+      guard,
     });
     const memory = new Memory(files, userId, this.#options);
     // With a reason of Berth's own, the caller has not left but has been turned away.

@@ -2,10 +2,16 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LIMITS } from '../core/limits.ts';
 import { childOf } from '../namespace/paths.ts';
 import { childrenIn, type Target, tryRoute } from '../namespace/router.ts';
-import type { View } from '../namespace/view.ts';
+import type { Area, View } from '../namespace/view.ts';
 import type { Backend, EntryType } from './backend.ts';
 import { at, Fault, isFault } from './faults.ts';
-import type { Files } from './files.ts';
+
+/** What a walk needs of `Files`. */
+export interface Crossing {
+  view(): View;
+  reach(area: Area): Backend;
+  hides(path: string): boolean;
+}
 
 export type Place = Target & { backend: Backend };
 
@@ -19,8 +25,8 @@ export interface WalkOptions {
   depth?: number;
   /** Resume after the entry with this trail. */
   after?: string[];
-  /** Lets the walk cross into the other areas that lie below, such as `shared/` in the home. */
-  files?: Files;
+  /** Lets the walk cross into the other areas that lie below, such as `shared/`, and leaves out what is denied. */
+  files?: Crossing;
   /** Asked before a folder is entered. */
   enter?(folder: Entry): boolean;
 }
@@ -38,7 +44,7 @@ export async function* walk(start: Place, options: WalkOptions = {}): AsyncGener
       // Calls on a local disk never wait, so other requests get their turn here.
       if (++seen % 256 === 0) await nextTurn();
       const place = gateways.length > 0 ? crossInto(options.files, view, folder, name) : inside(folder, name);
-      if (!place) continue;
+      if (!place || options.files?.hides(place.path)) continue;
       const entry = { ...place, type, trail: [...trail, name] };
       if (name !== resumeAt) yield entry;
       if (
@@ -71,7 +77,7 @@ async function sorted(folder: Place, gateways: string[], depth: number): ReturnT
   ].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-function crossInto(files: Files | undefined, view: View, folder: Place, name: string): Place | undefined {
+function crossInto(files: Crossing | undefined, view: View, folder: Place, name: string): Place | undefined {
   const target = tryRoute(view, childOf(folder.path, name));
   if (!target || !files) return undefined;
   return {

@@ -19,7 +19,12 @@ export async function zipEntries(files: Files, folder: Existing): Promise<Entry[
   const belongs = (entry: Entry): boolean => folder.area.kind === 'index' || entry.area.id === folder.area.id;
   const entries: Entry[] = [];
   for await (const entry of walk(folder, { files, enter: belongs })) {
-    if (!belongs(entry) || (entry.type !== 'file' && entry.type !== 'directory')) continue;
+    if (
+      !belongs(entry) ||
+      !files.mayRead(entry.path) ||
+      (entry.type !== 'file' && entry.type !== 'directory')
+    )
+      continue;
     if (entries.push(entry) > LIMITS.zipEntries) {
       throw new BerthError(
         'too_large',

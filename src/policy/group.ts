@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../core/limits.ts';
+import { ACCESSES } from '../files/guard.ts';
 import { SURFACES } from './origin.ts';
 
 export const CATEGORIES = [
@@ -12,9 +13,6 @@ export const CATEGORIES = [
   'eval_injection',
 ] as const;
 export type Category = (typeof CATEGORIES)[number];
-
-/** `write` is any change. `delete_tree` is the kind of write that removes a folder with all that is in it. */
-export const ACCESSES = ['read', 'write', 'delete_tree'] as const;
 
 /** One value, or a list of which any may match. */
 function some<Item extends z.ZodType>(item: Item) {

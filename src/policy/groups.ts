@@ -4,6 +4,11 @@ import type { Database } from '../store/database.ts';
 import { BUILTIN_GROUPS, type Group, groupSchema } from './group.ts';
 import type { User } from './principal.ts';
 
+const UNREADABLE = groupSchema.parse({
+  ...BUILTIN_GROUPS.restricted,
+  rules: [{ effect: 'deny', reason: 'The group could not be read. Tell an admin.' }],
+});
+
 /** The table of security groups. What a change means for their members is in accounts/group-changes.ts. */
 export class Groups {
   readonly #db: Database;
@@ -18,12 +23,12 @@ export class Groups {
       .pluck();
   }
 
-  /** Throws if the group cannot be read, so that a failed lookup allows nothing. */
+  /** A failed lookup allows nothing. It does not throw, since access must still be revocable and the group mendable. */
   of(user: Pick<User, 'group'>): Group {
     try {
       return this.get(user.group);
-    } catch (cause) {
-      throw new BerthError('forbidden', 'Your security group could not be read. Tell an admin.', { cause });
+    } catch {
+      return { ...UNREADABLE, name: user.group };
     }
   }
 

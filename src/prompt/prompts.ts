@@ -4,13 +4,16 @@ import { LIMITS } from '../core/limits.ts';
 import type { Files } from '../files/files.ts';
 import type { Namespaces } from '../files/namespaces.ts';
 import { shown } from '../namespace/paths.ts';
-import { userOf } from '../policy/capabilities.ts';
-import { DEFAULT_AGENT } from '../policy/origin.ts';
+import { can, userOf } from '../policy/capabilities.ts';
+import { DEFAULT_AGENT, type Surface } from '../policy/origin.ts';
+import { requireAgent } from '../policy/permit.ts';
+import type { Policy } from '../policy/policy.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import type { Computer } from '../runtime/computer.ts';
 import type { Projects } from '../sharing/projects.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { Skills } from '../skills/skills.ts';
+import type { Pipeline } from '../tools/pipeline.ts';
 import type { Agents } from './agents.ts';
 import { CommandHints, commandHint } from './command-hint.ts';
 import { Frozen } from './frozen.ts';
@@ -38,12 +41,14 @@ interface Parts {
   projects: Projects;
   namespaces: Namespaces;
   computerOf(userId: string): Computer;
-  offers(principal: Principal, tool: string): boolean;
+  pipeline: Pipeline;
+  policy: Policy;
 }
 
 interface Turn {
   user: User;
   agent: string;
+  surface: Surface;
   commands: boolean;
   project?: { path: string; skills: Skill[] };
 }
@@ -60,17 +65,23 @@ export class Prompts {
     this.#parts = parts;
   }
 
-  async get(principal: Principal, request: PromptRequest): Promise<{ prefix: Prefix; tail: string }> {
+  async get(
+    principal: Principal,
+    surface: Surface,
+    request: PromptRequest,
+  ): Promise<{ prefix: Prefix; tail: string }> {
     const user = userOf(principal);
     const turn: Turn = {
       user,
-      agent: request.agent ?? DEFAULT_AGENT,
-      commands: request.execute_cmd !== false && this.#parts.offers(principal, 'execute_cmd'),
+      agent: request.agent?.toLowerCase() ?? DEFAULT_AGENT,
+      surface,
+      commands:
+        request.execute_cmd !== false && this.#parts.pipeline.offers(principal, 'execute_cmd', surface),
       project: request.project === undefined ? undefined : await this.#project(user, request.project),
     };
     // No watcher sees a project's skills, so what they would print is part of the key.
     const project = turn.project && digest({ [turn.project.path]: skillsIndex(turn.project.skills) });
-    const key = JSON.stringify([request.conversation, turn.agent, turn.commands, project]);
+    const key = JSON.stringify([request.conversation, surface, turn.agent, turn.commands, project]);
     const build = (): Promise<Prefix> => this.#build(turn);
     const prefix = await (request.conversation ? this.#frozen.get(user.id, key, build) : build());
     return { prefix, tail: tail(new Date(), this.#parts.computerOf(user.id).waiting?.reasons) };
@@ -83,12 +94,13 @@ export class Prompts {
 
   /** Returns at once, and never fails. */
   onLogin(principal: Principal): void {
-    if (!this.#parts.offers(principal, 'execute_cmd')) return;
+    if (!can(principal, 'command.run')) return;
     void this.#hints.probe(this.#parts.computerOf(userOf(principal).id));
   }
 
-  async #build({ user, agent, commands, project }: Turn): Promise<Prefix> {
-    const { agents, skills, computerOf } = this.#parts;
+  async #build({ user, agent, surface, commands, project }: Turn): Promise<Prefix> {
+    const { agents, skills, policy, computerOf } = this.#parts;
+    requireAgent(policy.groupOf(user), agent);
     const { template, tools } = agents.get(agent);
     const hasCommands = commands && (tools?.includes('execute_cmd') ?? true);
     const place = project
@@ -101,7 +113,8 @@ export class Prompts {
         SKILLS_LIST: async () => skillsIndex(project?.skills ?? (await skills.catalog(user)).list()),
         SANDBOX_COMMANDS: async () =>
           hasCommands ? commandHint(await this.#hints.read(computerOf(user.id))) : '',
-        MEMORY: async () => memorySnapshot(await indexNotes(files)),
+        MEMORY: async () =>
+          memorySnapshot(await indexNotes(files, (path) => policy.mayRead(user, path, surface))),
       }),
     );
     return { text, json: Buffer.from(JSON.stringify(text)) };
@@ -121,8 +134,8 @@ export class Prompts {
   }
 }
 
-function indexNotes(files: Files): Promise<Note[]> {
-  const stores = files.view().filter(({ kind }) => kind === 'memory');
+function indexNotes(files: Files, mayRead: (path: string) => boolean): Promise<Note[]> {
+  const stores = files.view().filter(({ kind, at }) => kind === 'memory' && mayRead(`${at}/index.md`));
   return Promise.all(
     stores.map(async ({ at }) => {
       const note = await files.locate(`${at}/index.md`);

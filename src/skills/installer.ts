@@ -50,7 +50,11 @@ export class Installer {
       );
     }
     const top = given.stat.type === 'directory' ? given.path : posix.dirname(given.path);
-    return this.#install(await bundleOfFolder(await files.find(posix.join(top, folder ?? ''))), signal);
+    const source = await files.find(posix.join(top, folder ?? ''));
+    const bundle = await bundleOfFolder(source);
+    // The copy must not carry a file out of a rule that denies it.
+    const items = bundle.items.filter((item) => files.mayRead(posix.join(source.path, item.path)));
+    return this.#install({ ...bundle, items }, signal);
   }
 
   upload({ bytes, signal, ...zip }: Upload): Promise<Installed> {

@@ -10,6 +10,7 @@ export const appendFile = defineTool({
     "Add text to the end of a file, in the file's own encoding and line endings. A missing file is made. " +
     'No line break is added for you.',
   needs: 'namespace.write',
+  usesPaths: true,
   carriesContent: true,
   input: z.strictObject({ path: pathArgument, content: z.string() }),
 

@@ -10,6 +10,7 @@ export const deleteFile = defineTool({
     `Delete a file or a folder. From the home, shared folders and projects it goes to a trash for ${LIMITS.trashDays} ` +
     'days, so prefer this to rm.',
   needs: 'namespace.write',
+  usesPaths: true,
   input: z.strictObject({
     path: pathArgument,
     recursive: z.boolean().optional().describe('Needed for a folder that is not empty.'),

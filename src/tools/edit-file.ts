@@ -10,6 +10,7 @@ export const editFile = defineTool({
     'Replace one exact piece of a text file, and get a diff. The file keeps its encoding and line endings, so ' +
     'write line breaks as \\n.',
   needs: 'namespace.write',
+  usesPaths: true,
   carriesContent: true,
   input: z
     .strictObject({

@@ -39,6 +39,7 @@ export const executeCmd = defineTool({
       .describe('Extra environment variables.'),
     background: z.boolean().optional().describe('Return at once with a process id, and keep running.'),
   }),
+  commandLine: (input) => input,
 
   async run({ background, ...command }, { computer, signal, live }) {
     const commands = new Commands(computer, signal);

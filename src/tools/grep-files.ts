@@ -15,6 +15,7 @@ export const grepFiles = defineTool({
     'Find the lines that match a regular expression, in one text file or in all below a folder, memory ' +
     'included. Links and binary files, such as PDF and Office files, are passed over.',
   needs: 'namespace.read',
+  usesPaths: true,
   input: z.strictObject({
     pattern: z
       .string()

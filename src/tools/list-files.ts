@@ -10,6 +10,7 @@ export const listFilesTool = defineTool({
   name: 'list_files',
   description: 'List a folder, or find files by name with glob. Links are shown and not followed.',
   needs: 'namespace.read',
+  usesPaths: true,
   input: z.strictObject({
     path: z.string().optional().describe(`${pathArgument.description} Default: the home.`),
     depth: z

@@ -25,14 +25,16 @@ export const listItems = defineTool({
   }),
 
   async run({ type, offset, project }, context): Promise<ToolResult<Items>> {
-    const { user, agents, folders, projects } = context;
+    const { user, group, agents, folders, projects } = context;
     const shareLine = ({ path, access }: Folder | Project): string => `${JSON.stringify(path)} (${access})`;
     switch (type) {
       case 'skills':
         return page((await catalogOf(context, project)).list(), offset, skillLine);
       case 'agents':
-        return page(agents(), offset, ({ id, description, problem }) =>
-          problem ? `${id} [broken] ${problem}` : `${id}: ${description}`,
+        return page(
+          agents().filter(({ id }) => group.agents?.includes(id) ?? true),
+          offset,
+          ({ id, description, problem }) => (problem ? `${id} [broken] ${problem}` : `${id}: ${description}`),
         );
       case 'folders':
         // Without scopes, or an admin's agent would be shown the host's paths.

@@ -8,6 +8,7 @@ export const moveFile = defineTool({
   name: 'move_file',
   description: 'Move or rename a file or a folder. It never replaces anything.',
   needs: 'namespace.write',
+  usesPaths: true,
   input: z.strictObject({
     from: pathArgument,
     to: pathArgument.describe('The new path, or an existing folder to move it into.'),

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { BerthError } from '../core/errors.ts';
 import { suggest, validate } from '../core/validate.ts';
-import type { Namespaces } from '../files/namespaces.ts';
+import type { Namespace, Namespaces } from '../files/namespaces.ts';
 import { authorize, can, userOf } from '../policy/capabilities.ts';
-import type { Groups } from '../policy/groups.ts';
-import type { Origin } from '../policy/origin.ts';
+import type { Origin, Surface } from '../policy/origin.ts';
+import type { Policy } from '../policy/policy.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import { TOOLS, type ToolName, type ToolOutput } from './list.ts';
 import type { Services, Tool, ToolContext, ToolResult } from './tool.ts';
@@ -17,30 +17,43 @@ export interface ToolDescription {
 
 type CallOptions = Pick<ToolContext, 'origin' | 'signal' | 'live'>;
 
+/** The tool call that a request amounts to. */
+export interface Like extends Pick<ToolContext, 'origin' | 'signal'> {
+  tool: ToolName;
+  /** What an approver is shown. */
+  arguments: object;
+}
+
+interface Parts {
+  namespaces: Namespaces;
+  policy: Policy;
+  servicesFor(user: User, origin: Origin): Services;
+}
+
 const BY_NAME = new Map<string, Tool>(TOOLS.map((tool) => [tool.name, tool]));
 
 /** The one way to call a tool, for every surface. */
 export class Pipeline {
-  readonly #namespaces: Namespaces;
-  readonly #groups: Groups;
-  readonly #servicesFor: (user: User, origin: Origin) => Services;
+  readonly #parts: Parts;
 
-  constructor(namespaces: Namespaces, groups: Groups, servicesFor: (user: User, origin: Origin) => Services) {
-    this.#groups = groups;
-    this.#namespaces = namespaces;
-    this.#servicesFor = servicesFor;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
-  list(principal: Principal): ToolDescription[] {
-    return TOOLS.filter((tool) => !principal.user || can(principal, tool.needs)).map((tool) => ({
-      name: tool.name,
-      description: tool.description,
-      input_schema: z.toJSONSchema(tool.input, { io: 'input' }),
-    }));
+  list(principal: Principal, surface: Surface): ToolDescription[] {
+    return TOOLS.filter((tool) => !principal.user || this.offers(principal, tool.name, surface)).map(
+      (tool) => ({
+        name: tool.name,
+        description: tool.description,
+        input_schema: z.toJSONSchema(tool.input, { io: 'input' }),
+      }),
+    );
   }
 
-  offers(principal: Principal, name: string): boolean {
-    return can(principal, this.find(name).needs);
+  offers(principal: Principal, name: string, surface: Surface): boolean {
+    return (
+      can(principal, this.find(name).needs) && this.#parts.policy.offers(userOf(principal), name, surface)
+    );
   }
 
   find(name: string): Tool {
@@ -65,17 +78,33 @@ export class Pipeline {
     authorize(principal, tool.needs);
     const parsed = validate(tool.input, withoutNulls(input));
     const user = userOf(principal);
-    const group = this.#groups.of(user);
-    return this.#namespaces.use(user.id, options.signal, (namespace) =>
+    const { policy, namespaces, servicesFor } = this.#parts;
+    const group = policy.groupOf(user);
+    const permit = policy.permit({ user, origin: options.origin, tool: name, arguments: parsed }, group);
+    policy.countCall(user);
+    if (!tool.usesPaths) permit.whole(tool.commandLine?.(parsed));
+    const run = (namespace: Namespace): Promise<ToolResult> =>
       tool.run(parsed, {
         user,
         principal,
         group,
         ...options,
         ...namespace,
-        ...this.#servicesFor(user, options.origin),
-      }),
-    );
+        ...servicesFor(user, options.origin),
+      });
+    return namespaces.use(user.id, options.signal, run, permit.pathGuard);
+  }
+
+  /** For a route that does a tool's work on paths in its own way, such as an upload. That tool's rules hold. */
+  within<T>(principal: Principal, like: Like, work: (namespace: Namespace) => Promise<T>): Promise<T> {
+    const user = userOf(principal);
+    const { pathGuard } = this.#parts.policy.permit({ ...like, user });
+    return this.#parts.namespaces.use(user.id, like.signal, work, pathGuard);
+  }
+
+  /** The same for a route that uses no paths. A key with no user is in no group. */
+  permit({ user }: Principal, like: Like): void {
+    if (user) this.#parts.policy.permit({ ...like, user }).whole();
   }
 }
 

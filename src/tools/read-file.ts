@@ -32,6 +32,7 @@ export const readFile = defineTool({
     'time. The numbers are not part of the file. It also shows images, and reads PDF, Word, Excel, PowerPoint ' +
     'and OpenDocument files as text.',
   needs: 'namespace.read',
+  usesPaths: true,
   input: z
     .strictObject({
       path: pathArgument,

@@ -8,6 +8,7 @@ export const skillRegister = defineTool({
     'Install a copy of a skill, from a folder with a SKILL.md or from a ZIP. It replaces a skill of the same name ' +
     'in that scope. The skills/ folder is read-only, so to change a skill, edit a copy in the home and register that.',
   needs: 'namespace.write',
+  usesPaths: true,
   input: z.strictObject({
     scope: writableScope.describe('mine: for this user. global: for everybody, which only an admin can do.'),
     path: z.string().min(1).describe("The skill's folder, or a ZIP file."),

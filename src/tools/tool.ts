@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Namespace } from '../files/namespaces.ts';
 import type { Capability } from '../policy/capabilities.ts';
+import type { CommandLine } from '../policy/commands/classify.ts';
 import type { Group } from '../policy/group.ts';
 import type { Origin } from '../policy/origin.ts';
 import type { Principal, User } from '../policy/principal.ts';
@@ -55,7 +56,11 @@ export interface Tool<Name extends string = string, Input extends z.ZodType = z.
   needs: Capability;
   /** Its arguments hold a file's content, so its body may be larger. */
   carriesContent?: true;
+  /** Policy judges it by the paths that it resolves, and not as a whole beforehand. */
+  usesPaths?: true;
   input: Input;
+  /** What it would run, for policy to read. */
+  commandLine?(input: z.output<Input>): CommandLine | undefined;
   run(input: z.output<Input>, context: ToolContext): Promise<ToolResult<Data>>;
 }
 

@@ -8,6 +8,7 @@ export const writeFile = defineTool({
   description:
     'Write a whole file as UTF-8, making its folders. An existing file is replaced, so to change part of one use edit_file.',
   needs: 'namespace.write',
+  usesPaths: true,
   carriesContent: true,
   input: z.strictObject({ path: pathArgument, content: z.string() }),
 

@@ -30,6 +30,7 @@ const GAPS = {
 /** Gathers one search's rows from all its sources, up to its limits. Paths come in absolute. */
 export class Results {
   readonly #query: Query;
+  readonly #mayRead: (path: string) => boolean;
   readonly #rows: Row[] = [];
   readonly #notices: string[] = [];
   readonly #gaps = new Map<keyof typeof GAPS, { paths: string[]; count: number }>();
@@ -37,7 +38,8 @@ export class Results {
   #bytes = 0;
   #stopped = false;
 
-  constructor(query: Query) {
+  constructor(query: Query, mayRead: (path: string) => boolean) {
+    this.#mayRead = mayRead;
     this.#query = query;
   }
 
@@ -46,7 +48,7 @@ export class Results {
   }
 
   add(row: Row): void {
-    if (this.#stopped) return;
+    if (this.#stopped || !this.#mayRead(row.path)) return;
     const path = shown(row.path);
     this.#bytes += Buffer.byteLength(path + row.text) + 8;
     if (row.isMatch && this.#matches === this.#query.limit)
@@ -70,6 +72,7 @@ export class Results {
 
   /** Something was passed over that may hold a match. */
   missed(path: string, why: keyof typeof GAPS): void {
+    if (!this.#mayRead(path)) return;
     const gap = this.#gaps.get(why) ?? { paths: [], count: 0 };
     if (gap.count++ < NAMED_FILES) gap.paths.push(quoted(path));
     this.#gaps.set(why, gap);

@@ -20,7 +20,7 @@ const NOT_FOR_RIPGREP = [...Object.values(MEMORY_ROOTS), '/proc', '/sys', '/dev'
 
 /** ripgrep searches what the container can see, and the daemon searches the rest. */
 export async function search(files: Files, computer: Computer, path: string, query: Query): Promise<Found> {
-  const results = new Results(query);
+  const results = new Results(query, (found) => files.mayRead(found));
   const scanner = new Scanner(files, query, results);
   const start = await files.find(path);
   if (start.stat.type !== 'directory') await requireText(files, start);

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { LIMITS } from '../../core/limits.ts';
-import type { Namespaces } from '../../files/namespaces.ts';
-import { userOf } from '../../policy/capabilities.ts';
-import { type Route, route } from '../route.ts';
+import type { Pipeline } from '../../tools/pipeline.ts';
+import { namespaceRoute } from '../like-tool.ts';
+import type { Route } from '../route.ts';
 
-export function memoryRoutes(namespaces: Namespaces): Route[] {
+export function memoryRoutes(tools: Pipeline): Route[] {
   return [
-    route({
+    namespaceRoute(tools, {
       method: 'GET',
       path: '/v1/memory/history',
       needs: 'namespace.read',
@@ -15,25 +15,23 @@ export function memoryRoutes(namespaces: Namespaces): Route[] {
         limit: z.coerce.number().int().min(1).max(LIMITS.listingEntries).default(50),
         before: z.string().optional(),
       }),
-      handle: ({ principal, query, signal }) =>
-        namespaces.use(userOf(principal).id, signal, async ({ memory }) =>
-          memory.history(query.path, query.limit, query.before),
-        ),
+      like: 'read_file',
+      handle: async ({ query }, { memory }) => memory.history(query.path, query.limit, query.before),
     }),
-    route({
+    namespaceRoute(tools, {
       method: 'GET',
       path: '/v1/memory/history/:id',
       needs: 'namespace.read',
-      handle: ({ principal, params, signal }) =>
-        namespaces.use(userOf(principal).id, signal, async ({ memory }) => memory.change(params.id)),
+      like: 'read_file',
+      handle: async ({ params }, { memory }) => memory.change(params.id),
     }),
-    route({
+    namespaceRoute(tools, {
       method: 'POST',
       path: '/v1/memory/undo',
       needs: 'namespace.write',
       body: z.strictObject({ id: z.string(), force: z.boolean().default(false) }),
-      handle: ({ principal, body, signal }) =>
-        namespaces.use(userOf(principal).id, signal, ({ memory }) => memory.undo(body.id, body.force)),
+      like: 'write_file',
+      handle: ({ body }, { memory }) => memory.undo(body.id, body.force),
     }),
   ];
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { PromptRequest, Prompts } from '../../prompt/prompts.ts';
+import { originOf } from '../origin.ts';
 import { type Route, route } from '../route.ts';
 
 export type PromptQuery = PromptRequest;
@@ -25,8 +26,8 @@ export function promptRoutes(prompts: Prompts): Route[] {
         project: name,
         execute_cmd: z.stringbool().optional(),
       }),
-      async handle({ principal, query, outgoing }) {
-        const { prefix, tail } = await prompts.get(principal, query);
+      async handle({ principal, query, incoming, outgoing }) {
+        const { prefix, tail } = await prompts.get(principal, originOf(incoming).surface, query);
         const body = Buffer.concat([OPENING, prefix.json, Buffer.from(`,"tail":${JSON.stringify(tail)}}`)]);
         outgoing
           .writeHead(200, { 'content-type': 'application/json', 'content-length': body.length })

@@ -1,14 +1,24 @@
 import { z } from 'zod';
 import { validate } from '../../core/validate.ts';
+import type { Installer } from '../../skills/installer.ts';
 import { writableScope } from '../../skills/skill.ts';
 import type { Skills } from '../../skills/skills.ts';
+import type { ToolName } from '../../tools/list.ts';
+import type { Pipeline } from '../../tools/pipeline.ts';
+import { like } from '../like-tool.ts';
 import { type Route, route } from '../route.ts';
 import { receive } from '../upload.ts';
 
-const paramsSchema = z.object({ scope: writableScope });
+const scopeSchema = z.object({ scope: writableScope });
 
 /** Beside the tools, these serve an admin's key that belongs to no user. The installer checks the scope. */
-export function skillRoutes(skills: Skills): Route[] {
+export function skillRoutes(skills: Skills, tools: Pipeline): Route[] {
+  function installer(tool: ToolName, scope: string, request: Parameters<typeof like>[1]): Installer {
+    const allowed = skills.installer(request.principal, validate(scopeSchema, { scope }).scope);
+    tools.permit(request.principal, like(tool, request));
+    return allowed;
+  }
+
   return [
     route({
       method: 'GET',
@@ -26,24 +36,30 @@ export function skillRoutes(skills: Skills): Route[] {
         name: z.string().max(255).default(''),
         folder: z.string().max(1024).optional(),
       }),
-      handle: ({ principal, query: { scope, ...zip }, incoming, signal }) =>
-        skills.installer(principal, scope).upload({ ...zip, bytes: receive(incoming, signal), signal }),
+      handle(request) {
+        const { query, incoming, signal } = request;
+        return installer('skill_register', query.scope, request).upload({
+          ...query,
+          bytes: receive(incoming, signal),
+          signal,
+        });
+      },
     }),
     route({
       method: 'DELETE',
       path: '/v1/skills/:scope/:id',
       needs: 'identified',
-      async handle({ principal, params }) {
-        await skills.installer(principal, validate(paramsSchema, params).scope).delete(params.id);
-        return params;
+      async handle(request) {
+        await installer('skill_delete', request.params.scope, request).delete(request.params.id);
+        return request.params;
       },
     }),
     route({
       method: 'POST',
       path: '/v1/skills/:scope/:id/restore',
       needs: 'identified',
-      handle: ({ principal, params }) =>
-        skills.installer(principal, validate(paramsSchema, params).scope).restore(params.id),
+      handle: (request) =>
+        installer('skill_register', request.params.scope, request).restore(request.params.id),
     }),
   ];
 }

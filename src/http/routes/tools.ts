@@ -10,7 +10,7 @@ export function toolRoutes(pipeline: Pipeline): Route[] {
       method: 'GET',
       path: '/v1/tools',
       needs: 'identified',
-      handle: ({ principal }) => ({ tools: pipeline.list(principal) }),
+      handle: ({ principal, incoming }) => ({ tools: pipeline.list(principal, originOf(incoming).surface) }),
     }),
     route({
       method: 'POST',

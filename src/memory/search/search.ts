@@ -28,14 +28,21 @@ const SCAN_BUDGET = 2_000_000;
  * Each store puts up its best notes, and those are scored again on one scale. FTS5's own scores cannot be
  * compared: they rest on each store's statistics, and in a store of a few notes every one is close to zero.
  */
-export function search(sources: Source[], query: string, limit: number): Found {
+export function search(
+  sources: Source[],
+  query: string,
+  limit: number,
+  admit: (path: string) => boolean = () => true,
+): Found {
   for (const attempt of attemptsFor(query)) {
     const terms = weighted(sources, attempt);
     if (terms.length === 0) continue;
     const match = expression({ ...attempt, terms });
-    const notes = sources.flatMap(({ root, store }) =>
-      store.index.best(match, limit).map(({ path, text }) => ({ root, path, text })),
-    );
+    const notes = sources
+      .flatMap(({ root, store }) =>
+        store.index.best(match, limit).map(({ path, text }) => ({ root, path, text })),
+      )
+      .filter(({ root, path }) => admit(`${root}/${path}`));
     if (notes.length === 0) continue;
 
     const words = terms.flatMap((term) => findersFor(term).map((find) => ({ find, weight: term.weight })));

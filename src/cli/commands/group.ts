@@ -1,0 +1,75 @@
+import { readFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import { BerthError, explain } from '../../core/errors.ts';
+import type { GroupDefinition } from '../../policy/group.ts';
+import { connect } from '../connect.ts';
+import { show, table, withPending } from '../output.ts';
+
+export function addGroupCommands(program: Command): void {
+  const group = program.command('group').description('manage security groups: rules, profile and network');
+
+  group
+    .command('list')
+    .alias('ls')
+    .description('list the groups and their members')
+    .action(async () => {
+      const result = await connect(group).groups.list();
+      const rows = result.groups.map(({ name, profile, network, rules, members }) => ({
+        name,
+        profile,
+        network,
+        rules: String(rules.length),
+        members: members.join(', ') || '-',
+      }));
+      show(group, result, table(rows, ''));
+    });
+
+  group
+    .command('show <name>')
+    .description('print a group as YAML, to edit and give to `group set`')
+    .action(async (name: string) => {
+      const result = await connect(group).groups.get(name);
+      const { name: _, members: __, ...definition } = result;
+      show(group, result, (await import('yaml')).stringify(definition).trimEnd());
+    });
+
+  group
+    .command('set <name> <file>')
+    .description('make or replace a group from a YAML or JSON file, or from standard input with -')
+    .action(async (name: string, file: string) => {
+      const result = await connect(group).groups.put(name, await readDefinition(file));
+      show(group, result, withPending(`Saved the group ${result.name}.`, result.pending));
+    });
+
+  group
+    .command('assign <name> <username>')
+    .description('move a person to a group; a tighter profile or network restarts their computer')
+    .action(async (name: string, username: string) => {
+      const user = await connect(group).users.update(username, { group: name });
+      show(group, user, withPending(`${user.username} is in the group ${user.group}.`, user.pending));
+    });
+
+  group
+    .command('delete <name>')
+    .alias('rm')
+    .description('remove a group that has no members, or reset a builtin one')
+    .action(async (name: string) => {
+      const result = await connect(group).groups.delete(name);
+      show(group, result, withPending(`Removed your definition of ${name}.`, result.pending));
+    });
+}
+
+/** The daemon checks what it holds. */
+async function readDefinition(file: string): Promise<GroupDefinition> {
+  const [{ parse }, { decodeFile }] = await Promise.all([import('yaml'), import('../../core/encoding.ts')]);
+  try {
+    const definition = parse(
+      decodeFile(readFileSync(file === '-' ? 0 : file))?.replace(/\r\n?/g, '\n') ?? '',
+    );
+    // An empty group would allow everything.
+    if (!definition) throw new Error('it is empty, or not text');
+    return definition;
+  } catch (error) {
+    throw new BerthError('invalid_input', `${file} cannot be read: ${explain(error)}`);
+  }
+}

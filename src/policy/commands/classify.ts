@@ -1,0 +1,171 @@
+import { posix } from 'node:path';
+import { type Command, forEachChild, type Pipeline, parse, type SyntaxNode } from 'unbash';
+import { BerthError } from '../../core/errors.ts';
+import { HOME } from '../../namespace/paths.ts';
+import type { Category } from '../group.ts';
+import { isForkBomb } from './fork-bomb.ts';
+import { categoryOf, decodes, downloads, relays, removedBy, runByFind } from './programs.ts';
+import { type Invocation, inlineScript, isShell, runsCode, runsItsInput, unwrap } from './wrappers.ts';
+
+export interface Finding {
+  category: Category;
+  /** What it would remove, as far as the text tells. Absolute. */
+  path?: string;
+}
+
+export interface CommandLine {
+  command: string;
+  workdir?: string;
+  stdin?: string;
+}
+
+const MOST_WRAPPERS = 8;
+const MOST_PATHS = 200;
+
+/**
+ * What a command line does, by its syntax: a quoted word is only text, and the script of `sh -c` is looked into.
+ * This is a guard rail. A variable or a script file hides anything from it.
+ */
+export function classify({ command, workdir = HOME, stdin }: CommandLine): Finding[] {
+  const survey = new Survey(absolute(HOME, workdir));
+  survey.script(command);
+  if (stdin && survey.shellReadsInput) survey.script(stdin);
+  return survey.finish();
+}
+
+/** Goes through a script in the order of its text. */
+class Survey {
+  shellReadsInput = false;
+  readonly #findings = new Map<string, Finding>();
+  /** Every program met so far, so that those inside a node are a slice of it. */
+  readonly #met: Invocation[] = [];
+  #folder: string;
+  #depth = 0;
+  #opensSocket = false;
+  #runsVariable = false;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  script(text: string): void {
+    this.#nested(() => this.#visit(parse(text)));
+  }
+
+  finish(): Finding[] {
+    // Alone, /dev/tcp is how people check whether a port is open.
+    if (this.#opensSocket && (this.shellReadsInput || this.#runsVariable)) this.#add('reverse_shell');
+    return [...this.#findings.values()];
+  }
+
+  #visit(node: SyntaxNode): void {
+    if (node.type === 'Command') this.#command(node);
+    else if (node.type === 'Pipeline') this.#pipeline(node);
+    else {
+      const folder = this.#folder;
+      if (node.type === 'Function' && isForkBomb(node)) this.#add('fork_bomb');
+      if (node.type === 'Script' && node.errors?.some(({ message }) => /depth|nest/i.test(message)))
+        throw tooDeep();
+      if (node.type === 'Redirect') this.#redirect(node.operator, node.target?.value ?? '');
+      forEachChild(node, (child) => this.#visit(child));
+      if (node.type === 'Subshell' || node.type === 'Script') this.#folder = folder;
+    }
+  }
+
+  #command(node: Command): void {
+    const substituted = this.#during(() => forEachChild(node, (child) => this.#visit(child)));
+    if (!node.name) return;
+    const words = node.args.map((word) => (word.type === 'Word' ? word.value : word.text));
+    const invocation = unwrap([node.name.value, ...words]);
+    this.#invocation(invocation);
+
+    const { program, args } = invocation;
+    const isCode = (word = ''): boolean => /^(\$\(|`|<\()/.test(word);
+    if (program === 'eval' && substituted.length > 0) this.#add('eval_injection');
+    if (
+      runsCode(invocation) &&
+      (runsItsInput(invocation) || isCode(args.find((word) => !word.startsWith('-'))))
+    )
+      this.#runsOutputOf(substituted);
+    if (!isShell(invocation) || !runsItsInput(invocation)) return;
+    for (const input of node.redirects) {
+      if (input.type === 'HereDoc') this.script(input.body.text);
+      if (input.type === 'HereString') this.script(input.target?.value ?? '');
+    }
+  }
+
+  #invocation(invocation: Invocation): void {
+    const { program, args } = invocation;
+    this.#met.push(invocation);
+    this.shellReadsInput ||= isShell(invocation) && runsItsInput(invocation);
+    this.#runsVariable ||= program.startsWith('$');
+    if (program === 'cd' || program === 'pushd') this.#folder = absolute(this.#folder, args.at(-1) ?? HOME);
+
+    const category = categoryOf(invocation);
+    if (category) {
+      const paths = removedBy(invocation)?.map((path) => absolute(this.#folder, path)) ?? [];
+      // With xargs the names come from elsewhere, most likely from below here.
+      if (category === 'destructive_files' && paths.length === 0) paths.push(this.#folder);
+      for (const path of paths.length > 0 ? paths : [undefined]) this.#add(category, path);
+    }
+    const inline = inlineScript(invocation);
+    if (inline !== undefined) this.script(inline);
+    for (const inner of runByFind(invocation))
+      if (inner.program !== 'rm') this.#nested(() => this.#invocation(inner));
+  }
+
+  #pipeline(node: Pipeline): void {
+    const stages = node.commands.map((stage) => this.#during(() => this.#visit(stage)));
+    const runner = stages.findLastIndex((stage) => stage.some(runsItsInput));
+    if (runner < 0) return;
+    this.#runsOutputOf(stages.slice(0, runner).flat());
+    if (!stages[runner]?.some(isShell)) return;
+    if (stages.flat().some(relays)) this.#add('reverse_shell');
+    for (const { program, args } of stages[runner - 1] ?? []) {
+      if (program === 'echo' || program === 'printf')
+        this.script(args.filter((word) => !/^-[neE]+$/.test(word)).join(' '));
+    }
+  }
+
+  #runsOutputOf(sources: Invocation[]): void {
+    if (sources.some(downloads)) this.#add('remote_code');
+    if (sources.some(decodes)) this.#add('eval_injection');
+  }
+
+  #redirect(operator: string, target: string): void {
+    this.#opensSocket ||= /^\/dev\/(tcp|udp)\//.test(target);
+    if (operator.includes('>') && /^\/dev\/([shv]d[a-z]|xvd|nvme|mmcblk|disk\/|mapper\/)/.test(target))
+      this.#add('destructive_disk');
+  }
+
+  #during(work: () => void): Invocation[] {
+    const start = this.#met.length;
+    work();
+    return this.#met.slice(start);
+  }
+
+  #nested(work: () => void): void {
+    if (this.#depth++ > MOST_WRAPPERS) throw tooDeep();
+    work();
+    this.#depth--;
+  }
+
+  #add(category: Category, path?: string): void {
+    // Past the limit, the root stands for all the others.
+    const kept = path !== undefined && this.#findings.size >= MOST_PATHS ? '/' : path;
+    this.#findings.set(`${category} ${kept}`, { category, path: kept });
+  }
+}
+
+/** `dir/*` and `dir/.` mean the folder. */
+function absolute(folder: string, path: string): string {
+  const spelled = path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, HOME).replace(/(^|\/)\*\/?$/, '$1.');
+  return posix.resolve(folder, spelled).slice(0, 4096);
+}
+
+function tooDeep(): BerthError {
+  return new BerthError(
+    'forbidden',
+    'This command is nested too deeply to be checked. Write it more plainly.',
+  );
+}

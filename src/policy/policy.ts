@@ -1,0 +1,56 @@
+import type { Audit } from '../store/audit.ts';
+import type { Approvals, Call } from './approvals.ts';
+import type { Group } from './group.ts';
+import type { Groups } from './groups.ts';
+import { HourlyCap } from './hourly-cap.ts';
+import type { Surface } from './origin.ts';
+import { Permit } from './permit.ts';
+import type { User } from './principal.ts';
+import { Rules } from './rules.ts';
+
+interface Parts {
+  groups: Groups;
+  approvals: Approvals;
+  audit: Audit;
+  /** Zero for no limit. */
+  callsPerHour: number;
+}
+
+/** What each user's security group lets them do with the tools. */
+export class Policy {
+  readonly #parts: Parts;
+  readonly #cap: HourlyCap | undefined;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#cap = parts.callsPerHour > 0 ? new HourlyCap(parts.callsPerHour) : undefined;
+  }
+
+  groupOf(user: User): Group {
+    return this.#parts.groups.of(user);
+  }
+
+  offers(user: User, tool: string, surface: Surface): boolean {
+    return Rules.of(this.groupOf(user), tool, surface).offered;
+  }
+
+  permit(call: Call, group = this.groupOf(call.user)): Permit {
+    return new Permit(call, group, this.#parts);
+  }
+
+  /** For what Berth reads into a prompt, where nobody could be asked. */
+  mayRead(user: User, path: string, surface: Surface): boolean {
+    return (
+      Rules.of(this.groupOf(user), 'read_file', surface).judge({ path, access: 'read' }).effect === 'allow'
+    );
+  }
+
+  countCall(user: User): void {
+    try {
+      this.#cap?.take(user.id);
+    } catch (error) {
+      this.#parts.audit.recordRefusal('security.tool_cap_reached', user.id, { actor: user });
+      throw error;
+    }
+  }
+}
