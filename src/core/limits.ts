@@ -7,6 +7,8 @@ export const LIMITS = {
   settingsFileBytes: MIB,
   keysPerOwner: 200,
   appUserIdLength: 256,
+  signInDays: 30,
+  signInsPerUser: 50,
 
   defaultTimeoutSeconds: 120,
   maxTimeoutSeconds: 600,

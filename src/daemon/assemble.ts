@@ -2,6 +2,7 @@ import { Accounts } from '../accounts/accounts.ts';
 import { AppUsers } from '../accounts/app-users.ts';
 import { authenticator } from '../accounts/authenticate.ts';
 import { Keys } from '../accounts/keys.ts';
+import { SignIns } from '../accounts/sign-ins.ts';
 import { Users } from '../accounts/users.ts';
 import type { DataFolder } from '../core/data-folder.ts';
 import type { Log } from '../core/log.ts';
@@ -58,6 +59,8 @@ export interface Foundations {
   engine: Engine;
   limits: Limits;
   log: Log;
+  /** What links begin with, with no slash at its end. It is known once the daemon listens. */
+  baseUrl(): string;
 }
 
 export interface Parts {
@@ -66,6 +69,7 @@ export interface Parts {
   runtime: Runtime;
   users: Users;
   keys: Keys;
+  signIns: SignIns;
   trash: TrashOptions;
   close(): void;
 }
@@ -78,6 +82,7 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
   const audit = new Audit(db, log, settings.audit_days);
   const groups = new Groups(db);
   const keys = new Keys(db, users);
+  const signIns = new SignIns(db);
   const spaces = new Spaces(db);
   const { viewOf, plan } = planner({ users, groups, spaces, data, owner });
   publishShippedFiles(data);
@@ -194,5 +199,5 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
     void skills.close();
     userDatabases.close();
   };
-  return { app, images, runtime, users, keys, trash, close };
+  return { app, images, runtime, users, keys, signIns, trash, close };
 }

@@ -32,7 +32,8 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   refuseLostDatabase(data);
   const db = openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS);
 
-  const parts = assemble({ settings, data, db, engine: dockerEngine, limits, log });
+  const baseUrl = (): string => settings.public_url?.replace(/\/+$/, '') ?? url;
+  const parts = assemble({ settings, data, db, engine: dockerEngine, limits, log, baseUrl });
   parts.keys.trust(localKey(data), 'cli');
   if (settings.bootstrap_key) parts.keys.trust(settings.bootstrap_key, 'bootstrap');
   parts.images.on('progress', (message) => log.info(message));

@@ -19,4 +19,8 @@ export interface Principal {
   acting: boolean;
   /** True for the key in the data folder, which only somebody on the box itself can read. */
   onBox?: boolean;
+  /** True for a person in a browser, known by their cookie. */
+  signedIn?: boolean;
+  /** The key or the sign-in that the request came with. */
+  credential?: { id: string; expiresAt: string | null };
 }

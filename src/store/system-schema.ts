@@ -1,3 +1,4 @@
+import { FIRST_ACCOUNT_TABLES } from './accounts-schema.ts';
 import { FIRST_MEMORY_TABLES } from './memory-schema.ts';
 import { FIRST_POLICY_TABLES } from './policy-schema.ts';
 
@@ -82,6 +83,7 @@ export const SYSTEM_MIGRATIONS = [
     blocked_id TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
     PRIMARY KEY (user_id, blocked_id)
   ) STRICT;
+  ${FIRST_ACCOUNT_TABLES};
   ${FIRST_MEMORY_TABLES};
   ${FIRST_POLICY_TABLES}`,
 ];
