@@ -75,7 +75,7 @@ export interface Parts {
 }
 
 /** Builds the parts, and hands each only what it needs. */
-export function assemble({ settings, data, db, engine, limits, log }: Foundations): Parts {
+export function assemble({ settings, data, db, engine, limits, log, baseUrl }: Foundations): Parts {
   const owner = agentOwner();
   const meta = new Meta(db);
   const users = new Users(db);
@@ -136,8 +136,8 @@ export function assemble({ settings, data, db, engine, limits, log }: Foundation
     groups,
     changes,
     thaw,
-    baseUrl: () => settings.public_url ?? '',
-    canSignIn: () => false,
+    baseUrl,
+    canSignIn: (id) => signIns.canSignIn(id),
   });
 
   const accounts = new Accounts({
