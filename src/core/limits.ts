@@ -98,6 +98,9 @@ export const LIMITS = {
   githubWaiting: 16,
 
   groupRules: 200,
+  /** Of a command line that policy reads. */
+  commandWrappers: 8,
+  commandWords: 20_000,
   approvalMinutes: 60,
   pendingApprovals: 50,
   /** The arguments of a call that needs approval, since its approver is shown all of them. */

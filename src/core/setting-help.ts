@@ -18,8 +18,8 @@ export const SETTING_HELP: Record<SettingName, string> = {
   live_attach: 'attach new shares to running containers (default true)',
   github_api_url: "the address of GitHub's API (default https://api.github.com)",
   github_token: "a token for private repositories and GitHub's higher rate limit",
-  tool_calls_per_hour: 'the most tool calls of one user in an hour; 0 for no limit',
-  audit_days: 'how long the audit log keeps an entry',
+  tool_calls_per_hour: 'the most tool calls of one user in an hour (default 0: no limit)',
+  audit_days: 'how long the audit log keeps an entry (default 365)',
   log_level: 'debug, info (default), warn, error or silent',
   log_format: 'pretty (default on a terminal) or json',
 };

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { type Command, forEachChild, type Pipeline, parse, type SyntaxNode } from 'unbash';
 import { BerthError } from '../../core/errors.ts';
+import { LIMITS } from '../../core/limits.ts';
 import { HOME } from '../../namespace/paths.ts';
 import type { Category } from '../group.ts';
 import { isForkBomb } from './fork-bomb.ts';
@@ -19,7 +20,6 @@ export interface CommandLine {
   stdin?: string;
 }
 
-const MOST_WRAPPERS = 8;
 const MOST_PATHS = 200;
 
 /**
@@ -41,6 +41,8 @@ class Survey {
   readonly #met: Invocation[] = [];
   #folder: string;
   #depth = 0;
+  #words = 0;
+  #paths = 0;
   #opensSocket = false;
   #runsVariable = false;
 
@@ -73,6 +75,8 @@ class Survey {
   }
 
   #command(node: Command): void {
+    this.#words += 1 + node.suffix.length;
+    if (this.#words > LIMITS.commandWords) throw tooLong();
     const substituted = this.#during(() => forEachChild(node, (child) => this.#visit(child)));
     if (!node.name) return;
     const words = node.args.map((word) => (word.type === 'Word' ? word.value : word.text));
@@ -102,16 +106,19 @@ class Survey {
     if (program === 'cd' || program === 'pushd') this.#folder = absolute(this.#folder, args.at(-1) ?? HOME);
 
     const category = categoryOf(invocation);
-    if (category) {
-      const paths = removedBy(invocation)?.map((path) => absolute(this.#folder, path)) ?? [];
-      // With xargs the names come from elsewhere, most likely from below here.
-      if (category === 'destructive_files' && paths.length === 0) paths.push(this.#folder);
-      for (const path of paths.length > 0 ? paths : [undefined]) this.#add(category, path);
-    }
+    if (category === 'destructive_files') this.#removal(removedBy(invocation) ?? []);
+    else if (category) this.#add(category);
     const inline = inlineScript(invocation);
     if (inline !== undefined) this.script(inline);
     for (const inner of runByFind(invocation))
       if (inner.program !== 'rm') this.#nested(() => this.#invocation(inner));
+  }
+
+  #removal(paths: string[]): void {
+    // With xargs the names come from elsewhere, most likely from below here. Past the limit, the root stands for all.
+    this.#paths += paths.length || 1;
+    const named = this.#paths > MOST_PATHS ? ['/'] : paths.length > 0 ? paths : ['.'];
+    for (const path of named) this.#add('destructive_files', absolute(this.#folder, path));
   }
 
   #pipeline(node: Pipeline): void {
@@ -145,27 +152,33 @@ class Survey {
   }
 
   #nested(work: () => void): void {
-    if (this.#depth++ > MOST_WRAPPERS) throw tooDeep();
+    if (this.#depth++ > LIMITS.commandWrappers) throw tooDeep();
     work();
     this.#depth--;
   }
 
   #add(category: Category, path?: string): void {
-    // Past the limit, the root stands for all the others.
-    const kept = path !== undefined && this.#findings.size >= MOST_PATHS ? '/' : path;
-    this.#findings.set(`${category} ${kept}`, { category, path: kept });
+    this.#findings.set(`${category} ${path}`, { category, path });
   }
 }
 
 /** `dir/*` and `dir/.` mean the folder. */
 function absolute(folder: string, path: string): string {
   const spelled = path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, HOME).replace(/(^|\/)\*\/?$/, '$1.');
-  return posix.resolve(folder, spelled).slice(0, 4096);
+  return posix.resolve(folder, spelled).slice(0, 1024);
 }
 
 function tooDeep(): BerthError {
   return new BerthError(
     'forbidden',
     'This command is nested too deeply to be checked. Write it more plainly.',
+  );
+}
+
+function tooLong(): BerthError {
+  const most = LIMITS.commandWords;
+  return new BerthError(
+    'too_large',
+    `A command line may hold ${most} words. Write it to a file, and run that.`,
   );
 }

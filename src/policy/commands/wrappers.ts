@@ -56,7 +56,7 @@ export function inlineScript({ program, args }: Invocation): string | undefined 
   if (program === 'eval') return args.join(' ');
   if (program === 'trap') return args[0];
   if (!SHELL.test(program) && !['su', 'runuser', 'script'].includes(program)) return undefined;
-  const flag = args.findIndex((word) => /^(-[a-zA-Z]*c[a-zA-Z]*|--command)$/.test(word));
+  const flag = args.findIndex((word) => hasOption([word], 'c', '--command'));
   return flag < 0 ? undefined : operandsOf(args.slice(flag + 1))[0];
 }
 
@@ -72,7 +72,7 @@ export function runsCode({ program }: Invocation): boolean {
 export function runsItsInput(invocation: Invocation): boolean {
   const { program, args } = invocation;
   if (!runsCode(invocation) || program === 'eval') return false;
-  if (isShell(invocation) && args.some((word) => /^-[a-z]*s[a-z]*$/.test(word))) return true;
+  if (isShell(invocation) && hasOption(args, 's')) return true;
   const [script = '-'] = args.filter((word) => word === '-' || !word.startsWith('-'));
   return script === '-' || script === '/dev/stdin';
 }
