@@ -5,6 +5,7 @@ import signal
 
 import config
 import jobs
+import restore
 import spare
 import tree
 from channel import STDERR, STDOUT, Call, Operation, Refusal, Result
@@ -19,7 +20,8 @@ async def ping(_: Call) -> Result:
 
 
 async def busy(_: Call) -> Result:
-    return {"busy": any(not spare.is_spare(process.pid) for process in tree.user_processes())}
+    working = any(not spare.is_spare(process.pid) for process in tree.user_processes())
+    return {"busy": working or restore.running}
 
 
 async def run(

@@ -9,12 +9,14 @@ from collections.abc import Callable
 import agent
 import cgroup
 import loop
+import restore
 import spare
 import tree
 import watchdog
 from capture import Capture
 from channel import Refusal, Result
 from pipes import Reader, Writer
+from shell import Shell
 
 _jobs: dict[str, "Job"] = {}
 _running: dict[int, "Job"] = {}
@@ -38,7 +40,10 @@ class Job:
 
         _reap()
         shell = spare.take(workdir, env, stdin)
-        shell.run(command)
+        if restore.holds_commands:
+            loop.Task(self._run_after_restore(shell))
+        else:
+            shell.run(command)
         self.pid = shell.pid
         self.tree = tree.Tree(shell.mark, shell.pid)
         self.input = None if shell.input is None else Writer(shell.input)
@@ -53,7 +58,17 @@ class Job:
         await self.tree.end()
         await loop.Until(self.exited, 1)
 
+    async def _run_after_restore(self, shell: Shell) -> None:
+        """The job exists meanwhile, so that it takes input and signals."""
+        await loop.Until(self._is_released)
+        shell.run(self.command)
+
+    def _is_released(self) -> bool:
+        return self.exited() or not restore.holds_commands
+
     async def run_for(self, timeout: float | None) -> None:
+        if restore.holds_commands:
+            await loop.Until(self._is_released)
         if not await loop.Until(self.exited, timeout):
             self.timed_out = True
             await self.end()
@@ -73,6 +88,7 @@ class Job:
             "stdout": self._stdout.take(final=self.exited()),
             "stderr": self._stderr.take(final=self.exited()),
             "runaways": watchdog.take_ended(),
+            "restore": restore.take_outcome(),
         }
 
     def forget(self) -> None:

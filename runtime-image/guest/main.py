@@ -10,6 +10,7 @@ import commands
 import handover
 import jobs
 import loop
+import restore
 import watchdog
 from channel import Channel, Operation
 
@@ -50,6 +51,7 @@ def main() -> None:
         return
     jobs.prepare()
     watchdog.start()
+    restore.start()
     signal.signal(signal.SIGTERM, guest.stop)
     guest.serve(*detach_standard_streams())
     loop.run(guest.needed)

@@ -1,5 +1,6 @@
 """For the scripts that the daemon runs as the user's commands. src/runtime/programs.ts is the other side."""
 
+import os
 import shutil
 import signal
 import sys
@@ -7,7 +8,7 @@ from collections.abc import Callable
 
 _REFUSED = 3
 # Not the user's own PATH, where a program of the same name may do something else.
-_PATH = "/usr/local/bin:/usr/bin:/bin"
+_PATH = "/usr/sbin:/usr/bin"
 
 
 class Refused(Exception):
@@ -16,6 +17,7 @@ class Refused(Exception):
 
 def run(main: Callable[[], None]) -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    os.environ["PATH"] = _PATH
     try:
         main()
     except Refused as refusal:

@@ -14,7 +14,10 @@ ENV LANG=C.UTF-8 \
 ARG AGENT_UID
 ARG AGENT_GID
 COPY . /tmp/site
-RUN bash /tmp/site/configure.sh && rm -rf /tmp/site
+# /usr/local is the user's own, /opt/tools is the box's, and /opt/image has what the image put in /usr/local.
+ENV PATH=/usr/local/sbin:/usr/local/bin:/opt/tools/bin:/opt/image/bin:/usr/sbin:/usr/bin:/sbin:/bin \
+    NODE_PATH=/usr/local/lib/node_modules:/opt/image/lib/node_modules
+RUN bash /tmp/site/configure.sh && bash /tmp/site/make-installs-last.sh && rm -rf /tmp/site
 
 WORKDIR /root
 CMD ["/usr/lib/berth/berth-main"]

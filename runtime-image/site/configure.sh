@@ -35,8 +35,10 @@ silence_prompts() {
 trust_ca_bundle() {
   [ -s ca-bundle.pem ] || return 0
   # Added to Debian's roots, because such a file often holds a company's own authority alone.
-  awk '/BEGIN CERTIFICATE/ { close(file); file = "/usr/local/share/ca-certificates/berth-" ++n ".crt" }
+  mkdir /usr/share/ca-certificates/berth
+  awk '/BEGIN CERTIFICATE/ { close(file); file = "/usr/share/ca-certificates/berth/berth-" ++n ".crt" }
        /BEGIN CERTIFICATE/, /END CERTIFICATE/ { print > file }' ca-bundle.pem
+  (cd /usr/share/ca-certificates && ls berth/*) >> /etc/ca-certificates.conf
   update-ca-certificates > /dev/null 2>&1
 }
 

@@ -19,6 +19,8 @@ export class DataFolder {
   readonly sharedSkills: string;
   /** The operator's own agent definitions. */
   readonly agents: string;
+  /** The programs that an admin installed for everybody. Containers have it at /opt/tools. */
+  readonly tools: string;
   /** The data of deleted users, folders and projects. */
   readonly trash: string;
 
@@ -34,6 +36,7 @@ export class DataFolder {
     this.spaces = join(root, 'spaces');
     this.sharedSkills = join(root, 'skills');
     this.agents = join(root, 'agents');
+    this.tools = join(root, 'tools');
     this.trash = join(root, 'trash');
   }
 
@@ -43,6 +46,11 @@ export class DataFolder {
 
   home(id: string): string {
     return `${this.user(id)}/home`;
+  }
+
+  /** What a user has installed. Their container has it at /usr/local. */
+  installs(id: string): string {
+    return `${this.user(id)}/local`;
   }
 
   userDatabase(id: string): string {

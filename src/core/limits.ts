@@ -96,6 +96,15 @@ export const LIMITS = {
   githubEntries: 20_000,
   githubMinutes: 30,
   githubWaiting: 16,
+  specsPerRequest: 100,
+  /** Package operations of one user that wait for their turn. */
+  waitingPackageOperations: 8,
+  /** For one run of pip, npm or apt. */
+  packageSeconds: 1800,
+  packageListBytes: 4 * MIB,
+  restoreSeconds: 1800,
+  /** Below the 300 s after which Node's fetch gives up on a reply. */
+  restoreWaitSeconds: 240,
 
   groupRules: 200,
   /** Of a command line that policy reads. */

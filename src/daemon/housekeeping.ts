@@ -21,7 +21,7 @@ export function publishShippedFiles(data: DataFolder): void {
     publish(data.shippedFolder(name), { [README]: SIGNPOSTS[name] });
   }
   publishTree(data.shippedFolder('skills'), packagePath('skills'));
-  mkdirSync(data.sharedSkills, { recursive: true });
+  for (const folder of [data.sharedSkills, data.tools]) mkdirSync(folder, { recursive: true });
 }
 
 /** Finishes what a crash cut short: unfinished writes go, and what was deleted moves to the trash. */

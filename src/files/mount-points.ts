@@ -1,4 +1,13 @@
-import { mkdirSync, readdirSync, rmdirSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import type { DataFolder } from '../core/data-folder.ts';
 import { makeOwnedFolder, type Owner } from '../core/owner.ts';
@@ -7,9 +16,16 @@ import { HOME, isWithin, segmentsOf } from '../namespace/paths.ts';
 import { README } from '../namespace/router.ts';
 import { SIGNPOSTS } from '../namespace/signposts.ts';
 
+// As Debian has them, parents first.
+const LOCAL_FOLDERS =
+  '. bin etc games include lib lib/node_modules libexec sbin share share/ca-certificates share/man src'.split(
+    ' ',
+  );
+
 export function makeUserFolders(data: DataFolder, userId: string, owner: Owner): void {
   makeOwnedFolder(data.home(userId), owner);
   mkdirSync(data.skills(userId), { recursive: true });
+  if (!existsSync(data.installs(userId))) makeUsrLocal(data.installs(userId), owner);
 }
 
 /**
@@ -29,6 +45,15 @@ export function layOutMountPoints(data: DataFolder, userId: string, binds: Bind[
     match(folder, below(`${HOME}/${root}`));
     writeFileSync(join(folder, README), SIGNPOSTS[root]);
   }
+}
+
+/** Made aside and never touched again, since a container can put links anywhere in it. */
+function makeUsrLocal(folder: string, owner: Owner): void {
+  const aside = `${folder}.new`;
+  rmSync(aside, { recursive: true, force: true });
+  for (const name of LOCAL_FOLDERS) makeOwnedFolder(join(aside, name), owner);
+  symlinkSync('share/man', join(aside, 'man'));
+  renameSync(aside, folder);
 }
 
 function match(folder: string, paths: string[][]): void {

@@ -81,7 +81,13 @@ export function bindsOf(data: DataFolder, userId: string, view: View): Bind[] {
     target: MEMORY_ROOTS[scope],
     writable: false,
   }));
-  return [...binds, ...signposts];
+  // No areas of their own: the file tools reach them as they do the container's disk, links into it and all.
+  const writable = view.some((area) => area.kind === 'container' && area.writable);
+  const installs = [
+    { source: data.installs(userId), target: '/usr/local', writable },
+    { source: data.tools, target: '/opt/tools', writable: false },
+  ];
+  return [...binds, ...signposts, ...installs];
 }
 
 function areaOf(data: DataFolder, { id, kind, name, writable, linkedPath }: Share): Area {

@@ -3,6 +3,7 @@ import { HOME, normalise } from '../namespace/paths.ts';
 import type { Bytes, CallOptions } from './channel/call.ts';
 import type { Computer } from './computer.ts';
 import { type ListedProcess, listingSchema, type Report, reportSchema } from './reports.ts';
+import { restoreNotice } from './restore-notice.ts';
 
 export interface Command {
   command: string;
@@ -40,13 +41,13 @@ export class Commands {
       onSent: () => live?.onStart(request.id),
       onOutput: live?.onOutput,
     });
-    return reportSchema.parse(report);
+    return this.#read(report);
   }
 
   async start(command: Command): Promise<{ id: string; report: Report }> {
     const request = { op: 'start', ...fields(command) };
     const report = await this.#computer.call(request, { signal: this.#signal });
-    return { id: request.id, report: reportSchema.parse(report) };
+    return { id: request.id, report: this.#read(report) };
   }
 
   async list(): Promise<ListedProcess[]> {
@@ -71,9 +72,16 @@ export class Commands {
     await this.#computer.call({ op: 'signal', id, name });
   }
 
+  /** The computer holds the news of a restore, since this report may be for Berth's eyes alone. */
+  #read(reply: unknown): Report {
+    const report = reportSchema.parse(reply);
+    if (report.restore) this.#computer.restoreNotice = restoreNotice(report.restore);
+    return report;
+  }
+
   async #report(request: { op: string; id: string; timeout?: number }): Promise<Report> {
     try {
-      return reportSchema.parse(await this.#computer.call(request, { signal: this.#signal }));
+      return this.#read(await this.#computer.call(request, { signal: this.#signal }));
     } catch (error) {
       const saved = this.#computer.link.savedResults.take(request.id);
       if (saved) return saved;

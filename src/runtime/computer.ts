@@ -26,6 +26,7 @@ export class Computer implements Subject {
   readonly record: ComputerRecord;
   readonly link: Link;
   waiting: Outcome['waiting'];
+  restoreNotice: string | undefined;
 
   readonly #turns = new PQueue({ concurrency: 1 });
   #queued: Promise<Outcome> | undefined;
@@ -149,8 +150,8 @@ export class Computer implements Subject {
 
   /** What the user should be told along with a command's result. */
   takeNotices(): string[] {
-    const notice = this.record.takeNotice();
-    const notices = notice ? [notice] : [];
+    const notices = [this.record.takeNotice(), this.restoreNotice].flatMap((notice) => notice ?? []);
+    this.restoreNotice = undefined;
     if (this.waiting) {
       const { reasons, deadline } = this.waiting;
       notices.push(

@@ -18,6 +18,8 @@ export function installGuest(folder: string, owner: Owner): string[] {
     output_file_bytes: LIMITS.outputFileBytes,
     output_files: LIMITS.outputFiles,
     background_jobs: LIMITS.backgroundJobs,
+    restore_seconds: LIMITS.restoreSeconds,
+    restore_wait_seconds: LIMITS.restoreWaitSeconds,
   };
   return [...PYTHON, `${GUEST_TARGET}/main.py`, JSON.stringify(config)];
 }

@@ -14,7 +14,8 @@ export interface Outcome {
   waiting?: { reasons: string[]; deadline: number; unmounted: string[] };
 }
 
-const AFTER_RECREATE = 'Its processes ended and its own disk, /tmp too, was reset; the home is untouched.';
+const AFTER_RECREATE =
+  'Its processes ended and its own disk, /tmp too, was reset; the home is untouched, and installed packages are kept.';
 
 /**
  * Reads what a computer is and what it should be, and makes the one into the other. With no drift this costs

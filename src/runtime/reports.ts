@@ -20,12 +20,19 @@ const statusSchema = z.object({
   timed_out: z.boolean(),
 });
 
+/** How the restore of a new container's system packages went. `slow` is followed by another. */
+const restoreSchema = z.object({
+  state: z.enum(['done', 'slow', 'failed', 'damaged']),
+  names: z.array(z.string().max(100)).max(20),
+});
+
 export const reportSchema = statusSchema.extend({
   out_of_memory: z.boolean(),
   stdout: capturedSchema,
   stderr: capturedSchema,
   /** Commands that were ended for filling the process table. */
   runaways: z.array(z.object({ name: z.string().max(64), limit: count })).max(5),
+  restore: restoreSchema.nullish(),
 });
 
 export const listingSchema = z.object({
@@ -45,5 +52,6 @@ export const listingSchema = z.object({
 });
 
 export type Captured = z.output<typeof capturedSchema>;
+export type RestoreOutcome = z.output<typeof restoreSchema>;
 export type Report = z.output<typeof reportSchema>;
 export type ListedProcess = z.output<typeof listingSchema>['processes'][number];

@@ -1,0 +1,19 @@
+import type { RestoreOutcome } from './reports.ts';
+
+const LOG = '/var/log/berth-restore.log';
+
+/** What a user is told about the restore of their system packages. One that went well is not news. */
+export function restoreNotice({ state, names }: RestoreOutcome): string | undefined {
+  if (state === 'done') return undefined;
+  if (state === 'slow') {
+    return `Berth is still restoring this computer's system packages, so some are missing for now. ${LOG} shows how far it is.`;
+  }
+  if (state === 'damaged') {
+    return "The record of this computer's system packages was damaged, so none was restored. Install them again.";
+  }
+  const which = names.length > 0 ? `: ${names.map((name) => JSON.stringify(name)).join(', ')}` : '';
+  return (
+    `Berth could not restore all of this computer's system packages${which}. ${LOG} has the cause. ` +
+    'They stay on record, and the next recreate tries again.'
+  );
+}
