@@ -11,6 +11,7 @@ import { addGroupCommands } from './commands/group.ts';
 import { addImageCommands } from './commands/image.ts';
 import { addKeyCommands } from './commands/key.ts';
 import { addMemoryCommands } from './commands/memory.ts';
+import { addPackageCommands } from './commands/package.ts';
 import { addProjectCommands } from './commands/project.ts';
 import { addServeCommand } from './commands/serve.ts';
 import { addSkillCommands } from './commands/skill.ts';
@@ -53,6 +54,7 @@ addSkillCommands(program);
 addGroupCommands(program);
 addApprovalCommands(program);
 addAuditCommand(program);
+addPackageCommands(program);
 addImageCommands(program);
 
 // A reader such as `head` that has seen enough is no failure to report.

@@ -11,6 +11,7 @@ import type { ToolInput, ToolName, ToolOutput } from '../tools/list.ts';
 import type { ToolDescription } from '../tools/pipeline.ts';
 import { filesApi } from './files.ts';
 import { memoryApi } from './memory.ts';
+import { packagesApi } from './packages.ts';
 import { policyApi } from './policy.ts';
 import { sharingApi } from './sharing.ts';
 import { skillsApi } from './skills.ts';
@@ -42,6 +43,7 @@ export function createClient({ url, key, user, appUserId }: ClientOptions) {
     ...filesApi(http),
     ...memoryApi(http),
     ...policyApi(http),
+    ...packagesApi(http),
     ...sharingApi(http),
     ...skillsApi(http),
 

@@ -21,6 +21,7 @@ import { healthRoutes } from '../http/routes/health.ts';
 import { imageRoutes } from '../http/routes/image.ts';
 import { keyRoutes } from '../http/routes/keys.ts';
 import { memoryRoutes } from '../http/routes/memory.ts';
+import { packageRoutes } from '../http/routes/packages.ts';
 import { projectRoutes } from '../http/routes/projects.ts';
 import { promptRoutes } from '../http/routes/prompt.ts';
 import { runtimeRoutes } from '../http/routes/runtime.ts';
@@ -29,6 +30,7 @@ import { toolRoutes } from '../http/routes/tools.ts';
 import { trashRoutes } from '../http/routes/trash.ts';
 import { userRoutes } from '../http/routes/users.ts';
 import { NoteStores } from '../memory/stores.ts';
+import { Packages } from '../packages/packages.ts';
 import { Groups } from '../policy/groups.ts';
 import { Agents } from '../prompt/agents.ts';
 import { Prompts } from '../prompt/prompts.ts';
@@ -175,6 +177,7 @@ export function assemble({ settings, data, db, engine, limits, log, baseUrl }: F
     pipeline,
     policy,
   });
+  const packages = new Packages({ users, computerOf: (id) => runtime.computer(id) });
 
   const routes = [
     ...healthRoutes(images),
@@ -190,6 +193,7 @@ export function assemble({ settings, data, db, engine, limits, log, baseUrl }: F
     ...skillRoutes(skills, pipeline),
     ...promptRoutes(prompts),
     ...guarding.routes,
+    ...packageRoutes(packages),
     ...folderRoutes(folders),
     ...projectRoutes(projects, blocks, users),
   ];
