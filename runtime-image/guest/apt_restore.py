@@ -88,23 +88,23 @@ def _restore_files(files: dict[str, FileChange]) -> None:
 def _install(record: dict[str, PackageChange]) -> None:
     """All at once from the kept files. Failing that one at a time, so that a bad package costs no other."""
     files = apt_record.kept_files(_due(record))
-    if files:
-        _try(*_OFFLINE, *files.values())
-
+    removed = {name for name, change in record.items() if change["version"] is None}
     offered = [f"--with-source={path}" for path in files.values()]
 
     def lacking() -> list[str]:
         return [name for name, change in _due(record).items() if apt_record.is_wanted(change)]
 
+    if files:
+        _try(removed, *_OFFLINE, *files.values())
     for name in lacking():
         if name in files and len(files) > 1:
-            _try(*_OFFLINE, *offered, files[name])
+            _try(removed, *_OFFLINE, *offered, files[name])
     if lacking():
         _run(*_APT, "-oAcquire::Retries=0", "update")
     for name in lacking():
         # The version that the user had, with newer dependencies. Else whichever fits this image.
-        if not (name in files and _try(*offered, files[name])):
-            _try(*offered, "--", name)
+        if not (name in files and _try(removed, *offered, files[name])):
+            _try(removed, *offered, "--", name)
 
 
 def _due(record: dict[str, PackageChange]) -> dict[str, PackageChange]:
@@ -125,11 +125,18 @@ def _is_newer(one: str, other: str) -> bool:
     return subprocess.run(["dpkg", "--compare-versions", one, "gt", other]).returncode == 0
 
 
-def _try(*words: str) -> bool:
-    if _run(*_INSTALL, *words):
+def _try(removed: set[str], *words: str) -> bool:
+    """To make room, apt may remove what the user had removed, and nothing else of the image's."""
+    may_remove = bool(removed) and _would_remove(words) <= removed
+    if _run(*_INSTALL, *([] if may_remove else ["--no-remove"]), *words):
         return True
     _clear_half_installed()
     return False
+
+
+def _would_remove(words: tuple[str, ...]) -> set[str]:
+    plan = subprocess.run([*_INSTALL, "--simulate", *words], capture_output=True, text=True).stdout
+    return {line.split()[1] for line in plan.splitlines() if line.startswith("Remv ")}
 
 
 def _clear_half_installed() -> None:

@@ -29,7 +29,7 @@ _USER_PATH = os.environ["PATH"]
 class Entry(TypedDict):
     name: str
     version: str
-    # "own", "image", or for system packages also "dependency" and "unrestored".
+    # "own", "image", or for system packages also "dependency", "unrestored" and "broken" (half installed).
     origin: str
 
 
@@ -79,20 +79,22 @@ def npm() -> list[Entry]:
 
 def system() -> list[Entry]:
     now, image, record = apt_state.packages(), apt_state.packages(apt_state.IMAGE), _record()
-    whole = [name for name, package in now.items() if package.whole]
 
     def origin(name: str) -> str:
         change = record["packages"].get(name)
         added = change and change["base"] is None
         if name in image and not added and (now[name].auto or not image[name].auto):
             return "image"
+        if not now[name].whole:
+            return "broken"
         return "dependency" if now[name].auto else "own"
 
     return [
-        *(Entry(name=name, version=now[name].version, origin=origin(name)) for name in whole),
+        *(Entry(name=name, version=now[name].version, origin=origin(name)) for name in now),
         *(
             Entry(name=name, version=record["packages"][name]["version"] or "", origin="unrestored")
             for name in apt_record.unrestored(record, now)
+            if name not in now
         ),
     ]
 

@@ -28,10 +28,13 @@ const CAUSES: { code: ErrorCode; advice: string; signs: RegExp[] }[] = [
   {
     code: 'package_manager_busy',
     advice: 'Another apt or dpkg is at work on this computer. Retry once it has finished.',
-    signs: [/^E: Could not get lock/, /lock was locked by another process/],
+    signs: [
+      /^E: (Could not get lock|Unable to acquire the dpkg frontend lock)/,
+      /lock was locked by another process/,
+    ],
   },
   {
-    code: 'network_unavailable',
+    code: 'source_unavailable',
     advice: 'The package source cannot be reached. Check the network, then retry.',
     signs: [
       /Retry\(total=0.*after connection broken|Could not fetch URL/,

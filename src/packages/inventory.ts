@@ -9,7 +9,7 @@ export const shortText = z.string().transform((text) => text.slice(0, 256));
 const entrySchema = z.object({
   name: shortText,
   version: shortText,
-  origin: z.enum(['own', 'image', 'dependency', 'unrestored']),
+  origin: z.enum(['own', 'image', 'dependency', 'unrestored', 'broken']),
 });
 type Entry = z.output<typeof entrySchema>;
 
@@ -39,7 +39,8 @@ export class Inventory {
   }
 
   versionOf(name: string): string | undefined {
-    return this.originOf(name) === 'unrestored' ? undefined : this.#entries.get(name)?.version;
+    const entry = this.#entries.get(name);
+    return entry?.origin === 'unrestored' || entry?.origin === 'broken' ? undefined : entry?.version;
   }
 
   /** Those of the specs that are installed, each once. */

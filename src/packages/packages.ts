@@ -126,7 +126,9 @@ export class Packages {
     { signal, progress }: Operation,
     work: () => Promise<T>,
   ): Promise<T> {
-    const owner = kind === 'github' ? kind : userOf(principal).id;
+    // The box's tools have a queue of their own.
+    if (kind === 'github') return work();
+    const owner = userOf(principal).id;
     const queue = this.#turns.get(owner) ?? new PQueue({ concurrency: 1 });
     if (!this.#turns.has(owner))
       this.#turns.set(

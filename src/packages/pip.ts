@@ -27,7 +27,7 @@ export class PipPackages implements Source {
     const words = [...PIP, 'list', '--outdated', '--format=json', ...skipped];
     const ran = await this.#workshop.run(words, { signal: operation.signal });
     // With no network pip succeeds, and says that nothing is outdated.
-    if (causeOf(ran).code === 'network_unavailable') throw toolFailure(ran);
+    if (causeOf(ran).code === 'source_unavailable') throw toolFailure(ran);
     return parseAnswer(ran.stdout, outdatedSchema).map(({ name, version, latest_version }) => ({
       kind: 'pip',
       name: canonicalName('pip', name),

@@ -17,6 +17,7 @@ const APT = [
   // Otherwise an unknown name with a dot or a plus is taken for a pattern, and installs all that match.
   '-oAPT::Cmd::Pattern-Only=true',
 ];
+const DPKG = [...SUDO, '/usr/bin/dpkg', '--force-confdef', '--force-confold'];
 const INSTALL = [...APT, 'install', '--no-install-recommends', '--allow-downgrades'];
 const UPGRADABLE = /^([^\s/]{1,256})\/\S* (\S{1,256}) \S+ \[upgradable from/gm;
 
@@ -70,14 +71,16 @@ export class SystemPackages implements Source {
     const kept = await this.#workshop.ask(['kept_files'], z.array(z.string().max(1000)), operation);
     const offered = kept.map((file) => `--with-source=${file}`);
     const words = [...INSTALL, ...offered, '--', ...specs.map(({ name, pin }) => name + pin)];
+    const before = await this.#inventory(operation);
     let ran = await this.#attempt(words, operation);
     if (mayBeStale(ran)) {
       const update = await this.#workshop.attempt([...APT, 'update'], operation);
       if (isOffline(update)) throw toolFailure(update);
       ran = await this.#attempt(words, operation);
     }
-    if (ran.exitCode !== 0) throw toolFailure(ran);
-    return (await this.#inventory(operation)).of(specs);
+    if (ran.exitCode === 0) return (await this.#inventory(operation)).of(specs);
+    await this.#removeNewlyBroken(before, operation);
+    throw toolFailure(ran);
   }
 
   async update(specs: PackageSpec[], operation: Operation): Promise<InstalledPackage[]> {
@@ -104,12 +107,24 @@ export class SystemPackages implements Source {
     }
   }
 
+  /** A package that is left half installed would make every later install fail too. */
+  async #removeNewlyBroken(before: Inventory, { progress }: Operation): Promise<void> {
+    const regardless = { signal: new AbortController().signal, progress };
+    const names = (await this.#inventory(regardless))
+      .from('broken')
+      .flatMap(({ name }) => ((before.originOf(name) ?? 'unrestored') === 'unrestored' ? name : []));
+    if (names.length === 0) return;
+    await this.#workshop.attempt(
+      [...DPKG, '--remove', '--force-remove-reinstreq', '--', ...names],
+      regardless,
+    );
+  }
+
   /** First finishes an install that a crash or a timeout cut short, if apt asks for that. */
   async #attempt(words: string[], operation: Operation): Promise<Ran> {
     const ran = await this.#workshop.attempt(words, operation);
     if (!ran.lines.some((line) => line.startsWith('E: dpkg was interrupted'))) return ran;
-    const finish = ['/usr/bin/dpkg', '--force-confdef', '--force-confold', '--configure', '--pending'];
-    await this.#workshop.attempt([...SUDO, ...finish], operation);
+    await this.#workshop.attempt([...DPKG, '--configure', '--pending'], operation);
     return this.#workshop.attempt(words, operation);
   }
 
@@ -131,11 +146,11 @@ function matchesPin(version: string, pin: string): boolean {
 /** The image's lists grow old, and name files that the archive has since dropped. */
 function mayBeStale(ran: Ran): boolean {
   const { code } = causeOf(ran);
-  const isLocal = ['build_failed', 'disk_full', 'package_manager_busy', 'network_unavailable'].includes(code);
+  const isLocal = ['build_failed', 'disk_full', 'package_manager_busy', 'source_unavailable'].includes(code);
   return ran.exitCode === 100 && !isLocal;
 }
 
 /** One dead source among several that answer is no reason to stop. */
 function isOffline(update: Ran): boolean {
-  return causeOf(update).code === 'network_unavailable' && !/^(Hit|Get):/m.test(update.stdout);
+  return causeOf(update).code === 'source_unavailable' && !/^(Hit|Get):/m.test(update.stdout);
 }

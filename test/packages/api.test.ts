@@ -140,6 +140,6 @@ test('a source that does not answer is no unknown package, and no all-clear', as
     () => packages.outdated('pip'),
     () => packages.install(['other']),
   ]) {
-    await expect(ask()).rejects.toMatchObject(refusal('network_unavailable'));
+    await expect(ask()).rejects.toMatchObject(refusal('source_unavailable'));
   }
 });

@@ -67,8 +67,8 @@ test('what is removed stays removed, and only the files in use are kept', async 
   const ann = await berth.addUser();
   await make(
     ann,
-    `deb libgone 1; deb gone 1 'Depends: libgone\\n'; deb stays 1; publish; deb stays 2; wheel old 1.0
-    sudo apt-get update; sudo apt-get install gone stays; sudo dpkg -i sources/apt/stays-2.deb; pip install old`,
+    `deb libgone 1; deb gone 1 'Depends: libgone\\n'; deb stays 1; publish; deb stays 2 'Conflicts: git\\n'; wheel old 1.0
+    sudo apt-get update; sudo apt-get install gone stays; sudo apt-get install ./sources/apt/stays-2.deb; pip install old`,
   );
   await ann.client.runtime.recreate();
   await ann.sh(
@@ -76,7 +76,7 @@ test('what is removed stays removed, and only the files in use are kept', async 
   );
   expect(await keptFiles(ann)).toEqual(['stays_2_all.deb']);
   await ann.client.runtime.recreate();
-  expect(await ann.run('command -v gone libgone rg old; stays')).toMatchObject({ stdout: 'stays 2\n' });
+  expect(await ann.run('command -v gone libgone git rg old; stays')).toMatchObject({ stdout: 'stays 2\n' });
 });
 
 test('pip works with and without sudo in any order, over the image and in a virtual environment', async () => {
@@ -95,6 +95,21 @@ test('pip works with and without sudo in any order, over the image and in a virt
       'python3 -m venv --without-pip env && pip --python env install -q demo==1.0 && env/bin/demo && demo',
     ),
   ).toBe('demo 1.0\ndemo 2.0');
+});
+
+test("debconf's answers, libraries and certificates in /usr/local count again after a recreate", async () => {
+  const ann = await berth.addUser();
+  await make(
+    ann,
+    `deb licensed 1 '' '. /usr/share/debconf/confmodule; db_get licensed/accept && [ "$RET" = true ]'
+    echo licensed licensed/accept boolean true | sudo debconf-set-selections; sudo dpkg -i sources/apt/*.deb
+    cp /usr/lib/*/libz.so.1 /usr/local/lib/
+    openssl req -x509 -newkey ed25519 -nodes -keyout key -subj /CN=own -out /usr/local/share/ca-certificates/own.crt`,
+  );
+  await ann.client.runtime.recreate();
+  expect(await ann.sh('licensed; ldconfig -p | grep -o /usr/local.*; ls /etc/ssl/certs/own.*')).toBe(
+    'licensed 1\n/usr/local/lib/libz.so.1\n/etc/ssl/certs/own.pem',
+  );
 });
 
 test('a failed restore is reported, costs no other package, and forgets nothing', async () => {

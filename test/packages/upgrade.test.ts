@@ -7,7 +7,7 @@ const berth = sharedBerth();
 test('installs follow an upgrade to another image, with its sources where kept files do not do', async () => {
   await cutOffNetwork(berth);
   const ann = await berth.addUser();
-  // `picky` cannot go with the new image's jq, but its source has a later version that can.
+  // The new image has a later jq. `picky` cannot go with its Tesseract, but a later version can.
   await make(
     ann,
     `deb plain 1; deb jq 0.1; deb picky 1 'Conflicts: tesseract-ocr\\n'; publish; wheel demo 1.0
@@ -16,7 +16,6 @@ test('installs follow an upgrade to another image, with its sources where kept f
   );
   await berth.stop();
   await berth.start({ BERTH_IMAGE_VARIANT: 'standard' });
-  await berth.admin.image.build().next();
   await expect.poll(async () => (await ann.run('command -v node')).exit_code).toBe(0);
 
   expect(await ann.sh('plain; picky; demo; jq -n 1+1; command -v tesseract')).toBe(
@@ -61,5 +60,5 @@ test('npm works with and without sudo and through the API, and its packages last
       `cd /tmp; echo 'require("demo")' > a.js; demo; node a.js; sudo node a.js; ! command -v other`,
     ),
   ).toBe('demo 2.0.0\ndemo 2.0.0\ndemo 2.0.0');
-  await expect(packages.install(['npm:other'])).rejects.toMatchObject(refusal('network_unavailable'));
+  await expect(packages.install(['npm:other'])).rejects.toMatchObject(refusal('source_unavailable'));
 });

@@ -91,9 +91,7 @@ test('extra packages and the CA bundle are built in, once, however many ask', BU
 
   const ann = await berth.addUser();
   expect(
-    await ann.sh(
-      `command -v tree; python3 -c 'import demo; print(demo.WORD)'; node -p "require('$(npm root -g)/demo')"`,
-    ),
+    await ann.sh(`command -v tree; python3 -c 'import demo; print(demo.WORD)'; node -p "require('demo')"`),
   ).toBe('/usr/bin/tree\nfrom pip\nfrom npm');
   await ann.run('cat > /tmp/both.tar', { stdin: await inServer('cd /tmp; tar c cert.pem key.pem serve.py') });
   await ann.sh('cd /tmp; tar xf both.tar; python3 serve.py & until [ -e listening ]; do sleep .1; done');
