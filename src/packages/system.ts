@@ -19,6 +19,8 @@ const APT = [
 ];
 const DPKG = [...SUDO, '/usr/bin/dpkg', '--force-confdef', '--force-confold'];
 const INSTALL = [...APT, 'install', '--no-install-recommends', '--allow-downgrades'];
+// By default a dependency stays for as long as any package merely suggests it.
+const REMOVE = [...APT, 'remove', '--auto-remove', '-oAPT::AutoRemove::SuggestsImportant=false'];
 const UPGRADABLE = /^([^\s/]{1,256})\/\S* (\S{1,256}) \S+ \[upgradable from/gm;
 
 /** Debian packages. The hooks of apt and dpkg record them, just as they do for the shell. */
@@ -95,7 +97,7 @@ export class SystemPackages implements Source {
     const names = specs.map(({ name }) => name);
     const installed = names.filter((name) => inventory.originOf(name) !== 'unrestored');
     if (installed.length > 0) {
-      const ran = await this.#attempt([...APT, 'remove', '--auto-remove', '--', ...installed], operation);
+      const ran = await this.#attempt([...REMOVE, '--', ...installed], operation);
       if (ran.exitCode !== 0) throw toolFailure(ran);
     }
     const lost = names.filter((name) => !installed.includes(name));

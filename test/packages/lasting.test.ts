@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { docker } from '../support/docker.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
+import { berthRunBy } from '../support/identities.ts';
 import { cutOffNetwork, keptFiles, make } from './support.ts';
 
 const berth = sharedBerth();
@@ -210,4 +211,17 @@ test("the box's tools are on every PATH, and read-only", async () => {
   writeFileSync(join(berth.dataDir, 'tools/bin/boxtool'), '#!/bin/sh\necho box\n', { mode: 0o755 });
   expect(await ann.sh('boxtool; sudo boxtool; bash -lc boxtool')).toBe('box\nbox\nbox');
   expect((await ann.run('sudo touch /opt/tools/x')).stderr).toContain('Read-only');
+});
+
+describe('with a daemon that is not root', () => {
+  const ordinary = berthRunBy('an ordinary user');
+
+  test('what sudo installed lasts, and its user can be deleted', async () => {
+    const ann = await ordinary.addUser();
+    await make(ann, 'wheel demo 1.0; deb one 1; sudo dpkg -i sources/apt/*.deb; sudo pip install demo');
+    await ann.client.runtime.recreate();
+    expect(await ann.sh('one; demo')).toBe('one 1\ndemo 1.0');
+    expect((await ann.client.packages.list()).packages).toHaveLength(2);
+    expect(await ordinary.admin.users.delete(ann.name)).toEqual({ pending: [] });
+  });
 });
