@@ -16,7 +16,7 @@ from typing import BinaryIO, TypeVar
 
 import apt_state
 from apt_state import Changes, Package, PackageChange
-from install_paths import ANSWERS, DEBS, LOCK, RECORD, RESTORED, SEEN
+from install_paths import ANSWERS, DEBS, RECORD, RECORD_LOCK, RESTORED, SEEN
 
 _DEBCONF = "/var/cache/debconf/config.dat"
 _Change = TypeVar("_Change")
@@ -145,6 +145,6 @@ def _sweep(record: Changes, now: dict[str, Package]) -> None:
 
 @contextmanager
 def _locked() -> Iterator[None]:
-    with open(LOCK, "w") as lock:
+    with open(RECORD_LOCK, "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield

@@ -16,7 +16,7 @@ import time
 import apt_record
 import apt_state
 from apt_state import FileChange, PackageChange
-from install_paths import ANSWERS, CERTIFICATES, LIBRARIES, RECORD, RESTORED
+from install_paths import ANSWERS, CERTIFICATES, LIBRARIES, RECORD, RESTORE_LOCK, RESTORED
 
 # Were their removal repeated, a recreate could no longer mend the computer.
 _VITAL = {"apt", "bash", "python3", "sudo"}
@@ -38,7 +38,7 @@ def main() -> None:
     with open("/proc/self/oom_score_adj", "w") as score:
         score.write("1000")
     # An earlier guest's restore may still be at work.
-    with open(__file__) as lock:
+    with open(RESTORE_LOCK, "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         print(json.dumps(_restore()))
 

@@ -9,7 +9,8 @@ ANSWERS = f"{KEPT}/debconf.dat"
 # On the container's own disk, so a new container starts without them.
 SEEN = "/var/lib/berth/seen.json"
 RESTORED = "/var/lib/berth/restored"
-LOCK = "/var/lib/berth/lock"
+RECORD_LOCK = "/var/lib/berth/record.lock"
+RESTORE_LOCK = "/var/lib/berth/restore.lock"
 LOG = "/var/log/berth-restore.log"
 
 LIBRARIES = "/usr/local/lib"

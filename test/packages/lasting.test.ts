@@ -170,8 +170,11 @@ test('a restore that a crash cuts short is finished by the next start, and comma
   });
 });
 
-test('a revocation does not wait for a restore, and a viewer gets none', async () => {
-  const ann = await userInMidRestore();
+test('a restore holds up no other restore and no revocation, and a viewer gets none', async () => {
+  const [ann, bob] = await Promise.all([userInMidRestore(), userInMidRestore()]);
+  await bob.tool('delete_file', { path: 'hang' });
+  expect(await bob.sh('slow')).toBe('slow 1');
+
   const old = await ann.containerId();
   expect(await berth.admin.users.update(ann.name, { role: 'viewer' })).toMatchObject({ pending: [] });
   await expect(docker('inspect', old)).rejects.toThrow(/no such/i);
