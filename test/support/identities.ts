@@ -26,7 +26,9 @@ export function berthRunBy(daemon: string) {
 
 /** From a copy of the package and of Node, since the originals may lie in root's home. */
 async function asUid1003(scratch: string): Promise<Launch> {
-  const copied = ['dist', 'runtime-image', 'agents', 'node_modules', 'package.json'].map(packagePath);
+  const copied = ['dist', 'runtime-image', 'agents', 'skills', 'node_modules', 'package.json'].map(
+    packagePath,
+  );
   await execa('cp', ['-r', ...copied, process.execPath, scratch]);
   await execa('chown', ['-R', '1003:1003', scratch]);
   chmodSync(scratch, 0o755);
