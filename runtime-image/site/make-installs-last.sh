@@ -24,6 +24,12 @@ SUDOERS
   echo "PATH=\$HOME/.local/bin:$PATH" > /etc/profile.d/berth.sh
 }
 
+let_skills_import() {
+  [ -x /usr/bin/node ] || return 0
+  install -m 0644 global-imports.mjs /usr/lib/berth/
+  install -D -m 0755 node /opt/image/bin/node
+}
+
 add_hooks() {
   install -m 0755 berth-hook /usr/lib/berth/
   cat > /etc/dpkg/dpkg.cfg.d/berth-hooks <<'DPKG'
@@ -47,5 +53,6 @@ copy_package_state() {
 
 vacate_usr_local
 share_paths
+let_skills_import
 add_hooks
 copy_package_state
