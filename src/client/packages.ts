@@ -1,4 +1,5 @@
 import type { PackageEvent, PackageRequest, PackagesChanged, PackageVerb } from '../http/routes/packages.ts';
+import type { ReleaseChoice } from '../packages/github/tools.ts';
 import type { PackageListing } from '../packages/packages.ts';
 import type { OutdatedPackage } from '../packages/source.ts';
 import type { PackageKind } from '../packages/spec.ts';
@@ -37,6 +38,9 @@ export function packagesApi(http: Transport) {
       install: (specs: string[], watching?: Watching) => change('install', { specs }, watching),
       update: (specs: string[] | 'all', watching?: Watching) =>
         change('update', specs === 'all' ? { all: true } : { specs }, watching),
+      releases: (name: string) =>
+        http.json<{ releases: ReleaseChoice[] }>('GET', '/v1/packages/releases', { query: { name } }),
+      rollback: (specs: string[], watching?: Watching) => change('rollback', { specs }, watching),
       remove: (specs: string[], watching?: Watching) => change('remove', { specs }, watching),
     },
   };

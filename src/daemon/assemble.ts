@@ -30,7 +30,6 @@ import { toolRoutes } from '../http/routes/tools.ts';
 import { trashRoutes } from '../http/routes/trash.ts';
 import { userRoutes } from '../http/routes/users.ts';
 import { NoteStores } from '../memory/stores.ts';
-import { Packages } from '../packages/packages.ts';
 import { Groups } from '../policy/groups.ts';
 import { Agents } from '../prompt/agents.ts';
 import { Prompts } from '../prompt/prompts.ts';
@@ -50,6 +49,7 @@ import { Discards } from '../store/discards.ts';
 import { Meta } from '../store/meta.ts';
 import { UserDatabases } from '../store/user-databases.ts';
 import { Pipeline } from '../tools/pipeline.ts';
+import { assemblePackages } from './assemble-packages.ts';
 import { assemblePolicy } from './assemble-policy.ts';
 import { publishShippedFiles, recover } from './housekeeping.ts';
 import { planner } from './plans.ts';
@@ -162,7 +162,8 @@ export function assemble({ settings, data, db, engine, limits, log, baseUrl }: F
   });
   const appUsers = new AppUsers({ db, users, accounts, maxPerApp: settings.max_app_users });
   const agents = new Agents([data.agents, packagePath('agents')]);
-  const services = { folders, projects, skills, agents: () => agents.list() };
+  const { packages, stopPolling } = assemblePackages({ settings, data, log, audit, users, runtime });
+  const services = { folders, projects, skills, packages, agents: () => agents.list() };
   const pipeline = new Pipeline({
     namespaces,
     policy,
@@ -177,7 +178,6 @@ export function assemble({ settings, data, db, engine, limits, log, baseUrl }: F
     pipeline,
     policy,
   });
-  const packages = new Packages({ users, computerOf: (id) => runtime.computer(id) });
 
   const routes = [
     ...healthRoutes(images),
@@ -193,13 +193,14 @@ export function assemble({ settings, data, db, engine, limits, log, baseUrl }: F
     ...skillRoutes(skills, pipeline),
     ...promptRoutes(prompts),
     ...guarding.routes,
-    ...packageRoutes(packages),
+    ...packageRoutes(packages, pipeline),
     ...folderRoutes(folders),
     ...projectRoutes(projects, blocks, users),
   ];
   const app = createApp({ routes, authenticate: authenticator({ keys, users, appUsers }), log });
   const close = (): void => {
     guarding.close();
+    void stopPolling();
     void skills.close();
     userDatabases.close();
   };

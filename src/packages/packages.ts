@@ -5,6 +5,8 @@ import { authorize, type Capability, can, userOf } from '../policy/capabilities.
 import type { Principal, User } from '../policy/principal.ts';
 import { cancelled } from '../runtime/channel/call.ts';
 import type { Computer } from '../runtime/computer.ts';
+import type { Audit } from '../store/audit.ts';
+import type { GithubTools, ReleaseChoice } from './github/tools.ts';
 import { NpmPackages } from './npm.ts';
 import { PipPackages } from './pip.ts';
 import type { InstalledPackage, Operation, OutdatedPackage, Source } from './source.ts';
@@ -16,7 +18,8 @@ export interface PackagesParts {
   users: { byId(id: string): User | undefined };
   computerOf(userId: string): Computer;
   /** The box's own tools, which belong to no user. */
-  github?: Source;
+  github: GithubTools;
+  audit: Audit;
 }
 
 export interface PackageListing {
@@ -65,9 +68,7 @@ export class Packages {
   /** Needs no network, and waits for no install. The specs keep their order. */
   async missing(principal: Principal, specs: PackageSpec[], operation: Operation): Promise<PackageSpec[]> {
     const asking = byKind(specs).map(([kind, some]) =>
-      kind === 'github' && !this.#parts.github
-        ? some
-        : this.#source(principal, kind, 'namespace.read').missing(some, operation),
+      this.#source(principal, kind, 'namespace.read').missing(some, operation),
     );
     const lacking = new Set((await Promise.all(asking)).flat().map(formatSpec));
     return specs.filter((spec) => lacking.has(formatSpec(spec)));
@@ -99,6 +100,24 @@ export class Packages {
     }
   }
 
+  /** Returns the box's tools to their previous versions. */
+  rollback(principal: Principal, specs: PackageSpec[], operation: Operation): Promise<InstalledPackage[]> {
+    if (specs.some(({ kind }) => kind !== 'github')) {
+      throw new BerthError(
+        'invalid_input',
+        'Only github: tools keep a previous version. Install the one that you want.',
+      );
+    }
+    return this.#change(principal, specs, operation, (_, some) =>
+      this.#parts.github.rollback(some, operation),
+    );
+  }
+
+  releases(principal: Principal, name: string, operation: Operation): Promise<ReleaseChoice[]> {
+    authorize(principal, 'admin');
+    return this.#parts.github.releases(name.replace(/^github:/, ''), operation);
+  }
+
   async #change(
     principal: Principal,
     specs: PackageSpec[],
@@ -115,7 +134,12 @@ export class Packages {
   /** Checks every kind before any is changed. */
   #permitted(principal: Principal, specs: PackageSpec[]): [PackageKind, PackageSpec[], Source][] {
     return byKind(specs).map(([kind, some]) => {
-      if (kind === 'github') authorize(principal, 'admin');
+      if (kind === 'github') {
+        authorize(principal, 'admin');
+        // These run in everybody's container.
+        const details = { specs: some.map(formatSpec) };
+        this.#parts.audit.record('security.box_tools_change', { actor: principal.user, details });
+      }
       return [kind, some, this.#source(principal, kind, 'command.run')];
     });
   }
@@ -148,14 +172,11 @@ export class Packages {
   /** A key with no user still sees the box's tools. */
   #kindsOf({ user }: Principal, only?: PackageKind): PackageKind[] {
     if (only) return [only];
-    if (!user && this.#parts.github) return ['github'];
-    return PACKAGE_KINDS.filter((kind) => kind !== 'github' || this.#parts.github);
+    return user ? [...PACKAGE_KINDS] : ['github'];
   }
 
   #source(principal: Principal, kind: PackageKind, needs: Capability): Source {
-    if (kind !== 'github') return new SOURCES[kind](this.#workshop(principal, needs));
-    if (this.#parts.github) return this.#parts.github;
-    throw new BerthError('runtime_missing', 'This Berth has no installer for github: packages.');
+    return kind === 'github' ? this.#parts.github : new SOURCES[kind](this.#workshop(principal, needs));
   }
 
   #workshop(principal: Principal, needs: Capability): Workshop {

@@ -13,6 +13,7 @@ import { processTool } from './process.ts';
 import { project } from './project.ts';
 import { readFile } from './read-file.ts';
 import { skillDelete } from './skill-delete.ts';
+import { skillDeps } from './skill-deps.ts';
 import { skillRegister } from './skill-register.ts';
 import { skillSearch } from './skill-search.ts';
 import { writeFile } from './write-file.ts';
@@ -35,6 +36,7 @@ export const TOOLS = [
   skillSearch,
   skillRegister,
   skillDelete,
+  skillDeps,
   fetchRepo,
 ] as const;
 

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Namespace } from '../files/namespaces.ts';
+import type { Packages } from '../packages/packages.ts';
 import type { Capability } from '../policy/capabilities.ts';
 import type { CommandLine } from '../policy/commands/classify.ts';
 import type { Group } from '../policy/group.ts';
@@ -27,6 +28,7 @@ export interface Services {
   folders: Folders;
   projects: Projects;
   skills: Skills;
+  packages: Packages;
   agents(): AgentSummary[];
 }
 

@@ -38,7 +38,12 @@ test('a denied tool is not offered, and neither is its route', async () => {
   const offered = (await ada.client.tools.list()).tools.map(({ name }) => name);
   expect(offered).toContain('read_file');
   expect(offered.filter((name) => /^(execute_cmd|write_|skill_)/.test(name))).toEqual([]);
-  for (const call of [() => ada.run('true'), () => ada.put('a', 'a'), () => ada.client.skills.upload('x')])
+  for (const call of [
+    () => ada.run('true'),
+    () => ada.put('a', 'a'),
+    () => ada.client.skills.upload('x'),
+    () => ada.client.packages.install(['jq']),
+  ])
     await expect(call()).rejects.toMatchObject(denied);
   expect((await ada.client.prompt()).prefix).not.toContain('## Commands');
 });

@@ -73,6 +73,27 @@ export function addPackageCommands(program: Command): void {
     });
 
   group
+    .command('releases <owner/repo>')
+    .description("list a GitHub project's recent releases, and the file that each would install")
+    .action(async (name: string) => {
+      const result = await api().releases(name);
+      const rows = result.releases.map(({ tag, date, prerelease, asset }) => ({
+        tag: prerelease ? `${tag} (pre-release)` : tag,
+        date: date.slice(0, 10),
+        file: asset?.name ?? 'none for this box',
+      }));
+      show(group, result, table(rows, 'It has no releases.'));
+    });
+
+  group
+    .command('rollback <specs...>')
+    .description('return github: tools to their previous versions')
+    .action(async (specs: string[]) => {
+      const result = await api().rollback(specs, watching);
+      show(group, result, table(result.packages.map(row), ''));
+    });
+
+  group
     .command('runtimes')
     .description('show the versions of Python, Node and the package managers')
     .action(async () => {

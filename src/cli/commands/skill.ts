@@ -52,6 +52,16 @@ export function addSkillCommands(program: Command): void {
     });
 
   skill
+    .command('deps <id>')
+    .description("check a skill's packages in a person's computer")
+    .option('--install', 'install the missing ones that its author listed')
+    .option('--confirm <specs...>', 'install these guessed ones')
+    .action(async (id: string, options: { install?: boolean; confirm?: string[] }) => {
+      const { data, text } = await api().tools.call('skill_deps', { id, ...options });
+      show(skill, data, text.split('\n').map(printable).join('\n'));
+    });
+
+  skill
     .command('delete <id>')
     .alias('rm')
     .description('remove a skill')

@@ -4,10 +4,12 @@ import type { Packages } from '../../packages/packages.ts';
 import type { InstalledPackage, Operation } from '../../packages/source.ts';
 import { formatSpec, PACKAGE_KINDS, type PackageSpec, parseSpec } from '../../packages/spec.ts';
 import type { Principal } from '../../policy/principal.ts';
+import type { Pipeline } from '../../tools/pipeline.ts';
 import { EVENTS_TYPE, EventStream } from '../events.ts';
+import { like } from '../like-tool.ts';
 import { type Route, route } from '../route.ts';
 
-export type PackageVerb = 'install' | 'update' | 'remove';
+export type PackageVerb = 'install' | 'update' | 'remove' | 'rollback';
 /** `update` also takes `{all: true}`. */
 export type PackageRequest = { specs: string[] } | { all: true };
 /** What is now installed of the specs, so nothing after a `remove`. */
@@ -22,7 +24,7 @@ const updateSchema = z
 const kindSchema = z.strictObject({ kind: z.enum(PACKAGE_KINDS).optional() });
 
 /** What a caller needs depends on the kinds that they name, so `Packages` checks it. */
-export function packageRoutes(packages: Packages): Route[] {
+export function packageRoutes(packages: Packages, tools: Pipeline): Route[] {
   const changing = (
     verb: PackageVerb,
     body: z.ZodType<{ specs?: string[] }>,
@@ -33,8 +35,11 @@ export function packageRoutes(packages: Packages): Route[] {
       path: `/v1/packages/${verb}`,
       needs: 'identified',
       body,
-      async handle({ principal, body, incoming, outgoing, signal }) {
+      async handle(request) {
+        const { principal, body, incoming, outgoing, signal } = request;
         const specs = (body.specs ?? []).map(parseSpec);
+        // A package's install scripts can run anything.
+        tools.permit(principal, like('execute_cmd', request));
         if (!incoming.headers.accept?.includes(EVENTS_TYPE)) {
           return { packages: await change(principal, specs, { signal }) };
         }
@@ -76,6 +81,16 @@ export function packageRoutes(packages: Packages): Route[] {
         missing: (await packages.missing(principal, body.specs.map(parseSpec), { signal })).map(formatSpec),
       }),
     }),
+    route({
+      method: 'GET',
+      path: '/v1/packages/releases',
+      needs: 'admin',
+      query: z.strictObject({ name: z.string() }),
+      handle: async ({ principal, query, signal }) => ({
+        releases: await packages.releases(principal, query.name, { signal }),
+      }),
+    }),
+    changing('rollback', namedSchema, (...request) => packages.rollback(...request)),
     changing('install', namedSchema, (...request) => packages.install(...request)),
     changing('update', updateSchema, (principal, specs, operation) =>
       specs.length > 0
