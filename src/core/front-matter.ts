@@ -49,14 +49,24 @@ export function listOf(value: unknown): string[] {
   return items.map((item) => item.trim().replace(/^-\s*/, '')).filter(Boolean);
 }
 
-/** `pip: [a, b]` gives `pip: a` and `pip: b`. */
-function flatten(value: unknown, depth = 0): string[] {
-  if (typeof value === 'string') return [value];
-  // An alias can make a value contain itself.
-  if (typeof value !== 'object' || value === null || depth > 4) return [];
-  return Object.entries(value).flatMap(([key, inner]) =>
-    flatten(inner, depth + 1).map((item) => (Array.isArray(value) ? item : `${key}: ${item}`)),
-  );
+/** `pip: [a, b]` gives `pip: a` and `pip: b`. Aliases and long keys multiply, so the result is bounded. */
+function flatten(value: unknown): string[] {
+  const items: string[] = [];
+  const seen = new Set<object>();
+  let room = 2 * LIMITS.frontMatterCharacters;
+
+  function visit(part: unknown, keys: string): void {
+    if (typeof part === 'string' && room > 0) {
+      items.push(keys + part);
+      room -= keys.length + part.length;
+    }
+    if (typeof part !== 'object' || part === null || seen.has(part)) return;
+    seen.add(part);
+    for (const [key, inner] of Object.entries(part))
+      visit(inner, Array.isArray(part) ? keys : `${keys}${key}: `);
+  }
+  visit(value, '');
+  return items;
 }
 
 function entriesOf(yaml: string): [string, unknown][] | undefined {

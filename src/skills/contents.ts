@@ -1,9 +1,9 @@
-import { posix } from 'node:path';
 import { BerthError } from '../core/errors.ts';
 import { LIMITS, MIB } from '../core/limits.ts';
 import type { EntryType } from '../files/backend.ts';
 import { at } from '../files/faults.ts';
 import { type Place, walk } from '../files/walk.ts';
+import { Outline } from './outline.ts';
 
 /** One entry of a skill, wherever that lies. */
 export interface Item {
@@ -28,12 +28,14 @@ export function isLitter(names: string[]): boolean {
 /** Collects a skill's entries, and refuses as soon as one passes a limit. */
 export async function checkContents(entries: AsyncIterable<Item> | Iterable<Item>): Promise<Item[]> {
   const items: Item[] = [];
-  const used = { files: 0, folders: 0, bytes: 0 };
+  const outline = new Outline();
+  const used = { files: 0, bytes: 0 };
   for await (const item of entries) {
     items.push(item);
-    used[item.type === 'directory' ? 'folders' : 'files']++;
+    outline.add(item.path, item.target);
+    if (item.type !== 'directory') used.files++;
     used.bytes += item.size;
-    if (Math.max(used.files, used.folders) > LIMITS.skillFiles) {
+    if (Math.max(used.files, outline.size - used.files) > LIMITS.skillFiles) {
       const advice = 'Leave out node_modules and the like, and declare packages under deps:.';
       throw new BerthError(
         'too_large',
@@ -43,8 +45,7 @@ export async function checkContents(entries: AsyncIterable<Item> | Iterable<Item
     if (used.bytes > LIMITS.skillBytes) throw tooLarge();
     if (item.type === 'other') throw refusal(item, 'is a pipe, a socket or a device. Remove it.');
   }
-  const links = new Map(items.flatMap(({ path, target }) => (target === undefined ? [] : [[path, target]])));
-  const stray = items.find(({ path }) => links.has(path) && !staysInside(path, links));
+  const stray = items.find(({ path, target }) => target !== undefined && !outline.staysInside(path));
   if (stray) throw refusal(stray, 'is a link that leaves the skill, or loops. Put a copy in its place.');
   return items;
 }
@@ -81,25 +82,6 @@ export async function* readStart(file: Place, bytes: number): AsyncGenerator<Buf
   } finally {
     await opened.close();
   }
-}
-
-/** Follows a path as the kernel does: `..` after a link starts from where the link led. */
-export function staysInside(path: string, links: ReadonlyMap<string, string>): boolean {
-  const here: string[] = [];
-  const ahead = path.split('/').reverse();
-  for (let followed = 0, name = ahead.pop(); name !== undefined; name = ahead.pop()) {
-    if (name === '' || name === '.') continue;
-    if (name === '..') {
-      if (here.pop() === undefined) return false;
-      continue;
-    }
-    const target = links.get([...here, name].join('/'));
-    if (target === undefined) here.push(name);
-    else if (posix.isAbsolute(target) || ++followed > LIMITS.linksPerPath) return false;
-    else ahead.push(...target.split('/').reverse());
-    if (here.length + ahead.length > LIMITS.folderDepth) return false;
-  }
-  return true;
 }
 
 function refusal({ path }: Item, what: string): BerthError {

@@ -107,3 +107,9 @@ test('an id is one short, plain name', () => {
     }),
   );
 });
+
+test('aliases and long keys cannot multiply a field', () => {
+  expect(parse(`description: x\ndeps: &a [${'*a,'.repeat(18)}jq]`).deps).toEqual(['jq']);
+  const { deps } = parse(`description: x\ndeps: {${'k'.repeat(1000)}: [${'x,'.repeat(7000)}]}`);
+  expect(deps.join('').length).toBeLessThan(40_000);
+});

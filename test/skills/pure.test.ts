@@ -4,8 +4,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatSpec } from '../../src/packages/spec.ts';
 import { Catalog } from '../../src/skills/catalog.ts';
-import { staysInside } from '../../src/skills/contents.ts';
+import { checkContents } from '../../src/skills/contents.ts';
 import { declaredNeeds, scannedNeeds } from '../../src/skills/needs.ts';
+import { Outline } from '../../src/skills/outline.ts';
 import { originOf } from '../../src/skills/repository.ts';
 import { scratchFolder } from '../support/fixtures.ts';
 
@@ -20,6 +21,8 @@ test('a link that is taken to stay inside does so on a real disk', () => {
       mkdirSync(join(top, 'd'), { recursive: true });
       const links = new Map(['a', 'b', 'd/a'].map((path, index) => [path, targets[index].join('/')]));
       for (const [path, text] of links) symlinkSync(text, join(top, path));
+      const outline = new Outline();
+      for (const [path, text] of links) outline.add(path, text);
       for (const path of links.keys()) {
         let real: string;
         try {
@@ -29,12 +32,23 @@ test('a link that is taken to stay inside does so on a real disk', () => {
         }
         const isInside = `${real}/`.startsWith(`${top}/`);
         seen[isInside ? 'inside' : 'outside']++;
-        expect(staysInside(path, links)).toBe(isInside);
+        expect(outline.staysInside(path)).toBe(isInside);
       }
     }),
     { numRuns: 400 },
   );
   expect(Math.min(seen.inside, seen.outside)).toBeGreaterThan(20);
+});
+
+test('folders that are only implied count, and so do the steps of a chain of links', async () => {
+  const deep = Array.from({ length: 40 }, (_, n) => ({ path: `${n}/${'d/'.repeat(60)}f`, size: 0 }));
+  await expect(checkContents(deep)).rejects.toThrow('2000 files or folders');
+  await expect(checkContents(deep.slice(0, 30))).resolves.toHaveLength(30);
+
+  const chain = (detour) =>
+    Array.from({ length: 39 }, (_, n) => ({ path: `l${n}`, size: 0, target: `${detour}l${n + 1}` }));
+  await expect(checkContents(chain('x/../'.repeat(90)))).rejects.toThrow('"l0" is a link');
+  await expect(checkContents(chain('x/../'))).resolves.toHaveLength(39);
 });
 
 function catalogOf(...trees: Record<string, string>[]) {
