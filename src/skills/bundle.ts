@@ -28,10 +28,14 @@ export async function bundleOfFolder(folder: Existing): Promise<Bundle> {
 
 /** The folders that hold a SKILL.md and lie in no other such folder. The top one is `.`. */
 export function skillFolders(paths: string[]): string[] {
-  const all = new Set(paths.filter((path) => isManifest(posix.basename(path))).map(posix.dirname));
+  const all = new Set(manifestFolders(paths));
   const isNested = (folder: string): boolean =>
     folder !== '.' && (all.has(posix.dirname(folder)) || isNested(posix.dirname(folder)));
   return [...all].filter((folder) => !isNested(folder)).sort();
+}
+
+export function manifestFolders(paths: string[]): string[] {
+  return [...new Set(paths.filter((path) => isManifest(posix.basename(path))).map(posix.dirname))];
 }
 
 export function named(paths: string[]): string {

@@ -1,12 +1,11 @@
 import { isUtf8 } from 'node:buffer';
-import { constants } from 'node:fs';
 import { posix } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { crc32 } from 'node:zlib';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { BerthError, explain, systemCode } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
-import { type Bundle, named, skillFolders } from './bundle.ts';
+import { bytesOf, modeOf, typeOf } from '../core/zip-entry.ts';
+import { type Bundle, manifestFolders, named, skillFolders } from './bundle.ts';
 import { checkContents, type Item, isLitter } from './contents.ts';
 
 /** Gives `use` the one skill in a ZIP file, however deep it lies. `folder` chooses among several. */
@@ -20,7 +19,7 @@ export async function withZip<T>(
     .catch(damaged);
   try {
     const entries = await entriesOf(archive).catch(damaged);
-    const top = choose(skillFolders([...entries.keys()]), zip.folder);
+    const top = choose([...entries.keys()], zip.folder);
     const prefix = top === '.' ? '' : `${top}/`;
     async function* items(): AsyncGenerator<Item> {
       for (const [path, entry] of entries) {
@@ -46,7 +45,8 @@ async function entriesOf(archive: ZipFile): Promise<Map<string, Entry>> {
     const { fileNameRaw: raw, generalPurposeBitFlag: flags, extraFields } = entry;
     const name = isUtf8(raw) ? String(raw) : yauzl.getFileNameLowLevel(flags, raw, extraFields, false);
     const names = name.split(/[/\\]/).filter((part) => part !== '' && part !== '.');
-    if (/^[/\\]|\0/.test(name) || names.includes('..') || names.length > LIMITS.folderDepth / 4) {
+    const isTooDeep = names.length > LIMITS.folderDepth / 4 || raw.length > LIMITS.pathBytes;
+    if (/^[/\\]|\0/.test(name) || names.includes('..') || isTooDeep) {
       const entry = JSON.stringify(name.slice(0, 200));
       throw new BerthError('invalid_input', `The ZIP's entry ${entry} leaves the skill or lies too deep.`);
     }
@@ -55,38 +55,40 @@ async function entriesOf(archive: ZipFile): Promise<Map<string, Entry>> {
   return entries;
 }
 
-function choose(folders: string[], wanted: string | undefined): string {
-  const tail = wanted && `/${wanted.replace(/^\.?\/+|\/+$/g, '')}`;
-  const [only, ...others] = tail ? folders.filter((folder) => `/${folder}`.endsWith(tail)) : folders;
-  if (only !== undefined && others.length === 0) return only;
+/** A repository may have `skills/pdf` and `.claude/skills/pdf`, so the nearest to the top wins. */
+function choose(paths: string[], wanted: string | undefined): string {
+  const folders = skillFolders(paths);
   if (folders.length === 0) throw new BerthError('invalid_input', 'The ZIP has no SKILL.md.');
-  throw new BerthError('invalid_input', `Name one of the ZIP's skills as folder: ${named(folders)}.`);
+  const tail = wanted && posix.join('/', wanted, '.');
+  const candidates = tail
+    ? manifestFolders(paths).filter((folder) => posix.join('/', folder).endsWith(tail))
+    : folders;
+  const depth = (folder: string): number => (tail ? folder.split('/').length : 0);
+  const [best, next] = candidates.sort((a, b) => depth(a) - depth(b));
+  if (best !== undefined && (next === undefined || depth(best) < depth(next))) return best;
+  throw new BerthError('invalid_input', `It has these skills; name one as folder: ${named(folders)}.`);
 }
 
 async function itemOf(archive: ZipFile, entry: Entry, path: string): Promise<Item> {
-  const mode = entry.externalFileAttributes >>> 16;
-  const read = (): AsyncGenerator<Buffer> => bytesOf(archive, entry, path);
-  const item = { path, size: entry.uncompressedSize, executable: (mode & 0o100) !== 0, read };
-  if (/[/\\]$/.test(String(entry.fileNameRaw))) return { ...item, type: 'directory' };
-  if ((mode & constants.S_IFMT) !== constants.S_IFLNK || item.size > LIMITS.pathBytes)
-    return { ...item, type: 'file' };
-  return { ...item, type: 'symlink', target: String(await buffer(read())) };
-}
-
-/** yauzl holds an entry to its stated size, and leaves the checksum to its caller. */
-async function* bytesOf(archive: ZipFile, entry: Entry, path: string): AsyncGenerator<Buffer> {
-  if (entry.isEncrypted())
-    throw new BerthError('invalid_input', 'The ZIP has a password. Zip it without one.');
-  try {
-    let checksum = 0;
-    for await (const piece of await archive.openReadStreamPromise(entry)) {
-      checksum = crc32(piece, checksum);
-      yield piece;
+  async function* read(): AsyncGenerator<Buffer> {
+    if (entry.isEncrypted())
+      throw new BerthError('invalid_input', 'The ZIP has a password. Zip it without one.');
+    try {
+      yield* bytesOf(archive, entry);
+    } catch (error) {
+      damaged(error);
     }
-    if (checksum !== entry.crc32) throw new Error(`${JSON.stringify(path)} has a wrong checksum`);
-  } catch (error) {
-    damaged(error);
   }
+  const type = typeOf(entry);
+  const target = type === 'symlink' ? String(await buffer(read())) : undefined;
+  return {
+    path,
+    type,
+    size: entry.uncompressedSize,
+    executable: (modeOf(entry) & 0o100) !== 0,
+    target,
+    read,
+  };
 }
 
 function damaged(error: unknown): never {

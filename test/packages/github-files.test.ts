@@ -56,6 +56,14 @@ describe('formats', () => {
     await box.expectRefusal('verification_failed', 'is damaged');
   });
 
+  test('refuses a ZIP whose checksum is wrong', async () => {
+    const archive = await zip(files);
+    const checksumAt = archive.lastIndexOf('PK\x01\x02') + 16;
+    archive[checksumAt] ^= 1;
+    const box = await offered({ [`${ASSET}.zip`]: archive });
+    await box.expectRefusal('verification_failed', 'is damaged');
+  });
+
   test('names what the release has when nothing fits', async () => {
     const box = await offered({ [`${ASSET}.tar.zst`]: 'x' });
     await box.expectRefusal('not_found', `${ASSET}.tar.zst`);

@@ -69,6 +69,18 @@ test('a ZIP is taken as a Mac or a repository makes it', async () => {
   expect((await register('b')).id).toBe('second');
 });
 
+test('any skill of a ZIP can be chosen, though it lies in another or has a twin', async () => {
+  const files = {
+    'SKILL.md': skillText('whole'),
+    '.claude/skills/a/SKILL.md': skillText('twin'),
+    'skills/a/SKILL.md': skillText('part'),
+  };
+  const ids = [];
+  for (const folder of [undefined, '.', 'skills/a/', '.claude/skills/a'])
+    ids.push((await upload(ada, files, { folder })).id);
+  expect(ids).toEqual(['whole', 'whole', 'part', 'twin']);
+});
+
 test('a refused skill leaves the installed one and no scraps', async () => {
   const good = { 'SKILL.md': skillText('kept', 'The good one.') };
   await upload(bo, good);

@@ -8,11 +8,10 @@ import { Parser, type ReadEntry } from 'tar';
 import xz from 'xz-decompress';
 import yauzl from 'yauzl';
 import { BerthError, systemCode } from '../../core/errors.ts';
-import { LIMITS } from '../../core/limits.ts';
+import { bytesOf, modeOf, typeOf } from '../../core/zip-entry.ts';
 import { stemOf } from './assets.ts';
 import { checkUnpackedSize, TreeWriter } from './tree.ts';
 
-const [S_IFMT, S_IFLNK] = [0o170000, 0o120000];
 const DISK_FAULTS = ['ENOSPC', 'EDQUOT', 'EIO', 'EROFS', 'EACCES', 'EMFILE'];
 
 /** Unpacks a download into a new folder. Its format is judged by its content, since names mislead. */
@@ -98,13 +97,12 @@ async function readZip(file: string, tree: TreeWriter, signal: AbortSignal): Pro
   try {
     for await (const entry of zip.eachEntry()) {
       signal.throwIfAborted();
-      const mode = entry.externalFileAttributes >>> 16;
-      if (entry.fileName.endsWith('/')) tree.folder(entry.fileName);
-      else if ((mode & S_IFMT) === S_IFLNK && entry.uncompressedSize <= LIMITS.pathBytes) {
-        tree.link(entry.fileName, await text(await zip.openReadStreamPromise(entry)), 'symbolic');
-      } else {
-        tree.file(entry.fileName, mode);
-        for await (const chunk of await zip.openReadStreamPromise(entry)) tree.write(chunk);
+      const type = typeOf(entry);
+      if (type === 'directory') tree.folder(entry.fileName);
+      else if (type === 'symlink') tree.link(entry.fileName, await text(bytesOf(zip, entry)), 'symbolic');
+      else {
+        tree.file(entry.fileName, modeOf(entry));
+        for await (const chunk of bytesOf(zip, entry)) tree.write(chunk);
       }
     }
   } finally {
