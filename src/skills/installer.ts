@@ -3,7 +3,9 @@ import { posix } from 'node:path';
 import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Bytes } from '../files/backend.ts';
+import { at, isFault } from '../files/faults.ts';
 import type { Files } from '../files/files.ts';
+import { childOf, HOME } from '../namespace/paths.ts';
 import { type Bundle, bundleOfFolder } from './bundle.ts';
 import { type Catalog, noSuchSkill } from './catalog.ts';
 import { tooLarge } from './contents.ts';
@@ -67,7 +69,7 @@ export class Installer {
   async delete(id: string): Promise<void> {
     await this.#tree.change(id, async (before) => {
       if (!before.has(id)) throw noSuchSkill(id, [...before.keys()], ` in the scope ${this.#scope}`);
-      await this.#tree.shelf.remove(id);
+      await onShelf(id, () => this.#tree.shelf.remove(id));
     });
   }
 
@@ -107,12 +109,22 @@ export class Installer {
       if (!replaced && before.size >= LIMITS.skillsPerTree) {
         throw new BerthError('conflict', `This scope has ${LIMITS.skillsPerTree} skills. Delete some first.`);
       }
-      return work();
+      return onShelf(id, work);
     });
     const skill = (await this.#catalog()).find(this.#scope, id);
     if (!skill) throw new BerthError('conflict', 'The skill was deleted as soon as it was installed.');
     return { ...skill, replaced };
   }
+}
+
+function onShelf(id: string, work: () => Promise<void>): Promise<void> {
+  return at(childOf(HOME, id), () =>
+    work().catch((error: unknown) => {
+      if (!isFault(error, 'EPERM', 'EACCES')) throw error;
+      const advice = 'An admin can chown it, in the data folder, to the account that runs Berth.';
+      throw new BerthError('forbidden', `The folder of that skill is not Berth's to move. ${advice}`);
+    }),
+  );
 }
 
 async function* bounded(bytes: Bytes): AsyncGenerator<Uint8Array> {

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, lutimesSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { open, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { systemCode } from '../core/errors.ts';
 import { newId } from '../core/ids.ts';
 import { LIMITS } from '../core/limits.ts';
 
@@ -19,12 +20,12 @@ export class Shelf {
 
   /** Call this at start, before anything else uses the folder. */
   recover(): void {
-    for (const id of this.#names('ready')) this.#putIn(id);
-    rmSync(join(`${this.folder}.work`, 'scrap'), { recursive: true, force: true });
+    for (const id of this.#names('ready')) attempt(() => this.#putIn(id));
+    attempt(() => rmSync(join(`${this.folder}.work`, 'scrap'), { recursive: true, force: true }));
     const oldest = Date.now() - LIMITS.trashDays * 24 * 3600_000;
     for (const id of this.#names('previous')) {
       const kept = this.#at('previous', id);
-      if (lstatSync(kept).mtimeMs < oldest) rmSync(kept, { recursive: true });
+      if (lstatSync(kept).mtimeMs < oldest) attempt(() => rmSync(kept, { recursive: true }));
     }
   }
 
@@ -47,8 +48,17 @@ export class Shelf {
   }
 
   async put(id: string, whole: string): Promise<void> {
-    renameSync(whole, this.#at('ready', id));
-    this.#putIn(id);
+    const ready = this.#at('ready', id);
+    // One that the last start could not put in.
+    rmSync(ready, { recursive: true, force: true });
+    renameSync(whole, ready);
+    try {
+      this.#putIn(id);
+    } catch (error) {
+      // The caller hears that it failed, so the next start must not finish it.
+      renameSync(ready, whole);
+      throw error;
+    }
     await this.#flush();
   }
 
@@ -69,6 +79,8 @@ export class Shelf {
   }
 
   #takeOut(id: string): void {
+    // First, since it fails for a folder of somebody else's, and nothing is lost yet.
+    lutimesSync(join(this.folder, id), new Date(), new Date());
     const previous = this.#at('previous', id);
     if (this.hasPrevious(id)) {
       const older = this.#at('scrap', newId());
@@ -76,7 +88,6 @@ export class Shelf {
       // What this fails to erase goes at the next start.
       rm(older, { recursive: true, force: true }).catch(() => undefined);
     }
-    lutimesSync(join(this.folder, id), new Date(), new Date());
     renameSync(join(this.folder, id), previous);
   }
 
@@ -87,12 +98,22 @@ export class Shelf {
 
   #at(part: 'scrap' | 'ready' | 'previous', name: string): string {
     const parent = join(`${this.folder}.work`, part);
-    mkdirSync(parent, { recursive: true });
+    // Not recursive, or a late install would make the folder of a deleted user again.
+    for (const level of [dirname(parent), parent]) if (!existsSync(level)) mkdirSync(level);
     return join(parent, name);
   }
 
   #names(part: 'ready' | 'previous'): string[] {
     const parent = join(`${this.folder}.work`, part);
-    return existsSync(parent) ? readdirSync(parent) : [];
+    return lstatSync(parent, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(parent) : [];
+  }
+}
+
+/** What an admin copied in with sudo may be closed to Berth. It stays where it is, and Berth still starts. */
+function attempt(work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (!systemCode(error)) throw error;
   }
 }
