@@ -7,18 +7,25 @@ import os
 import re
 import site
 import sys
+import tomllib
 import warnings
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import program
 
 _FILE_BYTES = 1024 * 1024
 _NAMES = 200
+_REQUIREMENTS = 1000
+_DEBIAN_PYTHON = "/usr/lib/python3/dist-packages"
 _SKIPPED = {"node_modules", "site-packages", "__pycache__", "test", "tests"}
 _NODE_SUFFIXES = {".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"}
 # Each holds many packages, so the name alone says nothing.
 _NAMESPACES = {"azure", "google", "google.cloud"}
+
+# What a script says of itself for `uv run` (PEP 723).
+_INLINE = re.compile(r"^# /// script\n((?:#(?! ///).*\n)+)# ///$", re.MULTILINE)
 
 # Comments and strings are matched too, so that nothing inside them is taken for an import.
 _JAVASCRIPT = re.compile(
@@ -37,9 +44,10 @@ def main() -> None:
     python = {name for file in files if is_script(file, {".py"}, b"python") for name in python_imports(file)}
     wanted = sorted(n for n in python if n.split(".")[0] not in local | sys.stdlib_module_names)[:_NAMES]
     node = {name for file in files if is_script(file, _NODE_SUFFIXES, b"node") for name in node_imports(file)}
+    listed = list(islice(requirements(files), _REQUIREMENTS))
     see_site_packages()
     report = {
-        "requirements": [text(file) for file in files if file.name.lower() == "requirements.txt"][:10],
+        "requirements": listed,
         "package_json": [text(file) for file in files if file.name.lower() == "package.json"][:10],
         "python": [{"module": name, "found": can_import(name)} for name in wanted],
         "node": sorted(node)[:_NAMES],
@@ -72,6 +80,48 @@ def text(file: Path) -> str:
     data = file.read_bytes()
     # `pip freeze > requirements.txt` in PowerShell writes UTF-16.
     return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+
+
+def requirements(files: list[Path]) -> Iterator[dict[str, str]]:
+    for source, line in requirement_lines(files):
+        requirement, _, marker = re.sub(r"(^|\s)(#|--hash\b).*", "", line[:1000]).partition(";")
+        if requirement.strip() and applies_here(marker):
+            yield {"from": source, "text": requirement.strip()}
+
+
+def requirement_lines(files: list[Path]) -> Iterator[tuple[str, str]]:
+    for file in files:
+        name = file.name.lower()
+        if name == "requirements.txt":
+            yield from ((name, line) for line in re.sub(r"\\\r?\n", " ", text(file)).splitlines())
+        elif name == "pyproject.toml":
+            yield from ((name, line) for line in dependencies_in(text(file), "project"))
+        elif is_script(file, {".py"}, b"python") and (block := _INLINE.search(text(file).replace("\r", ""))):
+            yield from (("script", line) for line in dependencies_in(re.sub("(?m)^#", "", block[1])))
+
+
+def dependencies_in(toml: str, table: str | None = None) -> list[str]:
+    try:
+        document = tomllib.loads(toml)
+        listed = (document[table] if table else document)["dependencies"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return []  # The imports still give guesses.
+    return [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
+
+
+def applies_here(marker: str) -> bool:
+    """A requirement may be for another system, or for an older Python."""
+    if not marker.strip():
+        return True
+    sys.path.append(_DEBIAN_PYTHON)
+    try:
+        from packaging.markers import Marker  # type: ignore
+
+        return bool(Marker(marker).evaluate())
+    except (ValueError, LookupError, RecursionError):
+        return True
+    finally:
+        sys.path.pop()
 
 
 def python_imports(file: Path) -> Iterator[str]:

@@ -6,14 +6,14 @@ import { formatSpec, type PackageSpec, parseSpec } from '../packages/spec.ts';
 import { can } from '../policy/capabilities.ts';
 import type { Principal } from '../policy/principal.ts';
 import type { Computer } from '../runtime/computer.ts';
-import { declaredNeeds, keyOf, type Need, type Needs, scannedNeeds, scanSchema } from './needs.ts';
+import { declaredNeeds, isGuess, keyOf, type Need, type Needs, scannedNeeds, scanSchema } from './needs.ts';
 import { askScript } from './script.ts';
 import type { Found, Skill } from './skill.ts';
 
 export interface Dependency {
   spec: string;
   from: Need['from'];
-  /** Its name comes from an import, and may be somebody else's package. */
+  /** Its name is that of an import or a command, and may be somebody else's package. */
   guessed: boolean;
   installed: boolean;
 }
@@ -71,7 +71,7 @@ export async function dependenciesOf(
   const dependencies = needs.map(({ spec, from }) => ({
     spec: formatSpec(spec),
     from,
-    guessed: from === 'import',
+    guessed: isGuess({ from }),
     installed: !missing.has(keyOf(spec)),
   }));
   return { dependencies, added: allowed.map(formatSpec), problems };
@@ -94,7 +94,7 @@ function choose(needs: Need[], { install, confirm = [] }: Order): PackageSpec[] 
     );
   }
   return needs.flatMap(({ spec, from }) => {
-    if (from !== 'import') return install ? spec : [];
+    if (!isGuess({ from })) return install ? spec : [];
     return confirmed.find((each) => keyOf(each) === keyOf(spec)) ?? [];
   });
 }

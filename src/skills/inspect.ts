@@ -22,6 +22,7 @@ export async function inspect(
     name: '',
     description: '',
     deps: null,
+    hints: [],
     excludeDeps: [],
     problem: null,
     source: null,

@@ -3,6 +3,7 @@ import { decode, detectEncoding } from '../core/encoding.ts';
 import { BerthError } from '../core/errors.ts';
 import { lineOf, listOf, readFrontMatter } from '../core/front-matter.ts';
 import { LIMITS } from '../core/limits.ts';
+import { hintsIn } from './hints.ts';
 import type { Manifest } from './skill.ts';
 
 /** Enough for the longest front matter in any encoding. */
@@ -23,12 +24,14 @@ export function parseManifest(start: Buffer): Manifest {
   const metadata = new Map(Object.entries(Object(fields.get('metadata'))));
   const field = (key: string): unknown => fields.get(key) ?? metadata.get(key);
   const deps = field('deps');
-  return {
+  // A copy, since a slice of the file's text would keep all of that in memory.
+  return structuredClone({
     name: clip(lineOf(fields.get('name')), 200),
     description: clip(description, LIMITS.skillDescriptionCharacters),
     deps: deps ? listOf(deps) : null,
+    hints: hintsIn(metadata),
     excludeDeps: listOf(field('exclude_deps') ?? field('exclude-deps')),
-  };
+  });
 }
 
 /** The one among a folder's names that is its SKILL.md, in whatever case. */

@@ -1,15 +1,16 @@
 import { isBuiltin } from 'node:module';
 import { z } from 'zod';
-import { clip } from '../core/clip.ts';
 import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import { canonicalName, type PackageSpec, parseSpec } from '../packages/spec.ts';
 import { packageOfModule } from './import-names.ts';
-import type { Manifest } from './skill.ts';
+import type { Hint, Manifest } from './skill.ts';
 
 /** What runtime-image/guest/skill_scan.py finds. */
 export const scanSchema = z.object({
-  requirements: z.array(z.string()).max(10),
+  requirements: z
+    .array(z.object({ from: z.enum(['requirements.txt', 'pyproject.toml', 'script']), text: z.string() }))
+    .max(1000),
   package_json: z.array(z.string()).max(10),
   python: z.array(z.object({ module: z.string(), found: z.boolean() })).max(200),
   node: z.array(z.string()).max(200),
@@ -20,8 +21,7 @@ export type Scan = z.output<typeof scanSchema>;
 
 export interface Need {
   spec: PackageSpec;
-  /** `import` is a guess from the name of a module. */
-  from: 'deps' | 'requirements.txt' | 'package.json' | 'import';
+  from: Scan['requirements'][number]['from'] | Hint['from'] | 'deps' | 'package.json' | 'import';
   /** Of a Python import: whether it works, whichever package brought it. */
   works?: boolean;
 }
@@ -34,16 +34,24 @@ export interface Needs {
 
 type Entry = Omit<Need, 'spec'> & { text: string };
 
+/** The name of a module or of a command, which may be that of anybody's package. */
+export function isGuess({ from }: Pick<Need, 'from'>): boolean {
+  return from === 'import' || from === 'command';
+}
+
 export function declaredNeeds(deps: string[]): Needs {
   return parse(deps.map((text) => ({ text, from: 'deps' })));
 }
 
 /** For a skill with no `deps:`. The first mention of a package holds, so a listed pin beats a guess. */
-export function scannedNeeds(scan: Scan, { excludeDeps }: Pick<Manifest, 'excludeDeps'>): Needs {
+export function scannedNeeds(
+  scan: Scan,
+  { hints, excludeDeps }: Pick<Manifest, 'hints' | 'excludeDeps'>,
+): Needs {
   const problems: string[] = [];
   const excluded = new Set(excludeDeps.flatMap(namesOf));
   const listed = [
-    ...scan.requirements.flatMap(requirementsIn),
+    ...scan.requirements.map(({ from, text }) => ({ from, text: `pip:${text}` })),
     ...scan.package_json.flatMap((text) => dependenciesIn(text, problems)),
   ];
   const python = scan.python
@@ -59,7 +67,7 @@ export function scannedNeeds(scan: Scan, { excludeDeps }: Pick<Manifest, 'exclud
     .filter((name) => !isBuiltin(name) && !name.includes(':'))
     .map((name): Entry => ({ text: `npm:${name}`, from: 'import' }));
 
-  const all = parse([...listed, ...python, ...node]);
+  const all = parse([...listed, ...hints, ...python, ...node]);
   const bundled = new Set(scan.bundled.map((name) => `npm:${name}`));
   return {
     needs: all.needs.filter(({ spec }) => !excluded.has(keyOf(spec)) && !bundled.has(keyOf(spec))),
@@ -74,15 +82,16 @@ export function keyOf({ kind, name }: PackageSpec): string {
 function parse(entries: Entry[]): Needs {
   const needs = new Map<string, Need>();
   const problems: string[] = [];
-  for (const { text, ...need } of entries) {
+  for (const [index, { text, ...need }] of entries.entries()) {
     try {
       const spec = parseSpec(text);
       if (!needs.has(keyOf(spec))) needs.set(keyOf(spec), { ...need, spec });
     } catch (error) {
       if (!(error instanceof BerthError)) throw error;
-      if (need.from !== 'import' && problems.length < 20) problems.push(`${need.from}: ${error.message}`);
+      if (!isGuess(need) && problems.length < 20) problems.push(`${need.from}: ${error.message}`);
     }
-    if (needs.size > LIMITS.skillDependencies) {
+    // Bad and repeated entries count too, more leniently.
+    if (Math.max(needs.size, index / 10) > LIMITS.skillDependencies) {
       throw new BerthError(
         'too_large',
         `The skill names over ${LIMITS.skillDependencies} packages. Use a venv.`,
@@ -94,22 +103,8 @@ function parse(entries: Entry[]): Needs {
 
 /** A bare name leaves out a package of any kind. */
 function namesOf(excluded: string): string[] {
-  const spellings = excluded.includes(':') ? [excluded] : [`pip:${excluded}`, `npm:${excluded}`];
+  const spellings = excluded.includes(':') ? [excluded] : [`pip:${excluded}`, `npm:${excluded}`, excluded];
   return parse(spellings.map((text) => ({ text, from: 'import' }))).needs.map(({ spec }) => keyOf(spec));
-}
-
-function requirementsIn(file: string): Entry[] {
-  return file
-    .replace(/\\\r?\n/g, ' ')
-    .split(/[\r\n]+/)
-    .flatMap((line) => {
-      const [requirement = '', marker = ''] = clip(line, 1000)
-        .replace(/(^|\s)(#|--hash\b).*/, '')
-        .split(';');
-      const isForElsewhere = /(sys_platform|platform_system|os_name) *== *.(win|darwin|nt)/i.test(marker);
-      const text = requirement.trim();
-      return text && !isForElsewhere ? [{ text: `pip:${text}`, from: 'requirements.txt' }] : [];
-    });
 }
 
 const packageJsonSchema = z.object({ dependencies: z.record(z.string(), z.string()).default({}) });

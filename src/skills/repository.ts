@@ -16,7 +16,8 @@ export interface Wanted {
 
 type Origin = Omit<Source, 'commit'>;
 
-const PROTOCOLS = ['https:', 'http:', 'git:', 'ssh:', 'file:'];
+// Not file:, by which git would read a folder that a rule denies.
+const PROTOCOLS = ['https:', 'http:', 'git:', 'ssh:'];
 /** A page of a folder or a file, on GitHub or on a GitLab. */
 const PAGE =
   /^(https:\/\/github\.com\/[^/]+\/[^/]+|https?:\/\/.+?(?=\/-\/))(?:\/-)?\/(tree|blob)\/([^/]+)\/?(.*)$/;

@@ -18,12 +18,19 @@ export const sourceSchema = z.object({
 });
 export type Source = z.output<typeof sourceSchema>;
 
+/** What a skill for another product says that it needs. */
+export interface Hint {
+  text: string;
+  from: 'metadata' | 'command';
+}
+
 export interface Manifest {
   /** Empty if the author left it to the folder. */
   name: string;
   description: string;
   /** Null if the author declared none, which differs from an empty list. */
   deps: string[] | null;
+  hints: Hint[];
   excludeDeps: string[];
 }
 

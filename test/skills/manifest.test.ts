@@ -113,3 +113,17 @@ test('aliases and long keys cannot multiply a field', () => {
   const { deps } = parse(`description: x\ndeps: {${'k'.repeat(1000)}: [${'x,'.repeat(7000)}]}`);
   expect(deps.join('').length).toBeLessThan(40_000);
 });
+
+test("reads another product's commands and the ways to install them", () => {
+  const install = [
+    { kind: 'brew', formula: 'ask', bins: ['ask'] },
+    { kind: 'node', package: '@acme/ask', bins: ['ask'] },
+    { kind: 'uv', package: 'ask', bins: ['ask'] },
+    'nonsense',
+  ];
+  const metadata = JSON.stringify({ by: 'x', openclaw: { requires: { bins: ['ask', 'jq'] }, install } });
+  expect(parse(`description: x\nmetadata: ${metadata}`).hints).toEqual([
+    { text: 'npm:@acme/ask', from: 'metadata' },
+    { text: 'system:jq', from: 'command' },
+  ]);
+});

@@ -111,17 +111,19 @@ test('declared dependencies keep their pins, and a bad one is reported', () => {
   expect(problems).toEqual([expect.stringContaining('brew:jq'), expect.stringContaining('pip:a;b')]);
 });
 
+test('a flood of bad entries is refused', () => {
+  expect(() => declaredNeeds(Array(100_000).fill('-'))).toThrow('over 200 packages');
+});
+
 test('listed packages come before guesses, and excluded and bundled ones are left out', () => {
   const scan = {
-    requirements: [
-      '# x\r\nPillow>=10 \\\r\n  --hash=sha256:0\r\npywin32; sys_platform == "win32"\r\n-e .\r\n',
-    ],
+    requirements: ['Pillow>=10', '-e .'].map((text) => ({ from: 'requirements.txt', text })),
     package_json: ['{"dependencies": {"left-pad": "^1.3", "brought": "1"}, "devDependencies": {"x": "1"}}'],
     python: ['PIL', 'cv2', 'yaml', 'my_helper'].map((module) => ({ module, found: false })),
     node: ['fs', 'node:test', 'left-pad', '@scope/name', '@/alias'],
     bundled: ['brought'],
   };
-  const { needs, problems } = scannedNeeds(scan, { excludeDeps: ['pip:my_helper', 'yaml'] });
+  const { needs, problems } = scannedNeeds(scan, { hints: [], excludeDeps: ['pip:my_helper', 'yaml'] });
   expect(needs.map(({ spec, from }) => `${formatSpec(spec)} ${from}`)).toEqual([
     'pip:pillow>=10 requirements.txt',
     'npm:left-pad@^1.3 package.json',
@@ -144,6 +146,7 @@ test.each([
 
 test.each([
   { url: 'ext::sh -c id' },
+  { url: 'file:///root/shared/x' },
   { url: '--upload-pack=id' },
   { url: 'https://token@git.example/r' },
   { url: 'o/r', ref: '--all' },
