@@ -12,7 +12,7 @@ import type { Principal, User } from '../policy/principal.ts';
 import type { Computer } from '../runtime/computer.ts';
 import type { Projects } from '../sharing/projects.ts';
 import type { Skill } from '../skills/skill.ts';
-import type { Skills } from '../skills/skills.ts';
+import type { InProject, Skills } from '../skills/skills.ts';
 import type { Pipeline } from '../tools/pipeline.ts';
 import type { Agents } from './agents.ts';
 import { CommandHints, commandHint } from './command-hint.ts';
@@ -77,7 +77,8 @@ export class Prompts {
       surface,
       commands:
         request.execute_cmd !== false && this.#parts.pipeline.offers(principal, 'execute_cmd', surface),
-      project: request.project === undefined ? undefined : await this.#project(user, request.project),
+      project:
+        request.project === undefined ? undefined : await this.#project(user, surface, request.project),
     };
     // No watcher sees a project's skills, so what they would print is part of the key.
     const project = turn.project && digest({ [turn.project.path]: skillsIndex(turn.project.skills) });
@@ -99,7 +100,7 @@ export class Prompts {
   }
 
   async #build({ user, agent, surface, commands, project }: Turn): Promise<Prefix> {
-    const { agents, skills, policy, computerOf } = this.#parts;
+    const { agents, policy, computerOf } = this.#parts;
     requireAgent(policy.groupOf(user), agent);
     const { template, tools } = agents.get(agent);
     const hasCommands = commands && (tools?.includes('execute_cmd') ?? true);
@@ -110,7 +111,7 @@ export class Prompts {
       fill(template, {
         USER: () => user.username,
         FOLDERS: () => foldersIndex(files.view()) + place,
-        SKILLS_LIST: async () => skillsIndex(project?.skills ?? (await skills.catalog(user)).list()),
+        SKILLS_LIST: async () => skillsIndex(project?.skills ?? (await this.#skills(user, surface))),
         SANDBOX_COMMANDS: async () =>
           hasCommands ? commandHint(await this.#hints.read(computerOf(user.id))) : '',
         MEMORY: async () =>
@@ -120,12 +121,18 @@ export class Prompts {
     return { text, json: Buffer.from(JSON.stringify(text)) };
   }
 
-  #project(user: User, reference: string): Promise<Turn['project']> {
+  #project(user: User, surface: Surface, reference: string): Promise<Turn['project']> {
     const { path } = this.#parts.projects.at(user, reference);
     return this.#withFiles(user, async (files) => ({
       path,
-      skills: (await this.#parts.skills.catalog(user, { files, path })).list(),
+      skills: await this.#skills(user, surface, { files, path }),
     }));
+  }
+
+  async #skills(user: User, surface: Surface, within?: InProject): Promise<Skill[]> {
+    const { skills, policy } = this.#parts;
+    const catalog = await skills.catalog(user, within);
+    return catalog.without((path) => !policy.mayRead(user, path, surface)).list();
   }
 
   /** Several requests may wait for one build, so it does not end when one of them leaves. */

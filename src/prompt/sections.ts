@@ -1,5 +1,6 @@
 import { clip } from '../core/clip.ts';
 import { LIMITS } from '../core/limits.ts';
+import { oneLine } from '../core/one-line.ts';
 import { shown } from '../namespace/paths.ts';
 import type { View } from '../namespace/view.ts';
 import type { Skill } from '../skills/skill.ts';
@@ -70,8 +71,4 @@ function within(budget: number, lines: string[], more: (left: number) => string)
     return room < 0;
   });
   return cut < 0 ? lines.join('\n') : `${lines.slice(0, cut).join('\n')}\n\n${more(lines.length - cut)}`;
-}
-
-function oneLine(path: string): string {
-  return /[\p{Cc}\u2028\u2029]/u.test(path) ? JSON.stringify(path).replace(/[\u2028\u2029]/g, ' ') : path;
 }

@@ -11,7 +11,7 @@ export type Template = (string | { placeholder: Placeholder })[];
 /** Gives the text of a file in agents/common, or undefined if there is none. */
 export type ReadCommon = (name: string) => string | undefined;
 
-const COMMENT = /(<!--[^<>]*-->)/;
+const COMMENT = /(<!--(?:(?!<!--).)*?-->)/s;
 const MOST_INCLUDES = 200;
 
 /** Resolves includes and finds the placeholders. Any other comment is for the file's human readers, and goes. */
@@ -43,6 +43,7 @@ export function compile(text: string, readCommon: ReadCommon): Template {
     expand(source.trim(), [...trail, path]);
   }
 
+  if (!text.trim()) throw broken(['AGENT.md'], 'It has no instructions. Write them below the front matter.');
   expand(text, ['AGENT.md']);
   return template;
 }

@@ -1,5 +1,6 @@
 import { BerthError } from '../core/errors.ts';
 import { suggest } from '../core/validate.ts';
+import { HOME } from '../namespace/paths.ts';
 import { rank } from './ranking.ts';
 import type { Found, Skill, SkillScope } from './skill.ts';
 import type { Inventory } from './tree.ts';
@@ -14,15 +15,23 @@ export interface Layer {
 /** The skills that one user has at one moment. A working skill hides those of its id in the later layers. */
 export class Catalog {
   readonly #layers: Layer[];
+  readonly #hides: (path: string) => boolean;
 
-  constructor(layers: Layer[]) {
+  constructor(layers: Layer[], hides: (path: string) => boolean = () => false) {
     this.#layers = layers;
+    this.#hides = hides;
+  }
+
+  /** Leaves out the skills whose SKILL.md a rule denies. They shadow nothing, since nobody could use them. */
+  without(hides: (path: string) => boolean): Catalog {
+    return new Catalog(this.#layers, hides);
   }
 
   /** All of them, broken and shadowed too, by priority and then by id. */
   list(): Skill[] {
     return this.#layers.flatMap((layer) =>
       [...layer.inventory.values()]
+        .filter(({ id }) => this.#in(layer, id))
         .sort((a, b) => (a.id < b.id ? -1 : 1))
         .map((found) => this.#describe(layer, found)),
     );
@@ -39,12 +48,12 @@ export class Catalog {
 
   /** The skill in use under this id. */
   get(id: string): { skill: Skill; found: Found } {
-    const layer = this.#winner(id) ?? this.#layers.find(({ inventory }) => inventory.has(id));
+    const layer = this.#winner(id) ?? this.#layers.find((each) => this.#in(each, id));
     const found = layer?.inventory.get(id);
     if (!layer || !found) {
       throw noSuchSkill(
         id,
-        this.#layers.flatMap(({ inventory }) => [...inventory.keys()]),
+        this.list().map((skill) => skill.id),
       );
     }
     if (found.problem) throw new BerthError('invalid_input', `That skill is broken. ${found.problem}`);
@@ -75,7 +84,12 @@ export class Catalog {
   }
 
   #winner(id: string): Layer | undefined {
-    return this.#layers.find(({ inventory }) => inventory.get(id)?.problem === null);
+    return this.#layers.find((layer) => this.#in(layer, id)?.problem === null);
+  }
+
+  #in({ path, inventory }: Layer, id: string): Found | undefined {
+    const found = inventory.get(id);
+    return found && !this.#hides(`${HOME}/${path}/${id}/${found.file}`) ? found : undefined;
   }
 }
 

@@ -16,17 +16,7 @@ export async function inspect(
   reach: (...names: string[]) => Promise<Place>,
   check?: (folder: Place) => Promise<unknown>,
 ): Promise<Found> {
-  const found: Found = {
-    id,
-    file: 'SKILL.md',
-    name: '',
-    description: '',
-    deps: null,
-    hints: [],
-    excludeDeps: [],
-    problem: null,
-    source: null,
-  };
+  const found = unread(id);
   try {
     const folder = await reach();
     const names = (await at(folder.path, () => folder.backend.list(folder.segments))).map(({ name }) => name);
@@ -40,6 +30,11 @@ export async function inspect(
     if (!(error instanceof BerthError) || error.code === 'cancelled') throw error;
     return { ...found, problem: error.message };
   }
+}
+
+export function unread(id: string): Found {
+  const manifest = { name: '', description: '', deps: null, hints: [], excludeDeps: [] };
+  return { ...manifest, id, file: 'SKILL.md', problem: null, source: null };
 }
 
 /** Another product may use a file of this name in its own way. */

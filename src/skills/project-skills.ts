@@ -3,7 +3,7 @@ import { LIMITS } from '../core/limits.ts';
 import { at } from '../files/faults.ts';
 import type { Existing, Files } from '../files/files.ts';
 import { childOf, quoted } from '../namespace/paths.ts';
-import { inspect } from './inspect.ts';
+import { inspect, unread } from './inspect.ts';
 import type { Found } from './skill.ts';
 import type { Inventory } from './tree.ts';
 
@@ -27,13 +27,13 @@ export async function projectSkills(files: Files, project: Existing): Promise<In
 
   const ids = (await at(top.path, () => top.backend.list(top.segments)))
     .filter(({ name, type }) => !name.startsWith('.') && (type === 'directory' || type === 'symlink'))
-    .map(({ name }) => name);
-  if (ids.length > LIMITS.projectSkills) {
-    throw new BerthError(
-      'too_large',
-      `${quoted(top.path)} has over ${LIMITS.projectSkills} skills. Remove some.`,
-    );
+    .map(({ name }) => name)
+    .sort();
+  // Not an error, by which one member could take the prompt from all the others.
+  const surplus = `The project has over ${LIMITS.projectSkills} skills, so this one is not read. Remove some.`;
+  for (const [index, id] of ids.entries()) {
+    const read = (): Promise<Found> => inspect(id, (...names) => reach(id, ...names));
+    skills.set(id, index < LIMITS.projectSkills ? await read() : { ...unread(id), problem: surplus });
   }
-  for (const id of ids) skills.set(id, await inspect(id, (...names) => reach(id, ...names)));
   return skills;
 }

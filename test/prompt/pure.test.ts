@@ -7,7 +7,10 @@ import { fenced, skillsIndex } from '../../src/prompt/sections.ts';
 import { compile, fill } from '../../src/prompt/template.ts';
 
 test('includes nest, and a value is never expanded', async () => {
-  const common = { 'a.md': 'A <!-- INCLUDE: b.md -->', 'b.md': '<!--MEMORY--><!-- a remark -->' };
+  const common = {
+    'a.md': 'A <!-- INCLUDE: b.md -->',
+    'b.md': '<!--MEMORY--><!-- a <b>\nremark -> gone -->',
+  };
   const template = compile(
     '<!-- include common/a.md --> <!-- USER --> <!-- INCLUDE: b.md -->',
     (name) => common[name],
@@ -19,6 +22,7 @@ test('includes nest, and a value is never expanded', async () => {
 test.each([
   ['<!-- INCLUDE: a.md -->', 'cycle: AGENT.md → common/a.md → common/b.md → common/a.md'],
   ['<!-- INCLUDE: ../a.md -->', 'does not exist'],
+  [' \n', 'no instructions'],
   ['<!-- SKILL_LIST -->', 'did you mean SKILLS_LIST?'],
   ['<!-- INCLUDE: 1.md -->', 'grows past'],
 ])('refuses %s', (text, reason) => {

@@ -50,6 +50,30 @@ test("a project's prompt has its skills, and follows their changes", async () =>
   expect(await prefixOf(ada)).not.toContain('wood/SKILL.md');
 });
 
+test("too many skills in a project cost nobody's prompt, and an odd name keeps to its line", async () => {
+  const ada = await berth.addUser();
+  const { path: project } = await ada.client.projects.create({ name: 'Heap' });
+  await ada.put(`${project}/.agents/skills/a\u2028- b/SKILL.md`, skillText('odd'));
+  await ada.sh(`cd ${project}/.agents/skills; mkdir z{001..200}`);
+  const { text } = await ada.client.tools.call('list_items', { type: 'skills', project });
+  expect((await prefixOf(ada, { project })) + text).toMatch(/^[^\u2028]*Broken skills: 200[^\u2028]*$/);
+  await expect(ada.tool('skill_deps', { id: 'z200', project })).rejects.toThrow('over 200 skills');
+});
+
+test('a skill that a rule denies is in no prompt, listing or search', async () => {
+  const [ada, bo] = [await berth.addUser(), await berth.addUser()];
+  await berth.admin.skills.upload(await zipOf({ 'SKILL.md': skillText('payroll') }), { scope: 'global' });
+  await berth.admin.groups.put('unpaid', { rules: [{ effect: 'deny', path: 'skills/shared/payroll' }] });
+  await berth.admin.users.update(ada.name, { group: 'unpaid' });
+  const sightings = async (member) =>
+    [
+      await prefixOf(member),
+      await member.tool('list_items', { type: 'skills' }),
+      await member.tool('skill_search', { query: 'payroll' }),
+    ].filter((reply) => JSON.stringify(reply).includes('payroll')).length;
+  expect([await sightings(ada), await sightings(bo)]).toEqual([0, 3]);
+});
+
 test('the command hint is true of this computer, and only there with execute_cmd', async () => {
   const ada = await berth.addUser();
   expect(await prefixOf(ada)).toMatch(/- Languages: python3, pip\n- Code: git, rg\n.*partial/s);
