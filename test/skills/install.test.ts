@@ -226,8 +226,11 @@ test('the command line adds a folder for everybody, lists, finds and removes it'
     /recipes +global +ready/,
   );
   expect((await berth.cli(['skill', 'list'])).stdout).toContain('Cooks goulash.');
-  await berth.cli(['skill', 'rm', 'recipes', '-g']);
+  await berth.cli(['skill', 'rm', 'recipes', '-g'], { env: { BERTH_USER: 'bo' } });
   expect((await berth.cli(['skill', 'list'])).stdout).not.toContain('goulash');
+  const complaint = async (...words) => (await berth.cli(['skill', 'add', ...words, '-g'])).stderr;
+  expect(await complaint(folder, '--folder', 'absent')).toContain('has no folder absent');
+  expect(await complaint('git://127.0.0.1/kit')).toContain('clone it yourself');
   expect(await berth.cli(['skill', 'add', 'no/such', '-u', 'bo'])).toMatchObject({
     exitCode: 1,
     stderr: expect.stringContaining('not exist'),

@@ -1,13 +1,13 @@
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { Client } from '../../client/index.ts';
+import { ApiError, type Client } from '../../client/index.ts';
 import { clip } from '../../core/clip.ts';
 import { BerthError } from '../../core/errors.ts';
 import { newId } from '../../core/ids.ts';
 import type { Installed } from '../../skills/installer.ts';
 import type { Skill, WritableScope } from '../../skills/skill.ts';
-import { connectAsUser, userOption } from '../connect.ts';
+import { connect, connectAsUser, userOption } from '../connect.ts';
 import { printable, show, table } from '../output.ts';
 
 interface AddOptions {
@@ -16,11 +16,12 @@ interface AddOptions {
   ref?: string;
 }
 
-const GLOBAL = ['-g, --global', 'for everybody; needs an admin key and no --user'] as const;
+const GLOBAL = ['-g, --global', 'for everybody; needs an admin key'] as const;
 
 export function addSkillCommands(program: Command): void {
   const skill = program.command('skill').description('install and manage skills').addOption(userOption());
-  const api = (): Client => connectAsUser(skill);
+  // Acting for somebody drops the admin's rights, and BERTH_USER may be set for other commands.
+  const api = (options?: AddOptions): Client => (options?.global ? connect(skill) : connectAsUser(skill));
 
   skill
     .command('list')
@@ -46,7 +47,7 @@ export function addSkillCommands(program: Command): void {
     .option('--folder <path>', "the skill's folder, in a source that has several")
     .option('--ref <ref>', 'a branch, a tag or a commit')
     .action(async (source: string, options: AddOptions) => {
-      const added = await (existsSync(source) ? upload : fetchAndRegister)(api(), source, options);
+      const added = await (existsSync(source) ? upload : fetchAndRegister)(api(options), source, options);
       const next = `\`berth skill deps ${added.id} --user <name>\` checks the packages that it needs.`;
       show(skill, added, `${added.replaced ? 'Replaced' : 'Installed'} ${added.path}. ${next}`);
     });
@@ -67,7 +68,7 @@ export function addSkillCommands(program: Command): void {
     .description('remove a skill')
     .option(...GLOBAL)
     .action(async (id: string, options: AddOptions) => {
-      const result = await api().skills.delete(scopeOf(options), id);
+      const result = await api(options).skills.delete(scopeOf(options), id);
       show(skill, result, `Deleted ${printable(id)}. \`berth skill restore\` brings it back.`);
     });
 
@@ -76,7 +77,7 @@ export function addSkillCommands(program: Command): void {
     .description('bring back the version that was last replaced or deleted')
     .option(...GLOBAL)
     .action(async (id: string, options: AddOptions) => {
-      const restored = await api().skills.restore(scopeOf(options), id);
+      const restored = await api(options).skills.restore(scopeOf(options), id);
       show(skill, restored, `Restored ${printable(restored.path)}.`);
     });
 }
@@ -93,6 +94,9 @@ async function upload(client: Client, source: string, options: AddOptions): Prom
   }
   const { zipFolder } = await import('../zip-folder.ts');
   const folder = join(path, options.folder ?? '');
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new BerthError('not_found', `${source} has no folder ${options.folder}.`);
+  }
   return client.skills.upload(await zipFolder(folder), { scope, name: basename(folder) });
 }
 
@@ -108,6 +112,13 @@ async function fetchAndRegister({ tools }: Client, url: string, options: AddOpti
   try {
     await tools.call('fetch_repo', { url, ref: options.ref, path: options.folder, to });
     return (await tools.call('skill_register', { scope: scopeOf(options), path: to })).data;
+  } catch (error) {
+    if (!options.global || !(error instanceof ApiError && error.code === 'forbidden')) throw error;
+    const advice = "Use an admin's personal key, or clone it yourself and add that folder.";
+    throw new BerthError(
+      'forbidden',
+      `A skill for everybody is fetched in an admin's own computer. ${advice}`,
+    );
   } finally {
     await tools.call('delete_file', { path: dirname(to), recursive: true }).catch(() => undefined);
   }
