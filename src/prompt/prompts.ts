@@ -110,7 +110,8 @@ export class Prompts {
     const text = await this.#withFiles(user, (files) =>
       fill(template, {
         USER: () => user.username,
-        FOLDERS: () => foldersIndex(files.view()) + place,
+        FOLDERS: () =>
+          foldersIndex(files.view().filter(({ at }) => policy.mayRead(user, at, surface))) + place,
         SKILLS_LIST: async () => skillsIndex(project?.skills ?? (await this.#skills(user, surface))),
         SANDBOX_COMMANDS: async () =>
           hasCommands ? commandHint(await this.#hints.read(computerOf(user.id))) : '',
