@@ -1,16 +1,20 @@
 import type { DataFolder } from '../core/data-folder.ts';
+import { BerthError } from '../core/errors.ts';
 import type { Owner } from '../core/owner.ts';
 import { makeUserFolders } from '../files/mount-points.ts';
 import type { Groups } from '../policy/groups.ts';
-import type { User } from '../policy/principal.ts';
+import type { Principal, User } from '../policy/principal.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { AccessChanges, Pending } from '../sharing/access-changes.ts';
 import { asAffected } from '../sharing/parts.ts';
 import type { Projects } from '../sharing/projects.ts';
 import { SHARED_MEMORY_ID, type Space, type Spaces } from '../sharing/spaces.ts';
+import type { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
 import type { Discards } from '../store/discards.ts';
 import type { Keys } from './keys.ts';
+import type { SignIns } from './sign-ins.ts';
+import { doneBy } from './trail.ts';
 import type { NewAccount, Users } from './users.ts';
 
 export type UserChange = Partial<Pick<User, 'username' | 'role' | 'group' | 'active'>>;
@@ -21,6 +25,8 @@ interface Parts {
   owner: Owner;
   users: Users;
   keys: Keys;
+  signIns: SignIns;
+  audit: Audit;
   groups: Groups;
   runtime: Runtime;
   spaces: Spaces;
@@ -41,7 +47,7 @@ export class Accounts {
   }
 
   /** Returns at once. The computer is made in the background, and a first command waits for it. */
-  create(account: NewAccount): User {
+  create(account: NewAccount, caller?: Principal): User {
     const { db, data, owner, users, groups, spaces, runtime } = this.#parts;
     if (account.group !== undefined) groups.get(account.group);
     const user = db.transaction(() => {
@@ -50,35 +56,66 @@ export class Accounts {
       makeUserFolders(data, made.id, owner);
       return made;
     })();
+    const details = {
+      role: user.role,
+      group: user.group,
+      app: account.madeByApp,
+      with_password: Boolean(account.passwordHash),
+    };
+    this.#parts.audit.record('security.user_created', doneBy(caller, user, details));
     void runtime.computer(user.id).heal();
     return user;
   }
 
-  async update(username: string, change: UserChange): Promise<User & { pending: Pending[] }> {
-    const { users, keys, groups, runtime, projects, changes } = this.#parts;
+  async update(
+    username: string,
+    change: UserChange,
+    caller: Principal,
+  ): Promise<User & { pending: Pending[] }> {
+    const { users, keys, signIns, audit, groups, runtime, projects, changes } = this.#parts;
     if (change.group !== undefined) groups.get(change.group);
     const before = users.get(username);
     const after = { ...before, ...change };
+    if (after.role !== 'admin' || !after.active) this.#keepLastAdmin(before);
     const pending = await changes.commit([...projects.collaborators(after.id), asAffected(after)], () => {
       users.update(after);
       if (before.group !== after.group) this.#parts.onNewRules(after.id);
       if (before.role === 'admin' && after.role !== 'admin') keys.dropAdminScopes(after.id);
+      if (!after.active) signIns.endAll(after.id);
+      audit.record('security.user_changed', doneBy(caller, after, differences(before, after)));
     });
     if (after.active && !before.active) void runtime.computer(after.id).heal();
     return { ...after, pending };
   }
 
-  async delete(username: string): Promise<{ pending: Pending[] }> {
-    const { users, projects, changes, discards, release } = this.#parts;
+  async delete(username: string, caller: Principal): Promise<{ pending: Pending[] }> {
+    const { users, audit, projects, changes, discards, release } = this.#parts;
     const user = users.get(username);
+    this.#keepLastAdmin(user);
     let abandoned: Space[] = [];
     const pending = await changes.commit([asAffected(user), ...projects.collaborators(user.id)], () => {
       abandoned = projects.bequeath(user.id);
       users.delete(user.id);
       discards.mark('user', { id: user.id, name: user.username });
+      audit.record('security.user_deleted', doneBy(caller, user));
     });
     release(user.id);
     discards.finish([user, ...abandoned].map(({ id }) => id));
     return { pending };
   }
+
+  /** No await may come between this and the change, or two admins could remove each other. */
+  #keepLastAdmin({ id, username }: User): void {
+    const admins = this.#parts.users.activeAdmins();
+    if (admins.length === 1 && admins[0]?.id === id) {
+      throw new BerthError('conflict', `${username} is the last admin. Make somebody else an admin first.`);
+    }
+  }
+}
+
+function differences(before: User, after: User): Record<string, string> {
+  const changed = (['username', 'role', 'group', 'active'] as const).filter(
+    (field) => before[field] !== after[field],
+  );
+  return Object.fromEntries(changed.map((field) => [field, `${before[field]} → ${after[field]}`]));
 }

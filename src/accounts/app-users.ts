@@ -2,6 +2,7 @@ import { BerthError } from '../core/errors.ts';
 import { newId } from '../core/ids.ts';
 import { LIMITS } from '../core/limits.ts';
 import { usernameSchema } from '../core/names.ts';
+import { DEFAULT_GROUP } from '../policy/group.ts';
 import type { User } from '../policy/principal.ts';
 import type { Database } from '../store/database.ts';
 import type { Accounts } from './accounts.ts';
@@ -17,6 +18,16 @@ interface Parts {
 // Everybody for whom an app sent such a thing would share one home.
 const UNFILLED = /^(\{\{.*\}\}|\$\{.*\}|undefined|null|None)$/;
 
+/** What an app's user will be, once their first call is allowed. */
+export const NEWCOMER: User = {
+  id: '',
+  username: '',
+  role: 'operator',
+  group: DEFAULT_GROUP,
+  active: true,
+  created_at: '',
+};
+
 /** The accounts of other apps' users, matched by the app's whole id and never by a name made from it. */
 export class AppUsers {
   readonly #parts: Parts;
@@ -29,7 +40,7 @@ export class AppUsers {
       .pluck();
   }
 
-  findOrCreate(app: string, externalId: string): User {
+  find(app: string, externalId: string): User | undefined {
     if (!externalId || externalId.length > LIMITS.appUserIdLength || UNFILLED.test(externalId)) {
       throw new BerthError(
         'invalid_input',
@@ -38,7 +49,11 @@ export class AppUsers {
       );
     }
     const id = this.#lookUp.get(app, externalId);
-    return (id && this.#parts.users.byId(id)) || this.#create(app, externalId);
+    return id === undefined ? undefined : this.#parts.users.byId(id);
+  }
+
+  findOrCreate(app: string, externalId: string): User {
+    return this.find(app, externalId) ?? this.#create(app, externalId);
   }
 
   #create(app: string, externalId: string): User {
@@ -52,7 +67,7 @@ export class AppUsers {
     return db.transaction(() => {
       const user = accounts.create({
         username: this.#freeName(externalId),
-        role: 'operator',
+        role: NEWCOMER.role,
         madeByApp: app,
       });
       db.prepare('INSERT INTO app_users VALUES (?, ?, ?)').run(app, externalId, user.id);

@@ -1,11 +1,15 @@
 import { BerthError } from '../core/errors.ts';
+import { timestamp } from '../core/time.ts';
 import type { Principal, User } from '../policy/principal.ts';
-import type { AppUsers } from './app-users.ts';
-import type { Grant, Keys } from './keys.ts';
+import { type AppUsers, NEWCOMER } from './app-users.ts';
+import type { Keys } from './keys.ts';
+import type { SignIns } from './sign-ins.ts';
 import type { Users } from './users.ts';
 
 export interface Credentials {
   key: string | undefined;
+  /** A sign-in's token. It counts only without a key. */
+  cookie: string | undefined;
   /** From X-Berth-User. */
   username: string | undefined;
   /** From X-User-Id. */
@@ -13,79 +17,109 @@ export interface Credentials {
 }
 
 export interface Caller {
+  /** For an app's user who has no account yet, a stand-in that is good only for deciding what they may do. */
   principal: Principal;
-  /** The same caller as of now. It throws if the key was revoked or an account closed, and makes no account. */
+  /** The same caller as of now, with their account made. It throws if a key, a sign-in or an account has ended. */
   again(): Principal;
 }
 
 export type Authenticate = (credentials: Credentials) => Caller;
 
-type Holder = Grant & { owner: User | undefined };
-
-/** Whom a key acts for, and by which right. */
-interface Acting {
-  userId: string;
-  header: keyof typeof SCOPE_FOR;
-}
+/** The caller as themselves. */
+type Holder = Principal & { app?: string };
 
 const SCOPE_FOR = { 'X-User-Id': 'act_for_users', 'X-Berth-User': 'act_for_any_user' } as const;
+type Header = keyof typeof SCOPE_FOR;
 
-export function authenticator(parts: { keys: Keys; users: Users; appUsers: AppUsers }): Authenticate {
-  const { keys, users, appUsers } = parts;
+export function authenticator(parts: {
+  keys: Keys;
+  signIns: SignIns;
+  users: Users;
+  appUsers: AppUsers;
+}): Authenticate {
+  const { keys, signIns, users, appUsers } = parts;
 
-  function holderOf(key: string | undefined): Holder {
-    if (key === undefined) {
-      throw new BerthError('unauthenticated', 'Send a key in the header "Authorization: Bearer berth_…".');
-    }
+  function byKey(key: string): Holder {
     const grant = keys.lookUp(key);
-    if (!grant)
-      throw new BerthError('unauthenticated', 'This key is unknown or was revoked. Ask for a new one.');
-    const owner = grant.userId ? users.byId(grant.userId) : undefined;
-    if (grant.userId && !owner?.active) {
-      throw new BerthError('unauthenticated', "This key's account is deactivated. Ask an admin.");
-    }
-    return { ...grant, owner };
+    if (!grant) throw unknown('This key is unknown or was revoked. Ask for a new one.');
+    const { id, userId, scopes, app, expiresAt, onBox } = grant;
+    if (expiresAt !== null && expiresAt <= timestamp())
+      throw unknown(`This key expired at ${expiresAt}. Ask for a new one.`);
+    const user = userId ? users.byId(userId) : undefined;
+    if (userId && !user?.active) throw unknown("This key's account is deactivated. Ask an admin.");
+    return { user, scopes, acting: false, onBox, app, credential: { id, expiresAt } };
   }
 
-  function actingFor(holder: Holder, { username, appUserId }: Credentials): Acting | undefined {
-    if (username !== undefined && appUserId !== undefined) {
-      throw new BerthError('invalid_input', 'Send X-Berth-User or X-User-Id, not both.');
-    }
-    // Naming the key's own user changes nothing, so it needs no scope.
-    if (
-      appUserId === undefined &&
-      (username === undefined || username.toLowerCase() === holder.owner?.username)
-    )
-      return undefined;
-    const header = appUserId === undefined ? 'X-Berth-User' : 'X-User-Id';
-    requireRight(holder, header);
-    const user =
-      appUserId === undefined ? users.get(username ?? '') : appUsers.findOrCreate(holder.app, appUserId);
-    return { userId: user.id, header };
+  function byCookie(token: string): Holder {
+    const signIn = signIns.lookUp(token);
+    const user = signIn && users.byId(signIn.userId);
+    if (!signIn || !user?.active) throw unknown('This sign-in has ended. Sign in again.');
+    return { ...signedInAs(user), credential: { id: signIn.id, expiresAt: signIn.expires_at } };
   }
 
-  function principalOf(holder: Holder, acting: Acting | undefined): Principal {
-    if (!acting) return { user: holder.owner, scopes: holder.scopes, acting: false, onBox: holder.onBox };
-    requireRight(holder, acting.header);
-    const user = users.byId(acting.userId);
-    if (user?.active) return { user, scopes: [], acting: true };
-    throw new BerthError('forbidden', `${user?.username ?? 'That account'} is deactivated. Ask an admin.`);
+  function holderOf({ key, cookie }: Credentials): Holder {
+    if (key !== undefined) return byKey(key);
+    if (cookie !== undefined) return byCookie(cookie);
+    throw unknown('Sign in, or send a key in the header "Authorization: Bearer berth_…".');
   }
 
   return (credentials) => {
-    const holder = holderOf(credentials.key);
-    const acting = actingFor(holder, credentials);
+    const holder = holderOf(credentials);
+    const header = actingHeader(holder, credentials);
+    if (!header) return { principal: holder, again: () => holderOf(credentials) };
+
+    requireRight(holder, header);
+    const { app = '' } = holder;
+    const { username = '', appUserId = '' } = credentials;
+    const known = header === 'X-User-Id' ? appUsers.find(app, appUserId) : users.get(username);
+    let userId = known?.id;
     return {
-      principal: principalOf(holder, acting),
-      again: () => principalOf(holderOf(credentials.key), acting),
+      principal: actingFor(holder, known ?? NEWCOMER),
+      again() {
+        const current = holderOf(credentials);
+        requireRight(current, header);
+        userId ??= appUsers.findOrCreate(app, appUserId).id;
+        return actingFor(current, users.byId(userId));
+      },
     };
   };
 }
 
-function requireRight({ scopes, owner }: Holder, header: Acting['header']): void {
-  if (!scopes.includes(SCOPE_FOR[header])) {
-    throw new BerthError('forbidden', `${header} needs a key with the ${SCOPE_FOR[header]} scope.`);
+/** A sign-in never acts for anybody else, an admin's included. */
+export function signedInAs(user: User): Principal {
+  return {
+    user,
+    scopes: user.role === 'admin' ? ['admin', 'approve'] : ['approve'],
+    acting: false,
+    signedIn: true,
+  };
+}
+
+function actingHeader({ user }: Holder, { username, appUserId }: Credentials): Header | undefined {
+  if (username !== undefined && appUserId !== undefined) {
+    throw new BerthError('invalid_input', 'Send X-Berth-User or X-User-Id, not both.');
   }
-  if (owner?.role === 'viewer')
+  if (appUserId !== undefined) return 'X-User-Id';
+  // Naming the key's own user changes nothing, so it needs no scope.
+  return username === undefined || username.toLowerCase() === user?.username ? undefined : 'X-Berth-User';
+}
+
+function requireRight({ scopes, user }: Holder, header: Header): void {
+  const scope = SCOPE_FOR[header];
+  if (!scopes.includes(scope)) {
+    throw new BerthError('forbidden', `${header} needs a key with the ${scope} scope.`, {
+      details: { capability: scope },
+    });
+  }
+  if (user?.role === 'viewer')
     throw new BerthError('forbidden', "A viewer's key cannot act for anybody else.");
+}
+
+function actingFor({ credential }: Holder, user: User | undefined): Principal {
+  if (user?.active) return { user, scopes: [], acting: true, credential };
+  throw new BerthError('forbidden', `${user?.username ?? 'That account'} is deactivated. Ask an admin.`);
+}
+
+function unknown(message: string): BerthError {
+  return new BerthError('unauthenticated', message);
 }

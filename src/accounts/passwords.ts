@@ -1,9 +1,27 @@
-import { hash } from '@node-rs/argon2';
+import { hash, verify } from '@node-rs/argon2';
+import PQueue from 'p-queue';
 import { z } from 'zod';
+import { tooMany } from '../core/buckets.ts';
+import { LIMITS } from '../core/limits.ts';
 
 export const passwordSchema = z.string().min(8, 'use at least 8 characters').max(1024);
 
+// Each takes 19 MiB, and one of the four threads that file I/O needs too.
+const turns = new PQueue({ concurrency: LIMITS.concurrentPasswords });
+
 /** Argon2id, the library's default. Normalised, because keyboards differ in how they compose accents. */
 export function hashPassword(password: string): Promise<string> {
-  return hash(password.normalize('NFKC'));
+  return inTurn(() => hash(password.normalize('NFKC')));
+}
+
+/** With no hash it does the same work, so that the time does not tell which accounts exist. */
+export async function verifyPassword(hashed: string | undefined, password: string): Promise<boolean> {
+  if (hashed !== undefined) return inTurn(() => verify(hashed, password.normalize('NFKC')));
+  await hashPassword(password);
+  return false;
+}
+
+async function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  if (turns.size >= LIMITS.waitingPasswords) throw tooMany('passwords are being checked', 1);
+  return turns.add(work);
 }

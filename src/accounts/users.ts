@@ -52,6 +52,26 @@ export class Users {
     return this.#db.prepare<[], Row>(`${SELECT} ORDER BY username`).all().map(toUser);
   }
 
+  activeAdmins(): User[] {
+    return this.#db.prepare<[], Row>(`${SELECT} WHERE role = 'admin' AND active`).all().map(toUser);
+  }
+
+  ofApp(app: string): User[] {
+    return this.#db
+      .prepare<[string], Row>(`${SELECT} WHERE id IN (SELECT user_id FROM app_users WHERE app = ?)`)
+      .all(app)
+      .map(toUser);
+  }
+
+  passwordHash(id: string): string | undefined {
+    const query = this.#db.prepare<[string], string | null>('SELECT password_hash FROM users WHERE id = ?');
+    return query.pluck().get(id) ?? undefined;
+  }
+
+  setPasswordHash(id: string, hash: string): void {
+    this.#db.prepare('UPDATE users SET password_hash = ? WHERE id = ?').run(hash, id);
+  }
+
   insert({ username, role, group = DEFAULT_GROUP, passwordHash, madeByApp }: NewAccount): User {
     const user = { id: newId(), username, role, group, active: true, created_at: new Date().toISOString() };
     uniquely(username, () =>

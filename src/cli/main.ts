@@ -4,11 +4,13 @@ import { VERSION } from '../core/package.ts';
 import { addApprovalCommands } from './commands/approval.ts';
 import { addAuditCommand } from './commands/audit.ts';
 import { addComputerCommands } from './commands/computer.ts';
+import { addDeviceCommands } from './commands/device.ts';
 import { addExecCommand } from './commands/exec.ts';
 import { addFileCommands } from './commands/file.ts';
 import { addFolderCommands } from './commands/folder.ts';
 import { addGroupCommands } from './commands/group.ts';
 import { addImageCommands } from './commands/image.ts';
+import { addInviteCommands } from './commands/invite.ts';
 import { addKeyCommands } from './commands/key.ts';
 import { addMemoryCommands } from './commands/memory.ts';
 import { addPackageCommands } from './commands/package.ts';
@@ -42,6 +44,8 @@ Exit codes: 0 done, ${EXIT.refused} refused or failed, ${EXIT.usage} bad usage, 
 
 addServeCommand(program);
 addUserCommands(program);
+addInviteCommands(program);
+addDeviceCommands(program);
 addKeyCommands(program);
 addExecCommand(program);
 addFileCommands(program);

@@ -1,14 +1,9 @@
-import type { UserChange } from '../accounts/accounts.ts';
-import type { ApiKey, NewKey } from '../accounts/keys.ts';
-import type { Scope } from '../core/roles.ts';
 import type { ExecEvent, ExecSignal } from '../http/routes/exec.ts';
 import type { BuildEvent, ImageStatus } from '../http/routes/image.ts';
-import type { NewUser } from '../http/routes/users.ts';
-import type { User } from '../policy/principal.ts';
 import type { Ensured, RuntimeStatus } from '../runtime/runtime.ts';
-import type { Pending } from '../sharing/access-changes.ts';
 import type { ToolInput, ToolName, ToolOutput } from '../tools/list.ts';
 import type { ToolDescription } from '../tools/pipeline.ts';
+import { accountsApi } from './accounts.ts';
 import { filesApi } from './files.ts';
 import { memoryApi } from './memory.ts';
 import { packagesApi } from './packages.ts';
@@ -40,6 +35,7 @@ export function createClient({ url, key, user, appUserId }: ClientOptions) {
   });
 
   return {
+    ...accountsApi(http),
     ...filesApi(http),
     ...memoryApi(http),
     ...policyApi(http),
@@ -48,21 +44,6 @@ export function createClient({ url, key, user, appUserId }: ClientOptions) {
     ...skillsApi(http),
 
     ready: () => http.json<{ status: 'ready' }>('GET', '/readyz'),
-    me: () => http.json<{ user: User | null; scopes: Scope[]; acting: boolean }>('GET', '/v1/me'),
-
-    users: {
-      list: () => http.json<{ users: User[] }>('GET', '/v1/users'),
-      create: (json: NewUser) => http.json<User>('POST', '/v1/users', { json }),
-      update: (username: string, json: UserChange) =>
-        http.json<User & { pending: Pending[] }>('PATCH', path`/v1/users/${username}`, { json }),
-      delete: (username: string) => http.json<{ pending: Pending[] }>('DELETE', path`/v1/users/${username}`),
-    },
-
-    keys: {
-      list: () => http.json<{ keys: ApiKey[] }>('GET', '/v1/keys'),
-      create: (json: NewKey) => http.json<ApiKey & { key: string }>('POST', '/v1/keys', { json }),
-      revoke: (id: string) => http.json<{ id: string }>('DELETE', path`/v1/keys/${id}`),
-    },
 
     runtime: {
       status: () => http.json<RuntimeStatus>('GET', '/v1/runtime'),

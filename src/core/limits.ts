@@ -4,11 +4,29 @@ export const MIB = 1024 * KIB;
 /** Every fixed limit. docs/limits.md lists them for users. */
 export const LIMITS = {
   jsonBodyBytes: MIB,
+  /** For the routes that need no key or sign-in. */
+  strangerBodyBytes: 16 * KIB,
   settingsFileBytes: MIB,
   keysPerOwner: 200,
   appUserIdLength: 256,
   signInDays: 30,
   signInsPerUser: 50,
+  firstRunDays: 1,
+  inviteDays: 7,
+  openInvites: 100,
+  pairingMinutes: 60,
+  pairingsPerAccount: 3,
+  pairingsPerAddress: 10,
+  pairings: 100,
+  concurrentPasswords: 2,
+  waitingPasswords: 64,
+  guessesByAddress: { burst: 20, perSecond: 1 / 15 },
+  guessesByAddressAndUsername: { burst: 5, perSecond: 1 / 60 },
+  guessesByUsername: { burst: 30, perSecond: 1 / 10 },
+  /** From one address, with no valid key or sign-in. */
+  requestsOfStrangers: { burst: 500, perSecond: 50 },
+  /** Of each kind. */
+  buckets: 10_000,
 
   defaultTimeoutSeconds: 120,
   maxTimeoutSeconds: 600,

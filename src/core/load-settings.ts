@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { parseDocument } from 'yaml';
+import { type Document, parseDocument } from 'yaml';
 import { decodeFile } from './encoding.ts';
 import { BerthError, explain } from './errors.ts';
 import { LIMITS } from './limits.ts';
@@ -15,9 +15,18 @@ const VARIABLES = new Map(
 );
 const OTHER_VARIABLES = ['BERTH_DATA_DIR', 'BERTH_URL', 'BERTH_API_KEY', 'BERTH_USER', 'BERTH_YES'];
 
-/** A flag wins over the environment, and the environment over the file. */
-export function loadSettings(sources: { flags: Values; env: Environment; file: string }): Settings {
-  const { flags, env, file } = sources;
+interface Sources {
+  flags: Values;
+  env: Environment;
+  file: string;
+}
+
+export function loadSettings(sources: Sources): Settings {
+  return validate(settingsSchema, givenSettings(sources));
+}
+
+/** Without the defaults. A flag wins over the environment, and the environment over the file. */
+export function givenSettings({ flags, env, file }: Sources): Values {
   const fromFile = checked(file, () => readSettingsFile(file));
   if (typeof fromFile.ca_bundle === 'string') fromFile.ca_bundle = resolve(dirname(file), fromFile.ca_bundle);
 
@@ -29,7 +38,7 @@ export function loadSettings(sources: { flags: Values; env: Environment; file: s
       checked(`--${key.replaceAll('_', '-')}`, () => ({ [key]: flags[key] })),
     );
   }
-  return validate(settingsSchema, merged);
+  return merged;
 }
 
 /** These only warn, because other software may set variables that start with BERTH_. */
@@ -54,9 +63,13 @@ function checked(source: string, read: () => Values): Values {
   }
 }
 
-function readSettingsFile(file: string): Values {
+export function settingName(spelling: string): string {
+  return spelling.toLowerCase().replaceAll('-', '_');
+}
+
+export function readSettingsDocument(file: string): Document {
   const size = statSync(file, { throwIfNoEntry: false })?.size;
-  if (size === undefined) return {};
+  if (size === undefined) return parseDocument('');
   if (size > LIMITS.settingsFileBytes) throw new Error('the file is larger than 1 MiB');
   const text = decodeFile(readFileSync(file));
   if (text === undefined) throw new Error('the file is not text');
@@ -64,13 +77,17 @@ function readSettingsFile(file: string): Values {
   const parsed = parseDocument(text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' '));
   // Without the quoted line, which may hold a key.
   if (parsed.errors[0]) throw new Error(parsed.errors[0].message.replace(/:?\n.*/s, ''));
-  const document: unknown = parsed.toJS() ?? {};
+  return parsed;
+}
+
+function readSettingsFile(file: string): Values {
+  const document: unknown = readSettingsDocument(file).toJS() ?? {};
   if (typeof document !== 'object' || Array.isArray(document)) {
     throw new Error('expected lines of the form "port: 7420", with a space after the colon');
   }
   const values = new Map<string, unknown>();
   for (const [spelling, value] of Object.entries(Object(document))) {
-    const key = spelling.toLowerCase().replaceAll('-', '_');
+    const key = settingName(spelling);
     if (values.has(key)) throw new Error(`${key} is set twice`);
     values.set(key, value);
   }

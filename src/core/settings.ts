@@ -25,12 +25,39 @@ const packages = z
   )
   .default([]);
 
+function list<Item extends z.ZodType>(item: Item) {
+  const split = (value: unknown): unknown =>
+    typeof value === 'string' ? value.split(/[\s,]+/).filter(Boolean) : value;
+  return z.preprocess(split, z.array(item).max(100)).default([]);
+}
+
+/** A scheme, a host and perhaps a port, spelled as a browser sends them. */
+function origin(scheme: RegExp, example: string) {
+  return z.string().transform((text, context) => {
+    const url = /^[\w+-]+:\/\/[^/\\?#@*]+\/*$/.test(text) && URL.canParse(text) ? new URL(text) : undefined;
+    if (url && scheme.test(url.protocol)) return `${url.protocol}//${url.host}`;
+    context.addIssue({ code: 'custom', message: `expected an address such as ${example}, with no path` });
+    return z.NEVER;
+  });
+}
+
 export const settingsSchema = z.strictObject({
   host: z.string().default('127.0.0.1'),
   port: z.preprocess(numeric, z.int().min(0).max(65535)).default(7420),
-  public_url: z
-    .url({ protocol: /^https?$/, error: 'expected an address such as https://berth.example.com' })
-    .optional(),
+  public_url: origin(/^https?:$/, 'https://berth.example.com').optional(),
+  allowed_hosts: list(
+    z
+      .string()
+      .toLowerCase()
+      .regex(/^[\w.-]+$/, 'expected a name such as box.local, with no scheme or port'),
+  ),
+  allowed_origins: list(origin(/./, 'https://chat.example.com')),
+  trusted_proxies: list(
+    z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], {
+      error: 'expected an address or a range, such as 127.0.0.1 or 10.0.0.0/8',
+    }),
+  ),
+  requests_per_second: z.preprocess(numeric, z.int().min(0)).default(20_000),
   bootstrap_key: z
     .string()
     .regex(

@@ -1,6 +1,5 @@
 import { Accounts } from '../accounts/accounts.ts';
-import { AppUsers } from '../accounts/app-users.ts';
-import { authenticator } from '../accounts/authenticate.ts';
+import type { Invites } from '../accounts/invites.ts';
 import { Keys } from '../accounts/keys.ts';
 import { SignIns } from '../accounts/sign-ins.ts';
 import { Users } from '../accounts/users.ts';
@@ -19,7 +18,6 @@ import { fileRoutes } from '../http/routes/files.ts';
 import { folderRoutes } from '../http/routes/folders.ts';
 import { healthRoutes } from '../http/routes/health.ts';
 import { imageRoutes } from '../http/routes/image.ts';
-import { keyRoutes } from '../http/routes/keys.ts';
 import { memoryRoutes } from '../http/routes/memory.ts';
 import { packageRoutes } from '../http/routes/packages.ts';
 import { projectRoutes } from '../http/routes/projects.ts';
@@ -28,8 +26,9 @@ import { runtimeRoutes } from '../http/routes/runtime.ts';
 import { skillRoutes } from '../http/routes/skills.ts';
 import { toolRoutes } from '../http/routes/tools.ts';
 import { trashRoutes } from '../http/routes/trash.ts';
-import { userRoutes } from '../http/routes/users.ts';
 import { NoteStores } from '../memory/stores.ts';
+import { Packages } from '../packages/packages.ts';
+import { userOf } from '../policy/capabilities.ts';
 import { Groups } from '../policy/groups.ts';
 import { Agents } from '../prompt/agents.ts';
 import { Prompts } from '../prompt/prompts.ts';
@@ -49,6 +48,7 @@ import { Discards } from '../store/discards.ts';
 import { Meta } from '../store/meta.ts';
 import { UserDatabases } from '../store/user-databases.ts';
 import { Pipeline } from '../tools/pipeline.ts';
+import { assembleAccess } from './assemble-access.ts';
 import { assemblePackages } from './assemble-packages.ts';
 import { assemblePolicy } from './assemble-policy.ts';
 import { publishShippedFiles, recover } from './housekeeping.ts';
@@ -71,7 +71,7 @@ export interface Parts {
   runtime: Runtime;
   users: Users;
   keys: Keys;
-  signIns: SignIns;
+  invites: Invites;
   trash: TrashOptions;
   close(): void;
 }
@@ -83,7 +83,7 @@ export function assemble({ settings, data, db, engine, limits, log, baseUrl }: F
   const users = new Users(db);
   const audit = new Audit(db, log, settings.audit_days);
   const groups = new Groups(db);
-  const keys = new Keys(db, users);
+  const keys = new Keys(db, users, audit);
   const signIns = new SignIns(db);
   const spaces = new Spaces(db);
   const { viewOf, plan } = planner({ users, groups, spaces, data, owner });
@@ -148,6 +148,8 @@ export function assemble({ settings, data, db, engine, limits, log, baseUrl }: F
     owner,
     users,
     keys,
+    signIns,
+    audit,
     groups,
     runtime,
     spaces,
@@ -160,7 +162,6 @@ export function assemble({ settings, data, db, engine, limits, log, baseUrl }: F
       skills.release(id);
     },
   });
-  const appUsers = new AppUsers({ db, users, accounts, maxPerApp: settings.max_app_users });
   const agents = new Agents([data.agents, packagePath('agents')]);
   const { packages, stopPolling } = assemblePackages({ settings, data, log, audit, users, runtime });
   const services = { folders, projects, skills, packages, agents: () => agents.list() };
@@ -179,10 +180,26 @@ export function assemble({ settings, data, db, engine, limits, log, baseUrl }: F
     policy,
   });
 
+  const access = assembleAccess({
+    settings,
+    db,
+    log,
+    baseUrl,
+    users,
+    keys,
+    signIns,
+    groups,
+    accounts,
+    audit,
+    installation: meta.installationId(),
+    async warmUp(principal) {
+      await runtime.computer(userOf(principal).id).heal();
+      prompts.onLogin(principal);
+    },
+  });
   const routes = [
     ...healthRoutes(images),
-    ...userRoutes(users, accounts),
-    ...keyRoutes(keys),
+    ...access.routes,
     ...runtimeRoutes(runtime, (principal) => prompts.onLogin(principal)),
     ...imageRoutes(images),
     ...toolRoutes(pipeline),
@@ -197,12 +214,12 @@ export function assemble({ settings, data, db, engine, limits, log, baseUrl }: F
     ...folderRoutes(folders),
     ...projectRoutes(projects, blocks, users),
   ];
-  const app = createApp({ routes, authenticate: authenticator({ keys, users, appUsers }), log });
+  const app = createApp({ routes, gate: access.gate, log });
   const close = (): void => {
     guarding.close();
     void stopPolling();
     void skills.close();
     userDatabases.close();
   };
-  return { app, images, runtime, users, keys, signIns, trash, close };
+  return { app, images, runtime, users, keys, invites: access.invites, trash, close };
 }

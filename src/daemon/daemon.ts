@@ -16,6 +16,8 @@ import { checkEngine } from './preflight.ts';
 export interface Daemon {
   url: string;
   usernames(): string[];
+  /** A new one-time link that makes the admin, unless an admin can sign in. */
+  firstRunLink(): string | undefined;
   /** Resolves once there is an image to run. Containers then come up in the background. */
   boot(): Promise<void>;
   close(): Promise<void>;
@@ -32,7 +34,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   refuseLostDatabase(data);
   const db = openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS);
 
-  const baseUrl = (): string => settings.public_url?.replace(/\/+$/, '') ?? url;
+  const baseUrl = (): string => settings.public_url ?? url;
   const parts = assemble({ settings, data, db, engine: dockerEngine, limits, log, baseUrl });
   parts.keys.trust(localKey(data), 'cli');
   if (settings.bootstrap_key) parts.keys.trust(settings.bootstrap_key, 'bootstrap');
@@ -46,6 +48,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   return {
     url,
     usernames: () => parts.users.list().map((user) => user.username),
+    firstRunLink: () => parts.invites.firstRunLink(),
     boot: () => boot(parts, log),
     async close() {
       withdraw();

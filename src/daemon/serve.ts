@@ -1,14 +1,17 @@
 import type { DataFolder } from '../core/data-folder.ts';
-import { loadSettings, unknownVariables } from '../core/load-settings.ts';
+import { givenSettings, loadSettings, unknownVariables } from '../core/load-settings.ts';
 import { createLog } from '../core/log.ts';
 import { startDaemon } from './daemon.ts';
+import { askAboutReach } from './first-start.ts';
 import { welcome } from './welcome.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** The daemon as a process: from its settings to the signal that stops it. */
 export async function serveUntilStopped(data: DataFolder, flags: Record<string, unknown>): Promise<void> {
-  const settings = loadSettings({ flags, env: process.env, file: data.settingsFile });
+  const sources = { flags, env: process.env, file: data.settingsFile };
+  await askAboutReach(data, givenSettings(sources), loadSettings(sources).port);
+  const settings = loadSettings(sources);
   const log = createLog(settings);
   for (const warning of unknownVariables(process.env)) log.warn(warning);
   // One forgotten promise must not take every user's commands down with it.
@@ -21,7 +24,10 @@ export async function serveUntilStopped(data: DataFolder, flags: Record<string, 
   const daemon = await startDaemon(data, settings, log);
   try {
     const booted = await Promise.race([daemon.boot().then(() => true), stopped]);
-    if (booted) console.log(welcome(settings.public_url ?? daemon.url, data, daemon.usernames()));
+    if (booted)
+      console.log(
+        welcome(settings.public_url ?? daemon.url, data, daemon.usernames(), daemon.firstRunLink()),
+      );
     await stopped;
     log.info('stopping');
   } finally {

@@ -2,7 +2,7 @@ import { type DataFolder, findDataFolder } from '../core/data-folder.ts';
 import { shellWord } from '../core/shell.ts';
 
 /** The last thing that a start prints: the address, and commands that work when pasted into a new terminal. */
-export function welcome(url: string, data: DataFolder, usernames: string[]): string {
+export function welcome(url: string, data: DataFolder, usernames: string[], firstRunLink?: string): string {
   const program = process.env.npm_lifecycle_event ? 'npx berth' : 'berth';
   const isDefault =
     data.root === findDataFolder(undefined, { XDG_DATA_HOME: process.env.XDG_DATA_HOME }).root;
@@ -12,6 +12,9 @@ export function welcome(url: string, data: DataFolder, usernames: string[]): str
     '',
     `Berth is ready at ${url}`,
     '',
+    ...(firstRunLink
+      ? ['To make the admin account, open this link. It works once:', `  ${firstRunLink}`, '']
+      : []),
     'Try this in another terminal:',
     ...(usernames.length === 0 ? [`  ${berth} user add ${username}`] : []),
     `  ${berth} exec --user ${username} -- python3 --version`,

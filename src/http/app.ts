@@ -1,56 +1,65 @@
 import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { type Context, Hono } from 'hono';
-import type { Authenticate } from '../accounts/authenticate.ts';
 import { BerthError, ERROR_STATUS } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
 import { validate } from '../core/validate.ts';
-import { authorize } from '../policy/capabilities.ts';
-import type { Principal } from '../policy/principal.ts';
 import { readJson } from './body.ts';
+import { allowOrigin, answerPreflight } from './cors.ts';
 import { EVENTS_TYPE } from './events.ts';
 import { errorBody } from './failure.ts';
+import type { Gate } from './gate.ts';
 import { OpenRequests } from './open-requests.ts';
 import type { Route } from './route.ts';
 
 type Env = { Bindings: HttpBindings };
 
-const NOBODY: Principal = { user: undefined, scopes: [], acting: false };
-
-export function createApp(parts: { routes: Route[]; authenticate: Authenticate; log: Log }): Hono<Env> {
-  const { routes, authenticate, log } = parts;
+export function createApp(parts: { routes: Route[]; gate: Gate; log: Log }): Hono<Env> {
+  const { routes, gate, log } = parts;
   const open = new OpenRequests();
 
-  /** Gives the check, which is made again whenever the answer may have changed. */
-  function admission(c: Context<Env>, needs: Route['needs']): () => Principal {
-    if (needs === 'nothing') return () => NOBODY;
-    const caller = authenticate({
-      key: /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1],
-      username: c.req.header('x-berth-user'),
-      appUserId: c.req.header('x-user-id'),
-    });
-    authorize(caller.principal, needs);
-    return () => {
-      const principal = caller.again();
-      authorize(principal, needs);
-      return principal;
-    };
+  /** Every reply is inert unless its route says otherwise, so none can forget that it holds users' content. */
+  function prepare({ env: { incoming, outgoing } }: Context<Env>): void {
+    outgoing
+      .setHeader('content-security-policy', 'sandbox')
+      .setHeader('x-content-type-options', 'nosniff')
+      // Or a page on another port of this host could load a file as its script or image, with the cookie.
+      .setHeader('cross-origin-resource-policy', 'same-origin')
+      .setHeader('cache-control', 'no-store');
+    const origin = gate.sharedWith(incoming);
+    if (origin) allowOrigin(outgoing, origin);
   }
 
   async function serve(c: Context<Env>, route: Route): Promise<Response> {
     const { incoming, outgoing } = c.env;
+    prepare(c);
     const ending = new AbortController();
     outgoing.once('close', () => outgoing.writableFinished || ending.abort());
-    const admit = admission(c, route.needs);
+    const admission =
+      route.probe && route.needs === 'nothing'
+        ? gate.waveThrough(incoming)
+        : gate.admit(incoming, route.needs);
     const params = c.req.param();
     const query = route.query && validate(route.query, c.req.query());
-    const bodyBytes = route.bodyBytes?.(params) ?? LIMITS.jsonBodyBytes;
+    const bodyBytes =
+      route.bodyBytes?.(params) ??
+      (route.needs === 'nothing' ? LIMITS.strangerBodyBytes : LIMITS.jsonBodyBytes);
     const body = route.body && validate(route.body, await readJson(incoming, bodyBytes));
+    const { visitor, check } = admission;
     try {
-      const reply = await open.during(ending, admit, async () =>
+      const reply = await open.during(ending, admission, async () =>
         // The body may have taken any time to come.
-        route.handle({ principal: admit(), params, query, body, signal: ending.signal, incoming, outgoing }),
+        route.handle({
+          principal: check(),
+          visitor,
+          params,
+          query,
+          body,
+          signal: ending.signal,
+          incoming,
+          outgoing,
+        }),
       );
       return reply ? json(reply, route.status ?? 200) : RESPONSE_ALREADY_SENT;
     } finally {
@@ -58,14 +67,25 @@ export function createApp(parts: { routes: Route[]; authenticate: Authenticate; 
     }
   }
 
+  function preflight(c: Context<Env>): Response {
+    const { incoming, outgoing } = c.env;
+    prepare(c);
+    // For its refusal. A listed origin is answered under any name, as its call with a key will be.
+    if (!gate.sharedWith(incoming)) gate.admit(incoming, 'nothing');
+    answerPreflight(incoming, outgoing);
+    return RESPONSE_ALREADY_SENT;
+  }
+
   function fail(failure: unknown, c: Context<Env>): Response {
     const { outgoing } = c.env;
     if (outgoing.destroyed) return RESPONSE_ALREADY_SENT;
     const body = errorBody(failure, log);
     if (!outgoing.headersSent) {
-      const response = json(body, ERROR_STATUS[body.error.code]);
-      if (response.status === 401) response.headers.set('www-authenticate', 'Bearer');
-      return response;
+      const status = ERROR_STATUS[body.error.code];
+      const wait = body.error.details?.retry_after;
+      if (status === 401) outgoing.setHeader('www-authenticate', 'Bearer');
+      if (status === 429 && typeof wait === 'number') outgoing.setHeader('retry-after', Math.ceil(wait));
+      return json(body, status);
     }
     if (outgoing.getHeader('content-type') === EVENTS_TYPE) {
       outgoing.end(`${JSON.stringify({ type: 'error', ...body })}\n`);
@@ -79,9 +99,12 @@ export function createApp(parts: { routes: Route[]; authenticate: Authenticate; 
   const app = new Hono<Env>();
   for (const route of routes) app.on(route.method, route.path, (c) => serve(c, route));
   app.onError(fail);
-  app.notFound((c) =>
-    fail(new BerthError('not_found', `There is no route ${c.req.method} ${c.req.path}.`), c),
-  );
+  app.notFound((c) => {
+    if (c.req.method === 'OPTIONS') return preflight(c);
+    prepare(c);
+    return fail(new BerthError('not_found', `There is no route ${c.req.method} ${c.req.path}.`), c);
+  });
+  log.debug({ routes: app.routes.map(({ method, path }) => `${method} ${path}`) }, 'routes');
   return app;
 }
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { BerthError, explain } from '../core/errors.ts';
-import { LIMITS, MIB } from '../core/limits.ts';
+import { KIB, LIMITS, MIB } from '../core/limits.ts';
 
 /** Reads JSON whatever the Content-Type says, because `curl -d` names another. No body counts as `{}`. */
 export async function readJson(incoming: IncomingMessage, maxBytes: number): Promise<unknown> {
@@ -21,7 +21,9 @@ function readAll(incoming: IncomingMessage, maxBytes: number): Promise<Buffer> {
       reject(
         new BerthError(
           'too_large',
-          `The body is over ${maxBytes / MIB} MiB. Send large content as a file upload.`,
+          maxBytes < MIB
+            ? `The body is over ${maxBytes / KIB} KiB.`
+            : `The body is over ${maxBytes / MIB} MiB. Send large content as a file upload.`,
         ),
       );
     if (Number(incoming.headers['content-length']) > maxBytes) return refuse();

@@ -1,28 +1,47 @@
-/** The requests under way, so that a revoked key or a closed account also ends what it has already begun. */
-export class OpenRequests {
-  readonly #checks = new Map<AbortController, () => unknown>();
+import { timestamp } from '../core/time.ts';
+import type { Admission } from './gate.ts';
 
-  /** `check` throws once the caller may no longer make this request, and `work` then fails with that error. */
-  async during<T>(ending: AbortController, check: () => unknown, work: () => Promise<T>): Promise<T> {
-    this.#checks.set(ending, check);
+type Watched = Pick<Admission, 'check' | 'expiresAt'>;
+
+const EXPIRY_POLL_MS = 1000;
+
+/** The requests under way, so that a key, a sign-in or an account that ends also ends what it has begun. */
+export class OpenRequests {
+  readonly #open = new Map<AbortController, Watched>();
+  #timer: NodeJS.Timeout | undefined;
+
+  /** Once the admission's check throws, `work` is aborted and fails with that error. */
+  async during<T>(ending: AbortController, admission: Watched, work: () => Promise<T>): Promise<T> {
+    this.#open.set(ending, admission);
+    if (admission.expiresAt) this.#watchExpiry();
     try {
       return await work();
     } catch (error) {
-      if (!this.#checks.has(ending)) throw ending.signal.reason;
+      if (!this.#open.has(ending)) throw ending.signal.reason;
       throw error;
     } finally {
-      this.#checks.delete(ending);
+      this.#open.delete(ending);
     }
   }
 
-  endRefused(): void {
-    for (const [ending, check] of this.#checks) {
+  endRefused(among: (admission: Watched) => boolean = () => true): void {
+    for (const [ending, admission] of this.#open) {
       try {
-        check();
+        if (among(admission)) admission.check();
       } catch (refusal) {
-        this.#checks.delete(ending);
+        this.#open.delete(ending);
         ending.abort(refusal);
       }
     }
+  }
+
+  /** By the wall clock, which a long timer would not follow through a suspend. */
+  #watchExpiry(): void {
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      const now = timestamp();
+      this.endRefused(({ expiresAt }) => Boolean(expiresAt && expiresAt <= now));
+      if (this.#open.size > 0) this.#watchExpiry();
+    }, EXPIRY_POLL_MS).unref();
   }
 }

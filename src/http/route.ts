@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { z } from 'zod';
 import type { Capability } from '../policy/capabilities.ts';
 import type { Principal } from '../policy/principal.ts';
+import type { Visitor } from './visitor.ts';
 
 type ParamNames<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
   ? Name | ParamNames<Rest>
@@ -11,6 +12,7 @@ type ParamNames<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
 
 export interface RouteRequest<Path extends string, Body, Query> {
   principal: Principal;
+  visitor: Visitor;
   params: Record<ParamNames<Path>, string>;
   body: Body;
   query: Query;
@@ -26,11 +28,13 @@ export interface Route<Path extends string = string, Body = unknown, Query = unk
   path: Path;
   /** Checked before the body is read. */
   needs: Capability | 'nothing';
+  /** With `nothing`, for a health check: it is answered under any name, from any origin and at any rate. */
+  probe?: true;
   body?: z.ZodType<Body>;
   /** In place of the usual limit. */
   bodyBytes?(params: Record<ParamNames<Path>, string>): number;
   query?: z.ZodType<Query>;
-  /** It may revoke a key or close an account, so every request under way is checked again. */
+  /** It may end a key, a sign-in or an account, so every request under way is checked again. */
   endsAccess?: true;
   status?: 201;
   handle(request: RouteRequest<Path, Body, Query>): Promise<object | undefined> | object;

@@ -21,6 +21,12 @@ const isAdmin: Rule = ({ acting, scopes, user }) => {
     : 'This needs a key with the admin scope.';
 };
 
+const isThemselves: Rule = (principal) => {
+  if (principal.acting)
+    return 'Acting for someone never reaches their account. Send this without the user header.';
+  return principal.user ? undefined : isAdmin(principal);
+};
+
 const RULES = {
   identified: () => undefined,
   'namespace.read': hasUser,
@@ -31,11 +37,9 @@ const RULES = {
       return 'Acting for someone never reaches their keys. Send this without the user header.';
     return principal.user ? isNoViewer(principal) : isAdmin(principal);
   },
-  'account.read': (principal) => {
-    if (principal.acting)
-      return 'Acting for someone never reaches their account. Send this without the user header.';
-    return principal.user ? undefined : isAdmin(principal);
-  },
+  'account.read': isThemselves,
+  /** Changing one's password, and ending one's sign-ins and keys: open to a viewer too. */
+  'account.manage': isThemselves,
   admin: isAdmin,
   'skill.manage': (principal) =>
     isAdmin(principal) &&

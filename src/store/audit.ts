@@ -12,6 +12,9 @@ interface Person {
   username: string;
 }
 
+/** A subject for what every member may read. No user can have this id or name. */
+export const EVERYBODY: Person = { id: 'everyone', username: 'everyone' };
+
 export interface Occurrence {
   /** Who did it. Nobody for a service's key, and for a caller who is not known. */
   actor?: Person;
@@ -98,7 +101,7 @@ export class Audit {
       .prepare<[object], Omit<AuditEntry, 'details'> & { details: string }>(
         `SELECT id, at, event, actor, subject, details FROM audit
          WHERE id < @before AND at >= @since AND substr(event, 1, length(@event)) = @event
-           AND (@userId IS NULL OR @userId IN (actor_id, subject_id))
+           AND (@userId IS NULL OR @userId IN (actor_id, subject_id) OR subject_id = '${EVERYBODY.id}')
          ORDER BY id DESC LIMIT @limit`,
       )
       .all({ event, userId: userId ?? null, since, before, limit })

@@ -20,13 +20,16 @@ export const SYSTEM_MIGRATIONS = [
 
   CREATE TABLE api_keys (
     id TEXT PRIMARY KEY,
-    hash TEXT NOT NULL UNIQUE,
+    hash BLOB NOT NULL,
     name TEXT NOT NULL,
     user_id TEXT REFERENCES users ON DELETE CASCADE,
     scopes TEXT NOT NULL,
     app TEXT NOT NULL,
-    created_at TEXT NOT NULL
+    made_by TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    expires_at TEXT
   ) STRICT;
+  CREATE INDEX api_keys_by_hash ON api_keys (substr(hash, 1, 4));
   CREATE INDEX api_keys_by_user ON api_keys (user_id);
 
   CREATE TABLE app_users (

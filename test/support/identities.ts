@@ -26,7 +26,7 @@ export function berthRunBy(daemon: string) {
 
 /** From a copy of the package and of Node, since the originals may lie in root's home. */
 async function asUid1003(scratch: string): Promise<Launch> {
-  const copied = ['dist', 'runtime-image', 'agents', 'skills', 'node_modules', 'package.json'].map(
+  const copied = ['dist', 'runtime-image', 'agents', 'skills', 'pages', 'node_modules', 'package.json'].map(
     packagePath,
   );
   await execa('cp', ['-r', ...copied, process.execPath, scratch]);

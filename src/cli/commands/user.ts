@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { Argument, type Command, Option } from 'commander';
 import type { UserChange } from '../../accounts/accounts.ts';
+import { newId } from '../../core/ids.ts';
 import { ROLES, type Role } from '../../core/roles.ts';
 import { confirm } from '../confirm.ts';
 import { connect } from '../connect.ts';
@@ -21,7 +22,7 @@ export function addUserCommands(program: Command): void {
     .addOption(new Option('--role <role>', 'what they may do').choices(ROLES).default('operator'))
     .option('--password-stdin', 'read a password from standard input')
     .action(async (username: string, options: { role: Role; passwordStdin?: boolean }) => {
-      const password = options.passwordStdin ? (await text(process.stdin)).replace(/\r?\n$/, '') : undefined;
+      const password = options.passwordStdin ? await readPassword() : undefined;
       const made = await connect(user).users.create({ username, role: options.role, password });
       show(user, made, `Added ${made.username} (${made.role}).`);
     });
@@ -57,8 +58,27 @@ export function addUserCommands(program: Command): void {
     );
 
   user
+    .command('reset-password <username>')
+    .description('give a person a new password, print it, and sign them out everywhere')
+    .option('--password-stdin', 'read the password from standard input')
+    .action(async (username: string, { passwordStdin }: { passwordStdin?: boolean }) => {
+      const password = passwordStdin ? await readPassword() : [newId(5), newId(5), newId(5)].join('-');
+      const changed = await connect(user).users.resetPassword(username, password);
+      if (passwordStdin) show(user, changed, `Set the password of ${changed.username}.`);
+      else show(user, { ...changed, password }, `The password of ${changed.username} is now ${password}`);
+    });
+
+  user
+    .command('sign-out <username>')
+    .description("end a person's sign-ins on all their devices; their keys stay")
+    .action(async (username: string) => {
+      const result = await connect(user).signIns.endAll(username);
+      show(user, result, `Signed ${username} out everywhere.`);
+    });
+
+  user
     .command('deactivate <username>')
-    .description("end a person's processes and refuse their keys; their files stay")
+    .description("end a person's sign-ins and processes, and refuse their keys; their files stay")
     .action((username: string) => update(username, { active: false }, `Deactivated ${username}.`));
 
   user
@@ -77,4 +97,8 @@ export function addUserCommands(program: Command): void {
       const words = `Deleted ${username}. Their files are in the data folder, under trash/.`;
       show(user, result, withPending(words, result.pending));
     });
+}
+
+async function readPassword(): Promise<string> {
+  return (await text(process.stdin)).replace(/\r?\n$/, '');
 }

@@ -11,12 +11,14 @@ export function healthRoutes(images: Images): Route[] {
       method: 'GET',
       path: '/healthz',
       needs: 'nothing',
+      probe: true,
       handle: () => ({ status: 'ok', version: VERSION }),
     }),
     route({
       method: 'GET',
       path: '/readyz',
       needs: 'nothing',
+      probe: true,
       async handle() {
         asking ??= images.canRun().finally(() => {
           asking = undefined;

@@ -2,15 +2,28 @@ import { z } from 'zod';
 import type { Keys } from '../../accounts/keys.ts';
 import { labelSchema } from '../../core/names.ts';
 import { SCOPES } from '../../core/roles.ts';
+import { userOf } from '../../policy/capabilities.ts';
 import { type Route, route } from '../route.ts';
+
+const time = z
+  .union([z.iso.datetime({ offset: true }), z.iso.date()], {
+    error: 'expected a time such as 2027-01-31T12:00:00Z',
+  })
+  .transform((text) => new Date(text).toISOString());
 
 export function keyRoutes(keys: Keys): Route[] {
   return [
     route({
       method: 'GET',
       path: '/v1/keys',
-      needs: 'key.manage',
+      needs: 'account.read',
       handle: ({ principal }) => ({ keys: keys.list(principal) }),
+    }),
+    route({
+      method: 'GET',
+      path: '/v1/me/keys',
+      needs: 'account.read',
+      handle: ({ principal }) => keys.reaching(userOf(principal)),
     }),
     route({
       method: 'POST',
@@ -21,6 +34,7 @@ export function keyRoutes(keys: Keys): Route[] {
         user: z.string().optional(),
         scopes: z.array(z.enum(SCOPES)).optional(),
         app: labelSchema.optional(),
+        expires_at: time.optional(),
       }),
       status: 201,
       handle: ({ principal, body }) => keys.create(principal, body),
@@ -28,7 +42,7 @@ export function keyRoutes(keys: Keys): Route[] {
     route({
       method: 'DELETE',
       path: '/v1/keys/:id',
-      needs: 'key.manage',
+      needs: 'account.manage',
       endsAccess: true,
       handle({ principal, params }) {
         keys.revoke(principal, params.id);

@@ -22,7 +22,13 @@ export function userRoutes(users: Users, accounts: Accounts): Route[] {
       method: 'GET',
       path: '/v1/me',
       needs: 'identified',
-      handle: ({ principal: { user = null, scopes, acting } }) => ({ user, scopes, acting }),
+      handle: ({ principal: { user = null, scopes, acting, signedIn = false } }) => ({
+        user,
+        scopes,
+        acting,
+        signed_in: signedIn,
+        has_password: user !== null && users.passwordHash(user.id) !== undefined,
+      }),
     }),
     route({
       method: 'GET',
@@ -36,8 +42,11 @@ export function userRoutes(users: Users, accounts: Accounts): Route[] {
       needs: 'admin',
       body: newUser,
       status: 201,
-      handle: async ({ body: { password, ...account } }) =>
-        accounts.create({ ...account, passwordHash: password && (await hashPassword(password)) }),
+      async handle({ principal, body: { password, ...account }, signal }) {
+        const passwordHash = password && (await hashPassword(password));
+        signal.throwIfAborted();
+        return accounts.create({ ...account, passwordHash }, principal);
+      },
     }),
     route({
       method: 'GET',
@@ -58,14 +67,14 @@ export function userRoutes(users: Users, accounts: Accounts): Route[] {
           active: z.boolean(),
         })
         .partial(),
-      handle: ({ params, body }) => accounts.update(params.username, body),
+      handle: ({ principal, params, body }) => accounts.update(params.username, body, principal),
     }),
     route({
       method: 'DELETE',
       path: '/v1/users/:username',
       needs: 'admin',
       endsAccess: true,
-      handle: ({ params }) => accounts.delete(params.username),
+      handle: ({ principal, params }) => accounts.delete(params.username, principal),
     }),
   ];
 }

@@ -1,0 +1,66 @@
+import type { UserChange } from '../accounts/accounts.ts';
+import type { Invite, NewInvite } from '../accounts/invites.ts';
+import type { ApiKey, NewKey } from '../accounts/keys.ts';
+import type { Pairing } from '../accounts/pairings.ts';
+import type { SignIn } from '../accounts/sign-ins.ts';
+import type { Scope } from '../core/roles.ts';
+import type { NewUser } from '../http/routes/users.ts';
+import type { User } from '../policy/principal.ts';
+import type { Pending } from '../sharing/access-changes.ts';
+import { path, type Transport } from './transport.ts';
+
+interface Me {
+  user: User | null;
+  scopes: Scope[];
+  acting: boolean;
+  signed_in: boolean;
+  has_password: boolean;
+}
+
+export function accountsApi(http: Transport) {
+  return {
+    me: () => http.json<Me>('GET', '/v1/me'),
+    changePassword: (current_password: string, password: string) =>
+      http.json<object>('PUT', '/v1/me/password', { json: { current_password, password } }),
+
+    users: {
+      list: () => http.json<{ users: User[] }>('GET', '/v1/users'),
+      create: (json: NewUser) => http.json<User>('POST', '/v1/users', { json }),
+      update: (username: string, json: UserChange) =>
+        http.json<User & { pending: Pending[] }>('PATCH', path`/v1/users/${username}`, { json }),
+      delete: (username: string) => http.json<{ pending: Pending[] }>('DELETE', path`/v1/users/${username}`),
+      resetPassword: (username: string, password: string) =>
+        http.json<User>('PUT', path`/v1/users/${username}/password`, { json: { password } }),
+    },
+
+    keys: {
+      list: () => http.json<{ keys: ApiKey[] }>('GET', '/v1/keys'),
+      /** The keys that can open the caller's namespace, whoever holds them. */
+      reaching: () => http.json<{ keys: ApiKey[]; box_keys: string[] }>('GET', '/v1/me/keys'),
+      create: (json: NewKey) => http.json<ApiKey & { key: string }>('POST', '/v1/keys', { json }),
+      revoke: (id: string) => http.json<{ id: string }>('DELETE', path`/v1/keys/${id}`),
+    },
+
+    signIns: {
+      list: (user?: string) =>
+        http.json<{ sign_ins: (SignIn & { current: boolean })[] }>('GET', '/v1/sign-ins', {
+          query: { user },
+        }),
+      end: (id: string) => http.json<{ id: string }>('DELETE', path`/v1/sign-ins/${id}`),
+      endAll: (user?: string) => http.json<{ ended: number }>('DELETE', '/v1/sign-ins', { query: { user } }),
+    },
+
+    invites: {
+      list: () => http.json<{ invites: Invite[] }>('GET', '/v1/invites'),
+      create: (json: NewInvite = {}) => http.json<Invite & { link: string }>('POST', '/v1/invites', { json }),
+      revoke: (id: string) => http.json<{ id: string }>('DELETE', path`/v1/invites/${id}`),
+    },
+
+    pairings: {
+      list: () => http.json<{ pairings: Pairing[] }>('GET', '/v1/pairings'),
+      approve: (username: string, code: string) =>
+        http.json<Pairing>('POST', '/v1/pairings/approve', { json: { username, code } }),
+      deny: (id: string) => http.json<{ id: string }>('DELETE', path`/v1/pairings/${id}`),
+    },
+  };
+}
