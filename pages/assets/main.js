@@ -1,0 +1,15 @@
+import { account } from './account.js';
+import { approval, approvals } from './approvals.js';
+import { report } from './page.js';
+import { join, pair, signIn } from './ways-in.js';
+
+/** @type {Record<string, () => unknown>} */
+const PAGES = { account, approval, approvals, join, pair, signIn };
+
+const heading = document.querySelector('h1');
+document.title = `${heading?.textContent} · Berth`;
+try {
+  await PAGES[heading?.dataset.page ?? '']();
+} catch (error) {
+  report(error);
+}

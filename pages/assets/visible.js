@@ -1,0 +1,23 @@
+// What draws nothing, passes for a space, or changes the order of the text around it.
+const UNSEEN = /((?:(?![ \n\t])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\ufffc])+)/u;
+
+/**
+ * Splits a text into what can be shown as it is, and runs of characters that must be shown by number.
+ * @param {string} text
+ * @returns {{ shown: string, marked: boolean }[]}
+ */
+export function pieces(text) {
+  return text
+    .split(UNSEEN)
+    .map((piece, index) =>
+      index % 2 === 0
+        ? { shown: piece, marked: false }
+        : { shown: [...piece].map(numberOf).join(' '), marked: true },
+    )
+    .filter(({ shown }) => shown !== '');
+}
+
+/** @param {string} character */
+function numberOf(character) {
+  return `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
+}
