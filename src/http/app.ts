@@ -62,6 +62,9 @@ export function createApp(parts: { routes: Route[]; gate: Gate; log: Log }): Hon
         }),
       );
       return reply ? json(reply, route.status ?? 200) : RESPONSE_ALREADY_SENT;
+    } catch (error) {
+      gate.noteDenial(error, incoming, admission.admitted);
+      throw error;
     } finally {
       if (route.endsAccess) open.endRefused();
     }

@@ -13,8 +13,8 @@ import type { Visitor } from './visitor.ts';
 
 export interface Admission {
   visitor: Visitor;
-  /** When the key or the sign-in runs out, if it does. */
-  expiresAt?: string | null;
+  /** The caller as they were admitted. */
+  admitted: Principal;
   /** The caller as of now. It throws once they may no longer make this request. */
   check(): Principal;
 }
@@ -40,7 +40,7 @@ export class Gate {
 
   /** For a route that tells nothing and changes nothing. */
   waveThrough(incoming: IncomingMessage): Admission {
-    return { visitor: this.#parts.visitorOf(incoming), check: () => NOBODY };
+    return { visitor: this.#parts.visitorOf(incoming), admitted: NOBODY, check: () => NOBODY };
   }
 
   admit(incoming: IncomingMessage, needs: Capability | 'nothing'): Admission {
@@ -50,7 +50,7 @@ export class Gate {
       this.#checkHost(visitor);
       this.#checkOrigin(incoming, visitor, 'nothing');
       this.#slowDown(throttle.stranger(visitor.network), visitor);
-      return { visitor, check: () => NOBODY };
+      return { visitor, admitted: NOBODY, check: () => NOBODY };
     }
 
     let principal: Principal | undefined;
@@ -64,14 +64,18 @@ export class Gate {
         authorize(current, needs);
         return current;
       };
-      return { visitor, expiresAt: principal.credential?.expiresAt, check };
+      return { visitor, admitted: principal, check };
     } catch (error) {
-      if (hasCode(error, 'forbidden') && error.details?.capability) {
-        const details = { needs: String(error.details.capability), request: describe(incoming) };
-        this.#record('security.access_denied', visitor, details, principal);
-      }
+      this.noteDenial(error, incoming, principal);
       throw error;
     }
+  }
+
+  /** Audits a failure if it is a refusal by the capability check, which a handler may make too. */
+  noteDenial(error: unknown, incoming: IncomingMessage, principal: Principal | undefined): void {
+    if (!hasCode(error, 'forbidden') || !error.details?.capability) return;
+    const details = { needs: String(error.details.capability), request: describe(incoming) };
+    this.#record('security.access_denied', this.#parts.visitorOf(incoming), details, principal);
   }
 
   /** The request's Origin, if it is another site that may read the reply. */

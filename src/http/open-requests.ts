@@ -1,7 +1,7 @@
 import { timestamp } from '../core/time.ts';
 import type { Admission } from './gate.ts';
 
-type Watched = Pick<Admission, 'check' | 'expiresAt'>;
+type Watched = Pick<Admission, 'check' | 'admitted'>;
 
 const EXPIRY_POLL_MS = 1000;
 
@@ -13,7 +13,7 @@ export class OpenRequests {
   /** Once the admission's check throws, `work` is aborted and fails with that error. */
   async during<T>(ending: AbortController, admission: Watched, work: () => Promise<T>): Promise<T> {
     this.#open.set(ending, admission);
-    if (admission.expiresAt) this.#watchExpiry();
+    if (admission.admitted.credential?.expiresAt) this.#watchExpiry();
     try {
       return await work();
     } catch (error) {
@@ -40,7 +40,9 @@ export class OpenRequests {
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined;
       const now = timestamp();
-      this.endRefused(({ expiresAt }) => Boolean(expiresAt && expiresAt <= now));
+      this.endRefused(({ admitted: { credential } }) =>
+        Boolean(credential?.expiresAt && credential.expiresAt <= now),
+      );
       if (this.#open.size > 0) this.#watchExpiry();
     }, EXPIRY_POLL_MS).unref();
   }

@@ -1,6 +1,7 @@
 import { PassThrough } from 'node:stream';
 import { beforeAll, expect, test } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
+import { Browser, PASSWORD } from '../support/browser.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 
 const berth = sharedBerth({ env: { BERTH_MAX_APP_USERS: '5' } });
@@ -123,4 +124,69 @@ test("revoking a key ends its running command, and no other key's", async () => 
 test("a viewer's key acts for nobody else", async () => {
   const own = await withKey({ user: 'viewer', scopes: ['act_for_any_user'] });
   await expect(own({ user: 'operator' }).me()).rejects.toMatchObject(refusal('forbidden', 'viewer'));
+});
+
+test('a key that expires ends its running command, and cannot make a key that outlives it', async () => {
+  const expires_at = new Date(Date.now() + 3600_000).toISOString();
+  const own = await withKey({ user: 'operator', expires_at });
+  expect(await own().keys.create({ name: 'child' })).toMatchObject({ expires_at });
+  expect(await own().keys.create({ name: 'child', expires_at: '2999-01-01' })).toMatchObject({ expires_at });
+  await expect(withKey({ user: 'operator', expires_at: '2001-01-01' })).rejects.toMatchObject(
+    refusal('invalid_input', 'future'),
+  );
+
+  // However slow the machine: refused at the start or ended later, it must not run for its ten minutes.
+  const brief = await withKey({ user: 'operator', expires_at: new Date(Date.now() + 2000).toISOString() });
+  await expect(
+    brief().tools.call('execute_cmd', { command: 'sleep 600', timeout: 600 }),
+  ).rejects.toMatchObject(refusal('unauthenticated', 'expired'));
+});
+
+test('a call that is refused makes no account', async () => {
+  const app = await withKey({ name: 'refused', scopes: ['act_for_users'] });
+  const newcomer = app({ appUserId: 'newcomer' });
+  const before = await berth.admin.users.list();
+  await expect(newcomer.users.list()).rejects.toMatchObject(forbidden);
+  await expect(newcomer.projects.create({ nam: 'x' })).rejects.toMatchObject(refusal('invalid_input'));
+  await expect(newcomer.tools.call('no_such_tool', {})).rejects.toMatchObject(refusal('not_found'));
+  expect(await berth.admin.users.list()).toEqual(before);
+});
+
+test("an admin's sign-in opens nobody's home, and each key that does is shown to its subject", async () => {
+  await berth.admin.users.create({ username: 'parent', role: 'admin', password: PASSWORD });
+  await berth.admin.users.create({ username: 'teen', role: 'viewer', password: PASSWORD });
+  const [parent, teen] = [await new Browser(berth).signIn('parent'), await new Browser(berth).signIn('teen')];
+  for (const header of ['x-berth-user', 'x-user-id'])
+    expect(await parent.status('GET', '/v1/files/zip?path=~', undefined, { [header]: 'teen' })).toBe(403);
+
+  await parent.send('POST', '/v1/keys', { name: 'as teen', user: 'teen' });
+  await parent.send('POST', '/v1/keys', { name: 'as anybody', scopes: ['act_for_any_user'] });
+  await parent.send('POST', '/v1/keys', { name: 'as myself' });
+  const { keys } = (await teen.send('GET', '/v1/me/keys')).body;
+  expect(keys.filter(({ made_by }) => made_by === 'parent').map(({ name }) => name)).toEqual([
+    'as teen',
+    'as anybody',
+  ]);
+  const { entries } = (await teen.send('GET', '/v1/audit?event=key_created')).body;
+  expect(entries.filter(({ actor }) => actor === 'parent').map(({ details }) => details.name)).toEqual([
+    'as anybody',
+    'as teen',
+  ]);
+  expect((await teen.send('GET', '/v1/keys')).body.keys).toMatchObject([{ name: 'as teen' }]);
+});
+
+test("a second key for an app is shown to that app's users alone", async () => {
+  const app = await withKey({ name: 'notes', scopes: ['act_for_users'] });
+  const { user } = await app({ appUserId: 'one' }).me();
+  const [theirs, other] = [await withKey({ user: user.username }), await withKey({ user: 'viewer' })];
+  const { id } = await withKey({ name: 'second', app: 'notes', scopes: ['act_for_users'] });
+  const sees = async ({ key }) => {
+    const headers = { authorization: `Bearer ${key}` };
+    const texts = ['/v1/me/keys', '/v1/audit'].map(async (path) =>
+      (await berth.fetch('GET', path, { headers })).text(),
+    );
+    return (await Promise.all(texts)).map((text) => text.includes(id));
+  };
+  expect(await sees(theirs)).toEqual([true, true]);
+  expect(await sees(other)).toEqual([false, false]);
 });

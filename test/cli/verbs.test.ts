@@ -16,10 +16,10 @@ test('a user is added, listed, renamed, deactivated and deleted', async () => {
     reasons: ['a recreate was asked for'],
   });
   expect(await json('computer', 'status', '--user', 'anna')).toMatchObject({ state: 'running' });
-  expect(await json('user', 'role', 'anna', 'admin')).toMatchObject({ role: 'admin' });
+  expect(await json('user', 'role', 'anna', 'viewer')).toMatchObject({ role: 'viewer' });
   await berth.cli(['user', 'deactivate', 'anna']);
   expect((await berth.cli(['user', 'list'])).stdout).toMatch(
-    /^USERNAME +ROLE +STATE +ID\nanna +admin +deactivated +\w+\n$/,
+    /^USERNAME +ROLE +STATE +ID\nanna +viewer +deactivated +\w+\n$/,
   );
   expect((await berth.cli(['user', 'delete', 'anna'])).exitCode).toBe(0);
   expect(await json('user', 'list')).toEqual({ users: [] });

@@ -1,0 +1,56 @@
+/** Who gets past each route's door, written apart from the routes so that a slip in one shows. */
+
+const VIEWERS = ['viewer key', 'viewer cookie'];
+const OPERATORS = ['operator key', 'operator cookie', "admin's plain key"];
+const ADMINS = ['admin key', 'admin cookie'];
+const MEMBERS = [...VIEWERS, ...OPERATORS, ...ADMINS];
+
+export const CALLERS = ['nobody', ...MEMBERS, 'acting key'];
+
+const TABLE: [string[], string][] = [
+  [
+    CALLERS,
+    `GET /healthz, GET /readyz, GET /, GET /setup, GET /invite, GET /sign-in, GET /pair, GET /approvals,
+     GET /approvals/:id, POST /v1/sign-in, POST /v1/invites/check, POST /v1/invites/accept, POST /v1/pairings,
+     POST /v1/pairings/claim`,
+  ],
+  [
+    [...MEMBERS, 'acting key'],
+    `GET /v1/me, GET /v1/tools, POST /v1/tools/:name, GET /v1/runtime, POST /v1/runtime/ensure, GET /v1/prompt,
+     GET /v1/files/content, GET /v1/files/zip, GET /v1/trash, GET /v1/memory/history, GET /v1/memory/history/:id,
+     GET /v1/skills, GET /v1/folders, GET /v1/projects, GET /v1/projects/:owner/:slug,
+     DELETE /v1/projects/:owner/:slug/members/:username, GET /v1/blocks, PUT /v1/blocks/:username,
+     DELETE /v1/blocks/:username, GET /v1/approvals, GET /v1/approvals/:id, POST /v1/approvals/:id,
+     GET /v1/packages, GET /v1/packages/outdated, GET /v1/packages/runtimes`,
+  ],
+  [
+    MEMBERS,
+    `GET /v1/keys, GET /v1/me/keys, DELETE /v1/keys/:id, PUT /v1/me/password, POST /v1/sign-out, GET /v1/sign-ins,
+     DELETE /v1/sign-ins, DELETE /v1/sign-ins/:id, GET /v1/audit`,
+  ],
+  [
+    [...OPERATORS, ...ADMINS, 'acting key'],
+    `POST /v1/runtime/recreate, POST /v1/exec, POST /v1/exec/:id/stdin, POST /v1/exec/:id/signal,
+     PUT /v1/files/content, POST /v1/files/folder, POST /v1/trash/restore, DELETE /v1/trash, POST /v1/memory/undo,
+     POST /v1/projects, PATCH /v1/projects/:owner/:slug, DELETE /v1/projects/:owner/:slug,
+     PUT /v1/projects/:owner/:slug/members/:username, POST /v1/skills, DELETE /v1/skills/:scope/:id,
+     POST /v1/skills/:scope/:id/restore, POST /v1/packages/install, POST /v1/packages/uninstall,
+     POST /v1/packages/upgrade, POST /v1/packages/missing`,
+  ],
+  [[...OPERATORS, ...ADMINS], 'POST /v1/keys'],
+  [
+    ADMINS,
+    `GET /v1/users, POST /v1/users, GET /v1/users/:username, PATCH /v1/users/:username, DELETE /v1/users/:username,
+     PUT /v1/users/:username/password, GET /v1/invites, POST /v1/invites, DELETE /v1/invites/:id, GET /v1/pairings,
+     POST /v1/pairings/approve, DELETE /v1/pairings/:id, GET /v1/image, POST /v1/image/build, POST /v1/image/refresh,
+     POST /v1/folders, DELETE /v1/folders/:name, PUT /v1/folders/:name/members/:username,
+     DELETE /v1/folders/:name/members/:username, GET /v1/memory/members, PUT /v1/memory/members/:username,
+     DELETE /v1/memory/members/:username, GET /v1/groups, GET /v1/groups/:name, PUT /v1/groups/:name,
+     DELETE /v1/groups/:name`,
+  ],
+  [[], 'POST /v1/folders/link'],
+];
+
+export const WHO_MAY = new Map(
+  TABLE.flatMap(([callers, routes]) => routes.split(/,\s*/).map((route) => [route, callers])),
+);
