@@ -1,5 +1,6 @@
-// What draws nothing, passes for a space, or changes the order of the text around it.
-const UNSEEN = /((?:(?![ \n\t])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\ufffc])+)/u;
+// What draws nothing, passes for a space, or changes the order of the text around it; and the sign
+// for a line's end, which tells one from a line that is only wrapped.
+const UNSEEN = /((?:(?![ \n\t])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u21b5\u2800\ufffc])+)/u;
 
 /**
  * Splits a text into what can be shown as it is, and runs of characters that must be shown by number.
@@ -11,7 +12,7 @@ export function pieces(text) {
     .split(UNSEEN)
     .map((piece, index) =>
       index % 2 === 0
-        ? { shown: piece, marked: false }
+        ? { shown: piece.replaceAll('\n', '↵\n'), marked: false }
         : { shown: [...piece].map(numberOf).join(' '), marked: true },
     )
     .filter(({ shown }) => shown !== '');

@@ -5,7 +5,6 @@ import { verifyPassword } from '../../src/accounts/passwords.ts';
 import { canonicalAddress, networkOf, rangeMatcher } from '../../src/core/addresses.ts';
 import { Buckets } from '../../src/core/buckets.ts';
 import { LIMITS } from '../../src/core/limits.ts';
-import { SEED } from '../support/seed.ts';
 
 test('a bucket never gives more than its rate, and its wait is long enough', () => {
   const property = fc.property(fc.array(fc.nat(3000), { minLength: 20, maxLength: 200 }), (pauses) => {
@@ -22,7 +21,7 @@ test('a bucket never gives more than its rate, and its wait is long enough', () 
       expect(given).toBeLessThanOrEqual(3 + now / 4000 + 1e-9);
     }
   });
-  fc.assert(property, { seed: SEED });
+  fc.assert(property);
 });
 
 test('the oldest bucket is forgotten once there are too many', () => {

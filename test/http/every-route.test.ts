@@ -7,11 +7,17 @@ import { CALLERS, WHO_MAY } from './who-may.ts';
 const berth = sharedBerth({ env: { BERTH_LOG_LEVEL: 'debug' } });
 const browsers = new Map<string, Browser>();
 
-/** These decide who may only once they have read the request, so it has to be a well-formed one. */
-const WELL_FORMED = {
-  'POST /v1/skills': { path: '/v1/skills?scope=mine' },
-  'POST /v1/packages/install': { json: { packages: ['github:'] } },
-};
+/** Who may change a package depends on its kind, so those routes need a well-formed body. */
+const bodyFor = (route: string) =>
+  route.startsWith('POST /v1/packages/') ? { specs: ['pip:absent'] } : undefined;
+
+/** These would go to a registry, so only their refusals are tried here. */
+const COSTLY = [
+  'POST /v1/image/refresh',
+  'POST /v1/packages/install',
+  'POST /v1/packages/update',
+  'GET /v1/packages/outdated',
+];
 
 beforeAll(async () => {
   const keyed = async (request, headers = {}) => {
@@ -36,21 +42,18 @@ async function statusFor(caller: string, route: string): Promise<number> {
   // An earlier route may have signed it out.
   if (caller.endsWith('cookie') && !(await browser.who())) await browser.signIn(caller.split(' ')[0]);
   const [method, pattern] = route.split(' ');
-  const { path = pattern.replace(':scope', 'mine').replace(/:\w+/g, 'absent'), json } =
-    WELL_FORMED[route] ?? {};
-  return browser.status(method, path, json);
+  return browser.status(method, pattern.replace(':scope', 'mine').replace(/:\w+/g, 'absent'), bodyFor(route));
 }
 
 test('every registered route lets in those whom it should, and nobody else', async () => {
   const [{ routes }] = berth.logged('routes');
-  expect(routes).toEqual(expect.arrayContaining([...WHO_MAY.keys()]));
+  expect([...WHO_MAY.keys()].filter((route) => !routes.includes(route))).toEqual([]);
 
   const wrong = [];
   for (const route of routes) {
     const allowed = route.startsWith('GET /assets/') ? CALLERS : WHO_MAY.get(route);
     for (const caller of CALLERS) {
-      // A refresh builds for minutes; the image's own tests make one.
-      if (route === 'POST /v1/image/refresh' && allowed.includes(caller)) continue;
+      if (COSTLY.includes(route) && allowed.includes(caller)) continue;
       const status = await statusFor(caller, route);
       const admitted = ![401, 403].includes(status);
       const changedAsViewer = caller.startsWith('viewer') && !route.startsWith('GET') && status < 300;

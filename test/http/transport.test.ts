@@ -30,7 +30,7 @@ describe('behind TLS', () => {
     ['[fd00::1]:7420', 200],
     ['rebound.example:7420', 403],
     ['127.0.0.1.rebound.example', 403],
-    ['berth.example@rebound.example', 403],
+    ['berth.example@rebound.example', 400],
   ])('a page under the name %s gives %i', async (host, status) => {
     expect(await new Browser(berth, { host }).status('GET', '/sign-in')).toBe(status);
   });

@@ -21,7 +21,7 @@ const TABLE: [string[], string][] = [
      GET /v1/skills, GET /v1/folders, GET /v1/projects, GET /v1/projects/:owner/:slug,
      DELETE /v1/projects/:owner/:slug/members/:username, GET /v1/blocks, PUT /v1/blocks/:username,
      DELETE /v1/blocks/:username, GET /v1/approvals, GET /v1/approvals/:id, POST /v1/approvals/:id,
-     GET /v1/packages, GET /v1/packages/outdated, GET /v1/packages/runtimes`,
+     GET /v1/packages, GET /v1/packages/outdated, GET /v1/packages/runtimes, POST /v1/packages/missing`,
   ],
   [
     MEMBERS,
@@ -34,8 +34,8 @@ const TABLE: [string[], string][] = [
      PUT /v1/files/content, POST /v1/files/folder, POST /v1/trash/restore, DELETE /v1/trash, POST /v1/memory/undo,
      POST /v1/projects, PATCH /v1/projects/:owner/:slug, DELETE /v1/projects/:owner/:slug,
      PUT /v1/projects/:owner/:slug/members/:username, POST /v1/skills, DELETE /v1/skills/:scope/:id,
-     POST /v1/skills/:scope/:id/restore, POST /v1/packages/install, POST /v1/packages/uninstall,
-     POST /v1/packages/upgrade, POST /v1/packages/missing`,
+     POST /v1/skills/:scope/:id/restore, POST /v1/packages/install, POST /v1/packages/remove,
+     POST /v1/packages/update`,
   ],
   [[...OPERATORS, ...ADMINS], 'POST /v1/keys'],
   [
