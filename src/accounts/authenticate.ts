@@ -2,7 +2,7 @@ import { BerthError } from '../core/errors.ts';
 import { timestamp } from '../core/time.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import { type AppUsers, NEWCOMER } from './app-users.ts';
-import type { Keys } from './keys.ts';
+import type { Grant, Keys } from './keys.ts';
 import type { SignIns } from './sign-ins.ts';
 import type { Users } from './users.ts';
 
@@ -39,8 +39,7 @@ export function authenticator(parts: {
 }): Authenticate {
   const { keys, signIns, users, appUsers } = parts;
 
-  function byKey(key: string): Holder {
-    const grant = keys.lookUp(key);
+  function byKey(grant: Grant | undefined): Holder {
     if (!grant) throw unknown('This key is unknown or was revoked. Ask for a new one.');
     const { id, userId, scopes, app, expiresAt, onBox } = grant;
     if (expiresAt !== null && expiresAt <= timestamp())
@@ -58,15 +57,18 @@ export function authenticator(parts: {
   }
 
   function holderOf({ key, cookie }: Credentials): Holder {
-    if (key !== undefined) return byKey(key);
+    if (key !== undefined) return byKey(keys.lookUp(key));
     if (cookie !== undefined) return byCookie(cookie);
     throw unknown('Sign in, or send a key in the header "Authorization: Bearer berth_…".');
   }
 
   return (credentials) => {
     const holder = holderOf(credentials);
+    const { signedIn, credential } = holder;
+    const holderNow = (): Holder =>
+      signedIn || !credential ? holderOf(credentials) : byKey(keys.byId(credential.id));
     const header = actingHeader(holder, credentials);
-    if (!header) return { principal: holder, again: () => holderOf(credentials) };
+    if (!header) return { principal: holder, again: holderNow };
 
     requireRight(holder, header);
     const { app = '' } = holder;
@@ -76,7 +78,7 @@ export function authenticator(parts: {
     return {
       principal: actingFor(holder, known ?? NEWCOMER),
       again() {
-        const current = holderOf(credentials);
+        const current = holderNow();
         requireRight(current, header);
         userId ??= appUsers.findOrCreate(app, appUserId).id;
         return actingFor(current, users.byId(userId));

@@ -43,6 +43,8 @@ export interface Grant {
 
 type Stored<T> = Omit<T, 'scopes'> & { scopes: string };
 
+const GRANT = 'id, user_id AS userId, scopes, app, expires_at AS expiresAt';
+
 export function generateKey(): string {
   return `berth_${newToken()}`;
 }
@@ -53,6 +55,7 @@ export class Keys {
   readonly #users: Users;
   readonly #audit: Audit;
   readonly #byHash;
+  readonly #byId;
   readonly #boxKeys: Hashed<Grant>[] = [];
 
   constructor(db: Database, users: Users, audit: Audit) {
@@ -60,8 +63,9 @@ export class Keys {
     this.#users = users;
     this.#audit = audit;
     this.#byHash = db.prepare<[Buffer], Hashed<Stored<Grant>>>(
-      `SELECT hash, id, user_id AS userId, scopes, app, expires_at AS expiresAt FROM api_keys WHERE ${BY_HASH}`,
+      `SELECT hash, ${GRANT} FROM api_keys WHERE ${BY_HASH}`,
     );
+    this.#byId = db.prepare<[string], Stored<Grant>>(`SELECT ${GRANT} FROM api_keys WHERE id = ?`);
   }
 
   /** A key with every scope, valid until the daemon stops: removing it at its source revokes it. */
@@ -72,6 +76,12 @@ export class Keys {
 
   lookUp(key: string): Grant | undefined {
     return findByToken<Grant>(key, (start) => [...this.#byHash.all(start).map(withScopes), ...this.#boxKeys]);
+  }
+
+  /** For a caller who has shown the key already. */
+  byId(id: string): Grant | undefined {
+    const row = this.#byId.get(id);
+    return row ? withScopes(row) : this.#boxKeys.find((key) => key.id === id);
   }
 
   create(

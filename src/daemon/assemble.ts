@@ -27,7 +27,6 @@ import { skillRoutes } from '../http/routes/skills.ts';
 import { toolRoutes } from '../http/routes/tools.ts';
 import { trashRoutes } from '../http/routes/trash.ts';
 import { NoteStores } from '../memory/stores.ts';
-import { Packages } from '../packages/packages.ts';
 import { userOf } from '../policy/capabilities.ts';
 import { Groups } from '../policy/groups.ts';
 import { Agents } from '../prompt/agents.ts';

@@ -136,10 +136,11 @@ test('a key that expires ends its running command, and cannot make a key that ou
   );
 
   // However slow the machine: refused at the start or ended later, it must not run for its ten minutes.
-  const brief = await withKey({ user: 'operator', expires_at: new Date(Date.now() + 2000).toISOString() });
-  await expect(
-    brief().tools.call('execute_cmd', { command: 'sleep 600', timeout: 600 }),
-  ).rejects.toMatchObject(refusal('unauthenticated', 'expired'));
+  const soon = new Date(Date.now() + 1500).toISOString();
+  berth.query(`UPDATE api_keys SET expires_at = '${soon}' WHERE id = '${own.id}'`);
+  await expect(own().tools.call('execute_cmd', { command: 'sleep 600', timeout: 600 })).rejects.toMatchObject(
+    refusal('unauthenticated', 'expired'),
+  );
 });
 
 test('a call that is refused makes no account', async () => {

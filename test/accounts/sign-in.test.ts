@@ -78,12 +78,12 @@ test('guessing is stopped for a whole IPv6 /64, and its victim still gets in', a
     expect((await attempt('2001:db8:0:1::1', name, PASSWORD)).status).toBe(200);
 });
 
-test('a login brings a removed container back', async () => {
+test('a login reconciles the container', async () => {
   const person = await addPerson();
-  await person.sh('true');
-  await docker('rm', '--force', await person.containerId());
+  const container = await person.containerId();
+  await docker('update', '--pids-limit=999', container);
   await signIn(person.name);
-  await expect.poll(async () => (await person.client.runtime.status()).state).toBe('running');
+  await expect.poll(() => docker('inspect', '--format={{.HostConfig.PidsLimit}}', container)).toBe('1024');
 });
 
 test("signing out everywhere ends every browser and its commands, and nobody else's", async () => {

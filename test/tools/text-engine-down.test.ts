@@ -2,9 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { Browser, PASSWORD } from '../support/browser.ts';
 import { ownBerth, refusal, scratchFolder } from '../support/fixtures.ts';
 
-test('with the engine down, text in the home is added to, edited, read and searched', async () => {
+test('with the engine down, a person signs in, and text in the home is added to, edited, read and searched', async () => {
   // A docker CLI that finds no engine once a file exists, so that the real engine stays up for other tests.
   const bin = scratchFolder();
   const { stdout: real } = await execa('which', ['docker']);
@@ -12,7 +13,9 @@ test('with the engine down, text in the home is added to, edited, read and searc
   writeFileSync(join(bin, 'docker'), script, { mode: 0o755 });
   const berth = await ownBerth().start({ PATH: `${bin}:${process.env.PATH}` });
   writeFileSync(join(bin, 'down'), '');
-  const { tools } = (await berth.addUser()).client;
+  await berth.admin.users.create({ username: 'ann', password: PASSWORD });
+  expect(await (await new Browser(berth).signIn('ann')).who()).toBe('ann');
+  const { tools } = berth.as('ann');
 
   await tools.call('append_file', { path: 'notes/a.md', content: 'one\n' });
   await tools.call('edit_file', { path: 'notes/a.md', old: 'one', new: 'two' });
