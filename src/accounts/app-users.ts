@@ -15,8 +15,10 @@ interface Parts {
   maxPerApp: number;
 }
 
-// Everybody for whom an app sent such a thing would share one home.
-const UNFILLED = /^(\{\{.*\}\}|\$\{.*\}|undefined|null|None)$/;
+/** Everybody for whom an app sent such a thing would share one home. */
+export function isUnfilled(externalId: string): boolean {
+  return /^(\{\{.*\}\}|\$\{.*\}|undefined|null|None|)$/.test(externalId);
+}
 
 /** What an app's user will be, once their first call is allowed. */
 export const NEWCOMER: User = {
@@ -41,7 +43,7 @@ export class AppUsers {
   }
 
   find(app: string, externalId: string): User | undefined {
-    if (!externalId || externalId.length > LIMITS.appUserIdLength || UNFILLED.test(externalId)) {
+    if (externalId.length > LIMITS.appUserIdLength || isUnfilled(externalId)) {
       throw new BerthError(
         'invalid_input',
         `X-User-Id must be the app's own id for the user, of 1 to ${LIMITS.appUserIdLength} characters. ` +

@@ -1,7 +1,7 @@
 import { BerthError } from '../core/errors.ts';
 import { timestamp } from '../core/time.ts';
 import type { Principal, User } from '../policy/principal.ts';
-import { type AppUsers, NEWCOMER } from './app-users.ts';
+import { type AppUsers, isUnfilled, NEWCOMER } from './app-users.ts';
 import type { Grant, Keys } from './keys.ts';
 import type { SignIns } from './sign-ins.ts';
 import type { Users } from './users.ts';
@@ -14,6 +14,8 @@ export interface Credentials {
   username: string | undefined;
   /** From X-User-Id. */
   appUserId: string | undefined;
+  /** An unfilled `appUserId` then names nobody, and is no fault. */
+  discovery?: true;
 }
 
 export interface Caller {
@@ -73,6 +75,16 @@ export function authenticator(parts: {
     requireRight(holder, header);
     const { app = '' } = holder;
     const { username = '', appUserId = '' } = credentials;
+    if (credentials.discovery && header === 'X-User-Id' && isUnfilled(appUserId)) {
+      // Never the key's own user, whose home all of the app's users would then share.
+      const nobody = ({ credential }: Holder): Principal => ({
+        user: undefined,
+        scopes: [],
+        acting: true,
+        credential,
+      });
+      return { principal: nobody(holder), again: () => nobody(holderNow()) };
+    }
     const known = header === 'X-User-Id' ? appUsers.find(app, appUserId) : users.get(username);
     let userId = known?.id;
     return {

@@ -39,7 +39,7 @@ export function createApp(parts: { routes: Route[]; gate: Gate; log: Log }): Hon
     const admission =
       route.probe && route.needs === 'nothing'
         ? gate.waveThrough(incoming)
-        : gate.admit(incoming, route.needs);
+        : gate.admit(incoming, route.needs, route);
     const params = c.req.param();
     const query = route.query && validate(route.query, c.req.query());
     const bodyBytes =

@@ -43,7 +43,11 @@ export class Gate {
     return { visitor: this.#parts.visitorOf(incoming), admitted: NOBODY, check: () => NOBODY };
   }
 
-  admit(incoming: IncomingMessage, needs: Capability | 'nothing'): Admission {
+  admit(
+    incoming: IncomingMessage,
+    needs: Capability | 'nothing',
+    { discovery }: { discovery?: true } = {},
+  ): Admission {
     const { visitorOf, throttle } = this.#parts;
     const visitor = visitorOf(incoming);
     if (needs === 'nothing') {
@@ -55,7 +59,7 @@ export class Gate {
 
     let principal: Principal | undefined;
     try {
-      const caller = this.#identify(incoming, visitor);
+      const caller = this.#identify(incoming, visitor, discovery);
       principal = caller.principal;
       this.#slowDown(throttle.known(principal, visitor.network), visitor, principal);
       authorize(principal, needs);
@@ -83,7 +87,7 @@ export class Gate {
     return origin !== undefined && this.#parts.site.allows(origin) ? origin : undefined;
   }
 
-  #identify(incoming: IncomingMessage, visitor: Visitor): Caller {
+  #identify(incoming: IncomingMessage, visitor: Visitor, discovery?: true): Caller {
     const { authenticate, site, throttle } = this.#parts;
     const { authorization = '', origin, 'x-berth-user': username, 'x-user-id': appUserId } = incoming.headers;
     const key = /^Bearer +(\S+)$/i.exec(authorization)?.[1];
@@ -96,7 +100,13 @@ export class Gate {
     }
     this.#checkOrigin(incoming, visitor, key ? 'key' : cookie ? 'cookie' : 'nothing');
     try {
-      return authenticate({ key, cookie, username: username?.toString(), appUserId: appUserId?.toString() });
+      return authenticate({
+        key,
+        cookie,
+        username: username?.toString(),
+        appUserId: appUserId?.toString(),
+        discovery,
+      });
     } catch (error) {
       if (hasCode(error, 'unauthenticated')) {
         this.#slowDown(throttle.stranger(visitor.network), visitor);

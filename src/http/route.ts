@@ -30,6 +30,8 @@ export interface Route<Path extends string = string, Body = unknown, Query = unk
   needs: Capability | 'nothing';
   /** With `nothing`, for a health check: it is answered under any name, from any origin and at any rate. */
   probe?: true;
+  /** Apps call it before they have a user, so an X-User-Id that they left unfilled names nobody, and is no fault. */
+  discovery?: true;
   body?: z.ZodType<Body>;
   /** In place of the usual limit. */
   bodyBytes?(params: Record<ParamNames<Path>, string>): number;

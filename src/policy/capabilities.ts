@@ -7,7 +7,10 @@ type Rule = (principal: Principal) => string | undefined;
 const NO_USER =
   'This key belongs to no user. Name one with the X-Berth-User or X-User-Id header (on the command line, --user).';
 
-const hasUser: Rule = ({ user }) => (user ? undefined : NO_USER);
+const UNFILLED =
+  "The app did not fill in X-User-Id. In the app's settings, set that header to its placeholder for the user's id.";
+
+const hasUser: Rule = ({ user, acting }) => (user ? undefined : acting ? UNFILLED : NO_USER);
 
 const isNoViewer: Rule = (principal) =>
   principal.user?.role === 'viewer'
@@ -61,7 +64,7 @@ export function authorize(principal: Principal, capability: Capability): void {
   if (refusal !== undefined) throw new BerthError('forbidden', refusal, { details: { capability } });
 }
 
-export function userOf({ user }: Principal): User {
-  if (!user) throw new BerthError('forbidden', NO_USER);
+export function userOf({ user, acting }: Principal): User {
+  if (!user) throw new BerthError('forbidden', acting ? UNFILLED : NO_USER);
   return user;
 }

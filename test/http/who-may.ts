@@ -46,7 +46,7 @@ const TABLE: [string[], string][] = [
      POST /v1/folders, DELETE /v1/folders/:name, PUT /v1/folders/:name/members/:username,
      DELETE /v1/folders/:name/members/:username, GET /v1/memory/members, PUT /v1/memory/members/:username,
      DELETE /v1/memory/members/:username, GET /v1/groups, GET /v1/groups/:name, PUT /v1/groups/:name,
-     DELETE /v1/groups/:name`,
+     DELETE /v1/groups/:name, GET /v1/packages/releases`,
   ],
   [[], 'POST /v1/folders/link'],
 ];
