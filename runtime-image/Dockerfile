@@ -10,7 +10,7 @@ RUN rm -f /etc/apt/apt.conf.d/docker-clean && echo 'force-unsafe-io' > /etc/dpkg
  && printf '#!/bin/sh\nexit 101\n' > /usr/sbin/policy-rc.d && chmod +x /usr/sbin/policy-rc.d \
  && apt-get update && apt-get upgrade -y \
  && apt-get install -y --no-install-recommends \
-      bash ca-certificates curl git procps python3 python3-pip python3-venv ripgrep sudo \
+      bash ca-certificates curl git nftables procps python3 python3-pip python3-venv ripgrep sudo \
  && apt-get clean
 # The package lists stay, so that `sudo apt-get install` works without an update first.
 

@@ -21,6 +21,8 @@ export class DataFolder {
   readonly agents: string;
   /** The programs that an admin installed for everybody. Containers have it at /opt/tools. */
   readonly tools: string;
+  /** The mount points of sandboxes. It holds nobody's files. */
+  readonly sandboxes: string;
   /** The data of deleted users, folders and projects. */
   readonly trash: string;
 
@@ -37,6 +39,7 @@ export class DataFolder {
     this.sharedSkills = join(root, 'skills');
     this.agents = join(root, 'agents');
     this.tools = join(root, 'tools');
+    this.sandboxes = join(root, 'sandboxes');
     this.trash = join(root, 'trash');
   }
 

@@ -136,6 +136,21 @@ export const LIMITS = {
   auditDetailCharacters: 500,
   auditRefusalsPerMinute: 60,
 
+  networkAllowEntries: 100,
+  sandboxesPerUser: 8,
+  sandboxMemoryBytes: 512 * MIB,
+  sandboxCpus: 1,
+  sandboxIdleHours: 24,
+  sandboxDays: 7,
+  throwawaysPerUser: 4,
+  /** Of a page, once it is decompressed. */
+  fetchBytes: 5 * MIB,
+  fetchSeconds: 30,
+  fetchRedirects: 10,
+  fetchPageCharacters: 20_000,
+  fetchesPerUser: 8,
+  concurrentPageConversions: 2,
+
   concurrentReconciles: 8,
   recreateWaitHours: 24,
 } as const;

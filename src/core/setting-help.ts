@@ -20,6 +20,7 @@ export const SETTING_HELP: Record<SettingName, string> = {
   container_cpus: "each container's processor cores (default 2)",
   container_pids: "each container's processes and threads (default 1024)",
   live_attach: 'attach new shares to running containers (default true)',
+  network_allow: 'private addresses that the network mode internet allows to everybody, such as a mirror',
   github_api_url: "the address of GitHub's API (default https://api.github.com)",
   github_token: "a token for private repositories and GitHub's higher rate limit",
   tool_calls_per_hour: 'the most tool calls of one user in an hour (default 0: no limit)',

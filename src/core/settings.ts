@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { allowListSchema } from './address-rules.ts';
 import { KIB, MIB } from './limits.ts';
 import { KEY_PATTERN } from './names.ts';
 
@@ -78,6 +79,12 @@ export const settingsSchema = z.strictObject({
   container_pids: z.preprocess(numeric, z.int().min(64).max(65536)).default(1024),
 
   live_attach: z.preprocess(String, z.stringbool()).default(true),
+  network_allow: z
+    .preprocess(
+      (value) => (typeof value === 'string' ? value.split(/[\s,]+/).filter(Boolean) : value),
+      allowListSchema,
+    )
+    .default([]),
 
   github_api_url: z
     .url({ protocol: /^https?$/, error: 'expected an address such as https://github.example.com/api/v3' })

@@ -8,7 +8,7 @@ import type { Log } from '../core/log.ts';
 import { agentOwner } from '../core/owner.ts';
 import { packagePath } from '../core/package.ts';
 import type { Settings } from '../core/settings.ts';
-import type { Engine, Limits } from '../engine/engine.ts';
+import type { Engine } from '../engine/engine.ts';
 import { Namespaces } from '../files/namespaces.ts';
 import { Reserve } from '../files/reserve.ts';
 import type { TrashOptions } from '../files/trash.ts';
@@ -31,10 +31,11 @@ import { userOf } from '../policy/capabilities.ts';
 import { Groups } from '../policy/groups.ts';
 import { Agents } from '../prompt/agents.ts';
 import { Prompts } from '../prompt/prompts.ts';
-import { installGuest } from '../runtime/guest.ts';
-import { Images } from '../runtime/image/images.ts';
+import type { Images } from '../runtime/image/images.ts';
 import { readCertificates } from '../runtime/image/recipe.ts';
-import { Runtime } from '../runtime/runtime.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import type { Sandboxes } from '../runtime/sandboxes.ts';
+import type { Site } from '../runtime/spec.ts';
 import { AccessChanges } from '../sharing/access-changes.ts';
 import { Blocks } from '../sharing/blocks.ts';
 import { Folders } from '../sharing/folders.ts';
@@ -44,21 +45,20 @@ import { Skills } from '../skills/skills.ts';
 import { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
 import { Discards } from '../store/discards.ts';
-import { Meta } from '../store/meta.ts';
 import { UserDatabases } from '../store/user-databases.ts';
 import { Pipeline } from '../tools/pipeline.ts';
 import { assembleAccess } from './assemble-access.ts';
+import { assembleComputers } from './assemble-computers.ts';
 import { assemblePackages } from './assemble-packages.ts';
 import { assemblePolicy } from './assemble-policy.ts';
 import { publishShippedFiles, recover } from './housekeeping.ts';
-import { planner } from './plans.ts';
 
 export interface Foundations {
   settings: Settings;
   data: DataFolder;
   db: Database;
   engine: Engine;
-  limits: Limits;
+  abilities: Pick<Site, 'engineKind' | 'limits'>;
   log: Log;
   /** What links begin with, with no slash at its end. It is known once the daemon listens. */
   baseUrl(): string;
@@ -68,6 +68,7 @@ export interface Parts {
   app: ReturnType<typeof createApp>;
   images: Images;
   runtime: Runtime;
+  sandboxes: Sandboxes;
   users: Users;
   keys: Keys;
   invites: Invites;
@@ -76,33 +77,27 @@ export interface Parts {
 }
 
 /** Builds the parts, and hands each only what it needs. */
-export function assemble({ settings, data, db, engine, limits, log, baseUrl }: Foundations): Parts {
+export function assemble(foundations: Foundations): Parts {
+  const { settings, data, db, log, baseUrl } = foundations;
   const owner = agentOwner();
-  const meta = new Meta(db);
   const users = new Users(db);
   const audit = new Audit(db, log, settings.audit_days);
   const groups = new Groups(db);
   const keys = new Keys(db, users, audit);
   const signIns = new SignIns(db);
   const spaces = new Spaces(db);
-  const { viewOf, plan } = planner({ users, groups, spaces, data, owner });
   publishShippedFiles(data);
   const discards = new Discards(db, data);
   recover(data, discards);
 
   const certificates = readCertificates(settings.ca_bundle);
-  const images = new Images(engine, meta, { ...settings, owner, certificates });
-  const guestFolder = data.shippedFolder('guest');
-  const runtime = new Runtime({
-    db,
-    engine,
-    images,
-    log,
-    site: { installation: meta.installationId(), owner, limits, guestFolder },
-    guestCommand: installGuest(guestFolder, owner),
-    liveAttach: settings.live_attach,
-    plan,
-    everyone: () => users.list().flatMap((user) => (user.active ? user.id : [])),
+  const { plans, images, runtime, sandboxes, stopTending } = assembleComputers({
+    ...foundations,
+    owner,
+    certificates,
+    users,
+    groups,
+    spaces,
   });
 
   const trash: TrashOptions = {
@@ -113,7 +108,7 @@ export function assemble({ settings, data, db, engine, limits, log, baseUrl }: F
   const userDatabases = new UserDatabases(data);
   const namespaces = new Namespaces({
     ...trash,
-    viewOf,
+    viewOf: (id) => plans.viewOf(id),
     computerOf: (id) => runtime.computer(id),
     usernameOf: (id) => users.byId(id)?.username,
     notes: new NoteStores(db, userDatabases),
@@ -122,7 +117,15 @@ export function assemble({ settings, data, db, engine, limits, log, baseUrl }: F
   const skills = new Skills(data, log);
   const thaw = (userId?: string): void => prompts.thaw(userId);
   skills.on('changed', thaw);
-  const changes = new AccessChanges({ db, runtime, namespaces, viewOf, onChange: thaw });
+  const changes = new AccessChanges({
+    db,
+    runtime,
+    sandboxes,
+    namespaces,
+    accessOf: (id) => plans.accessOf(id),
+    disconnect() {},
+    onChange: thaw,
+  });
   const sharing = { data, owner, people: users, spaces, changes, discards };
   const blocks = new Blocks(db);
   const folders = new Folders(sharing);
@@ -216,9 +219,10 @@ export function assemble({ settings, data, db, engine, limits, log, baseUrl }: F
   const app = createApp({ routes, gate: access.gate, log });
   const close = (): void => {
     guarding.close();
+    stopTending();
     void stopPolling();
     void skills.close();
     userDatabases.close();
   };
-  return { app, images, runtime, users, keys, invites: access.invites, trash, close };
+  return { app, images, runtime, sandboxes, users, keys, invites: access.invites, trash, close };
 }

@@ -30,12 +30,12 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   const unlock = lockDataFolder(folder);
   // By its real path, so that another spelling of the same folder does not look like other mounts.
   const data = new DataFolder(realpathSync(folder.root));
-  const limits = await checkEngine(dockerEngine, settings, log);
+  const abilities = await checkEngine(dockerEngine, settings, log);
   refuseLostDatabase(data);
   const db = openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS);
 
   const baseUrl = (): string => settings.public_url ?? url;
-  const parts = assemble({ settings, data, db, engine: dockerEngine, limits, log, baseUrl });
+  const parts = assemble({ settings, data, db, engine: dockerEngine, abilities, log, baseUrl });
   parts.keys.trust(localKey(data), 'cli');
   if (settings.bootstrap_key) parts.keys.trust(settings.bootstrap_key, 'bootstrap');
   parts.images.on('progress', (message) => log.info(message));
@@ -65,8 +65,9 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   };
 }
 
-async function boot({ images, runtime }: Parts, log: Log): Promise<void> {
+async function boot({ images, runtime, sandboxes }: Parts, log: Log): Promise<void> {
   await runtime.enforceAll();
+  await sandboxes.prune();
   try {
     await images.ensure();
   } catch (error) {

@@ -1,11 +1,15 @@
 import { BerthError, explain, hasCode } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
-import type { Engine, Limits } from '../engine/engine.ts';
-import { enforceableLimits } from '../runtime/spec.ts';
+import type { Engine } from '../engine/engine.ts';
+import { enforceableLimits, type Site } from '../runtime/spec.ts';
 
-/** Makes sure that the engine answers, and gives the limits that it can enforce. */
-export async function checkEngine(engine: Engine, settings: Settings, log: Log): Promise<Limits> {
+/** Makes sure that the engine answers, and gives its kind and the limits that it can enforce. */
+export async function checkEngine(
+  engine: Engine,
+  settings: Settings,
+  log: Log,
+): Promise<Pick<Site, 'engineKind' | 'limits'>> {
   const info = await engine.info().catch((error: unknown) => {
     const cause = explain(hasCode(error, 'engine_unavailable') ? error.cause : error);
     throw new BerthError(
@@ -16,7 +20,7 @@ export async function checkEngine(engine: Engine, settings: Settings, log: Log):
   for (const [limit, enforced] of Object.entries(info.enforces)) {
     if (!enforced) log.warn(`this kernel cannot limit a container's ${limit}, so that limit is off`);
   }
-  return enforceableLimits(settings, info);
+  return { engineKind: info.kind, limits: enforceableLimits(settings, info) };
 }
 
 function fixFor(cause: string): string {

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DockerError, docker, dockerAtLength, dockerStream, follow, isAbsent, unlessAbsent } from './cli.ts';
 import type { Container, Engine, Label } from './engine.ts';
-import { helperFlags, limitFlags, runFlags } from './flags.ts';
-import { parseContainers, parseInfo } from './inspect.ts';
+import { helperFlags, labelFlags, limitFlags, runFlags } from './flags.ts';
+import { parseContainers, parseInfo, parseNetworks } from './inspect.ts';
 
 const QUESTION_TIMEOUT_MS = 15_000;
 
@@ -53,22 +53,32 @@ export const dockerEngine: Engine = {
     }
   },
 
-  async runHelper(helper) {
-    await docker(['run', ...helperFlags(helper), helper.image, ...helper.command]);
-  },
+  runHelper: (helper) => docker(['run', ...helperFlags(helper), helper.image, ...helper.command]),
 
-  connect: (id, command) =>
-    dockerStream(['exec', '--interactive', '--user=0', '--workdir=/', id, ...command]),
+  connect: (id, user, command) =>
+    dockerStream(['exec', '--interactive', `--user=${user}`, '--workdir=/', id, ...command]),
 
-  async ensureNetwork(name, label) {
+  async ensureNetwork({ name, bridge, labels }) {
     if (await unlessAbsent(docker(['network', 'inspect', name]))) return;
-    const isolated = '--opt=com.docker.network.bridge.enable_icc=false';
-    await docker(['network', 'create', isolated, `--label=${label.key}=${label.value}`, name]);
+    const options = ['enable_icc=false', `name=${bridge}`].map(
+      (each) => `--opt=com.docker.network.bridge.${each}`,
+    );
+    await docker(['network', 'create', '--ipv6=false', ...options, ...labelFlags(labels), name]);
   },
 
-  async removeNetworks(label) {
-    const ids = lines(await docker(['network', 'ls', '--quiet', filter(label)]));
-    if (ids.length > 0) await unlessAbsent(docker(['network', 'rm', ...ids]));
+  async networks(label) {
+    const ids = lines(await docker(['network', 'ls', '--quiet', filter(label)], QUESTION_TIMEOUT_MS));
+    return ids.length === 0 ? [] : parseNetworks(await inspectFound('network', ids));
+  },
+
+  async removeNetwork(name) {
+    try {
+      await unlessAbsent(docker(['network', 'rm', name]));
+      return true;
+    } catch (error) {
+      if (says(error, /active endpoints|being used/)) return false;
+      throw error;
+    }
   },
 
   hasImage: async (tag) =>
@@ -96,11 +106,15 @@ export const dockerEngine: Engine = {
 };
 
 async function inspectAll(names: string[]): Promise<Container[]> {
+  return parseContainers(await inspectFound('container', names));
+}
+
+async function inspectFound(kind: 'container' | 'network', names: string[]): Promise<string> {
   try {
-    return parseContainers(await docker(['container', 'inspect', ...names], QUESTION_TIMEOUT_MS));
+    return await docker([kind, 'inspect', ...names], QUESTION_TIMEOUT_MS);
   } catch (error) {
     // The CLI still prints those that it found.
-    if (isAbsent(error)) return parseContainers(error.stdout || '[]');
+    if (isAbsent(error)) return error.stdout || '[]';
     throw error;
   }
 }

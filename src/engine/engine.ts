@@ -18,14 +18,16 @@ export interface Engine {
   stop(ids: string[], graceSeconds: number): Promise<void>;
   /** Kills and removes; resolves once the container is gone, whoever removed it. */
   remove(id: string): Promise<void>;
-  /** Runs one command as root, with no network, in a container that is removed afterwards. */
-  runHelper(helper: Helper): Promise<void>;
-  /** Runs a program as root in a container, joined to a byte stream. */
-  connect(id: string, command: string[]): ByteStream;
+  /** Runs one command as root in a container that is removed afterwards, and gives its output. */
+  runHelper(helper: Helper): Promise<string>;
+  /** Runs a program in a container, joined to a byte stream. */
+  connect(id: string, user: string, command: string[]): ByteStream;
 
-  /** Makes sure of a network on which containers cannot reach each other. */
-  ensureNetwork(name: string, label: Label): Promise<void>;
-  removeNetworks(label: Label): Promise<void>;
+  /** Makes sure of a network with no IPv6, on which containers cannot reach each other. */
+  ensureNetwork(network: Network & { bridge: string }): Promise<void>;
+  networks(label: Label): Promise<Network[]>;
+  /** False if the engine holds that it is still in use. */
+  removeNetwork(name: string): Promise<boolean>;
 
   hasImage(tag: string): Promise<boolean>;
   pull(tag: string, work: Work): Promise<void>;
@@ -34,8 +36,12 @@ export interface Engine {
   build(build: Build, work: Work): Promise<void>;
 }
 
+/** `remapped` runs containers in a user namespace, and so lets none on the host's network. */
+export type EngineKind = 'ordinary' | 'rootless' | 'remapped' | 'desktop';
+
 export interface EngineInfo {
   version: string;
+  kind: EngineKind;
   cpus: number;
   /** Which limits the kernel can enforce. A Raspberry Pi, for one, starts without the memory controller. */
   enforces: { memory: boolean; cpus: boolean; pids: boolean };
@@ -44,6 +50,11 @@ export interface EngineInfo {
 export interface Label {
   key: string;
   value: string;
+}
+
+export interface Network {
+  name: string;
+  labels: Record<string, string>;
 }
 
 export interface Mount {
@@ -67,8 +78,12 @@ export interface ContainerSpec {
   init: boolean;
   network: string;
   droppedCapabilities: string[];
+  /** A read-only root, and no way to gain privileges. */
+  sealed: boolean;
   limits: Limits;
   mounts: Mount[];
+  /** Folders in memory, owned by the user, from which nothing can be run. They are not read back. */
+  scratch?: { target: string; bytes: number }[];
 }
 
 export interface Container extends ContainerSpec {
@@ -88,6 +103,8 @@ export interface Helper {
   capabilities: string[];
   /** Also lifts AppArmor and SELinux, which would keep it out of other containers. */
   seesHostProcesses?: boolean;
+  /** Otherwise it has no network. */
+  onHostNetwork?: boolean;
 }
 
 export interface ByteStream {

@@ -1,17 +1,24 @@
 import type { ContainerSpec, Helper, Limits, Mount } from './engine.ts';
 
 export function runFlags(spec: ContainerSpec): string[] {
+  const [uid, gid] = spec.user.split(':');
   return [
     `--name=${spec.name}`,
     '--hostname=berth',
     `--user=${spec.user}`,
     `--network=${spec.network}`,
+    // With no network the engine gives the host name no address, and programs that look it up fail.
+    ...(spec.network === 'none' ? ['--add-host=berth:127.0.1.1'] : []),
     '--pull=never',
     // Nothing reads the container's log, and root inside could fill the disk through it.
     '--log-driver=none',
     ...(spec.init ? ['--init'] : []),
-    ...Object.entries(spec.labels).map(([key, value]) => `--label=${key}=${value}`),
+    ...labelFlags(spec.labels),
     ...spec.droppedCapabilities.map((name) => `--cap-drop=${name}`),
+    ...(spec.sealed ? ['--read-only', '--security-opt=no-new-privileges'] : []),
+    ...(spec.scratch ?? []).map(
+      ({ target, bytes }) => `--tmpfs=${target}:noexec,nosuid,nodev,size=${bytes},uid=${uid},gid=${gid}`,
+    ),
     ...limitFlags(spec.limits),
     ...spec.mounts.map(mountFlag),
   ];
@@ -23,7 +30,7 @@ export function helperFlags(helper: Helper): string[] {
     '--rm',
     '--user=0',
     '--workdir=/',
-    '--network=none',
+    `--network=${helper.onHostNetwork ? 'host' : 'none'}`,
     '--pull=never',
     '--log-driver=none',
     '--cap-drop=ALL',
@@ -31,6 +38,10 @@ export function helperFlags(helper: Helper): string[] {
     ...(helper.seesHostProcesses ? unconfined : []),
     ...helper.mounts.map(mountFlag),
   ];
+}
+
+export function labelFlags(labels: Record<string, string>): string[] {
+  return Object.entries(labels).map(([key, value]) => `--label=${key}=${value}`);
 }
 
 export function limitFlags({ memoryBytes, cpus, pids }: Limits): string[] {

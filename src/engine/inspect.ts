@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { unavailable } from './cli.ts';
-import type { Container, EngineInfo } from './engine.ts';
+import type { Container, EngineInfo, EngineKind, Network } from './engine.ts';
 
 // Mounts come from the top-level list, because Podman has no HostConfig.Mounts.
 const containersSchema = z.array(
@@ -16,6 +16,8 @@ const containersSchema = z.array(
     HostConfig: z.object({
       Init: z.boolean().nullish(),
       CapDrop: z.array(z.string()).nullish(),
+      ReadonlyRootfs: z.boolean().nullish(),
+      SecurityOpt: z.array(z.string()).nullish(),
       Memory: z.number(),
       NanoCpus: z.number(),
       PidsLimit: z.number().nullish(),
@@ -25,7 +27,13 @@ const containersSchema = z.array(
   }),
 );
 
+const networksSchema = z.array(
+  z.object({ Name: z.string(), Labels: z.record(z.string(), z.string()).nullish() }),
+);
+
 const infoSchema = z.object({
+  OperatingSystem: z.string().nullish(),
+  SecurityOptions: z.array(z.string()).nullish(),
   ServerVersion: z.string().min(1),
   NCPU: z.number().positive(),
   MemoryLimit: z.boolean(),
@@ -53,6 +61,10 @@ export function parseContainers(json: string): Container[] {
     init: HostConfig.Init ?? false,
     network: Object.keys(container.NetworkSettings.Networks ?? {}).join(', ') || 'none',
     droppedCapabilities: (HostConfig.CapDrop ?? []).map((name) => name.toUpperCase().replace(/^CAP_/, '')),
+    sealed: Boolean(
+      HostConfig.ReadonlyRootfs &&
+        HostConfig.SecurityOpt?.some((option) => /^no-new-privileges(.true)?$/.test(option)),
+    ),
     limits: {
       memoryBytes: HostConfig.Memory,
       cpus: HostConfig.NanoCpus / 1e9,
@@ -66,6 +78,10 @@ export function parseContainers(json: string): Container[] {
   }));
 }
 
+export function parseNetworks(json: string): Network[] {
+  return parse(networksSchema, json).map(({ Name, Labels }) => ({ name: Name, labels: Labels ?? {} }));
+}
+
 export function parseInfo(json: string): EngineInfo {
   // Some clients exit with 0 when the engine is down, and say so in this field.
   const errors = parse(z.object({ ServerErrors: z.array(z.string()).nullish() }), json).ServerErrors;
@@ -73,9 +89,16 @@ export function parseInfo(json: string): EngineInfo {
   const info = parse(infoSchema, json);
   return {
     version: info.ServerVersion,
+    kind: kindOf(info),
     cpus: info.NCPU,
     enforces: { memory: info.MemoryLimit, cpus: info.CpuCfsQuota, pids: info.PidsLimit },
   };
+}
+
+function kindOf({ OperatingSystem, SecurityOptions }: z.output<typeof infoSchema>): EngineKind {
+  if (OperatingSystem?.includes('Docker Desktop')) return 'desktop';
+  if (SecurityOptions?.includes('name=rootless')) return 'rootless';
+  return SecurityOptions?.includes('name=userns') ? 'remapped' : 'ordinary';
 }
 
 /** An answer that cannot be read counts as no answer, so that it never changes a container. */

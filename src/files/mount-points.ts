@@ -41,7 +41,8 @@ export function layOutMountPoints(data: DataFolder, userId: string, binds: Bind[
   // Nothing in a container can replace these with links, since they are mount points whenever it runs.
   for (const [name = ''] of below(HOME)) mkdirSync(join(data.home(userId), name), { recursive: true });
   for (const root of CLOSED_ROOTS) {
-    const folder = data.closedRoot(userId, root);
+    const folder = binds.find(({ target }) => target === `${HOME}/${root}`)?.source;
+    if (!folder) continue;
     match(folder, below(`${HOME}/${root}`));
     writeFileSync(join(folder, README), SIGNPOSTS[root]);
   }

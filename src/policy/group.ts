@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { allowListSchema } from '../core/address-rules.ts';
 import { LIMITS } from '../core/limits.ts';
+import { NETWORK_MODES } from '../core/reach.ts';
 import { ACCESSES } from '../files/guard.ts';
 import { SURFACES } from './origin.ts';
 
@@ -44,9 +46,9 @@ export const groupSchema = z.strictObject({
   /** The first that matches decides. What none matches is allowed. */
   rules: z.array(ruleSchema).max(LIMITS.groupRules).default([]),
   profile: z.enum(['open', 'sealed']).default('open'),
-  network: z.enum(['internet', 'full', 'none']).default('internet'),
+  network: z.enum(NETWORK_MODES).default('internet'),
   /** Private addresses that `internet` lets through all the same. */
-  network_allow: z.array(z.string().max(64)).max(100).default([]),
+  network_allow: allowListSchema.default([]),
   shared_memory: z.boolean().default(true),
   scrub: z.enum(['standard', 'broad']).default('standard'),
   /** `@self`, `@admin` or usernames. */

@@ -4,13 +4,14 @@ import { BerthError, explain, hasCode } from '../core/errors.ts';
 import type { Container } from '../engine/engine.ts';
 import type { CallOptions } from './channel/call.ts';
 import type { Request } from './channel/channel.ts';
-import { mountDrift, reasonsFor } from './drift.ts';
+import type { Confinement } from './confinement.ts';
+import { drift, reasonsFor } from './drift.ts';
 import type { Host } from './host.ts';
 import { Link } from './link.ts';
 import { mountsOf } from './mounts.ts';
 import { endContainer, type Outcome, reconcile, retire } from './reconcile.ts';
 import type { ComputerRecord } from './records.ts';
-import { desiredSpec } from './spec.ts';
+import { desiredSpec, userOf } from './spec.ts';
 import type { Subject } from './subject.ts';
 
 // Not at once, so that whoever stopped the container can finish what they were doing with it.
@@ -25,6 +26,8 @@ export class Computer implements Subject {
   readonly host: Host;
   readonly record: ComputerRecord;
   readonly link: Link;
+  readonly farewell: string;
+  confinement: Confinement | undefined;
   waiting: Outcome['waiting'];
   restoreNotice: string | undefined;
 
@@ -38,14 +41,18 @@ export class Computer implements Subject {
   #waitsForImage = false;
   #closed = false;
 
-  constructor(id: string, host: Host, record: ComputerRecord) {
+  constructor(id: string, host: Host, record: ComputerRecord, farewell: string) {
     this.id = id;
     this.host = host;
     this.record = record;
-    this.link = new Link((containerId) => host.engine.connect(containerId, host.guestCommand), {
+    this.farewell = farewell;
+    // Without capabilities root could not become the user, and there is no sudo whose children it must end.
+    const user = (): string => (this.confinement?.sealed ? userOf(host.site) : '0');
+    this.link = new Link((containerId) => host.engine.connect(containerId, user(), host.guestCommand), {
       onStall: () => void this.heal(),
       onBreak: (cause) => {
         if (!this.#closed) host.log.warn({ computer: this.#title, cause }, 'channel broke');
+        host.networks.doubtFirewall();
         this.#retryLater();
       },
     });
@@ -104,9 +111,7 @@ export class Computer implements Subject {
     if (!this.link.admitted) return undefined;
     try {
       const { waiting } = await this.ensure();
-      return waiting?.unmounted.length
-        ? 'the shell gets it once their running processes have ended'
-        : undefined;
+      return waiting?.withholds ? 'the shell gets it once their running processes have ended' : undefined;
     } catch {
       this.link.suspend();
       this.#retryLater();
@@ -125,8 +130,9 @@ export class Computer implements Subject {
       await this.enforce(await this.host.observe(this.id));
       // A reconcile under way may be creating a container that must not outlive its account.
       // One that still waits for the image will find the account closed.
-      if (this.host.plan(this.id)) void this.heal();
-      else if (!this.#waitsForImage) await this.#turns.onIdle();
+      const plan = this.host.plan(this.id);
+      if (plan && !plan.onDemand) void this.heal();
+      if (!plan && !this.#waitsForImage) await this.#turns.onIdle();
       return undefined;
     } catch (error) {
       this.host.log.warn({ computer: this.#title, cause: explain(error) }, 'revocation is pending');
@@ -141,11 +147,19 @@ export class Computer implements Subject {
     const plan = this.host.plan(this.id);
     if (!plan) return retire(this, observed);
     if (!observed) return;
-    const { mounts } = desiredSpec(this.host.site, this.id, plan.mounts, observed.image);
-    const reasons = reasonsFor(mountDrift(mounts, mountsOf(this, observed)), 'revoke');
+    const desired = desiredSpec(this.host.site, this.id, plan, observed.image);
+    const reasons = reasonsFor(drift(desired, observed, mountsOf(this, observed)), 'revoke');
     if (reasons.length === 0) return;
     await endContainer(this, observed, reasons);
     this.host.log.info({ computer: plan.title, reasons }, 'container ended, to be recreated');
+  }
+
+  /** True if nothing runs in it and no call is on its way, so that it can be ended without harm. */
+  async isIdle(): Promise<boolean> {
+    if (this.#latest) return false;
+    if (!this.link.admitted && (await this.host.observe(this.id))?.state !== 'running') return !this.#latest;
+    if (!this.link.admitted) await this.ensure();
+    return this.link.isIdle();
   }
 
   /** What the user should be told along with a command's result. */
@@ -228,7 +242,7 @@ export class Computer implements Subject {
     clearTimeout(this.#timer);
     this.#retryMs = FIRST_RETRY_MS;
     this.waiting = outcome?.waiting;
-    if (!outcome) throw new BerthError('forbidden', 'This account is deactivated or deleted. Ask an admin.');
+    if (!outcome) throw new BerthError('forbidden', this.farewell);
     if (this.waiting) this.#watchForIdle();
     this.link.admit();
     return outcome;

@@ -1,5 +1,6 @@
 import { MIB } from '../core/limits.ts';
 import type { ContainerSpec, Limits, Mount } from '../engine/engine.ts';
+import { confinementOf, describeChange, losses } from './confinement.ts';
 
 export interface Drift {
   /** `revoke` is a recreate that cannot wait, because the container holds access that its user has lost. */
@@ -18,8 +19,9 @@ const AXES: Record<string, (spec: ContainerSpec) => string> = {
   image: (spec) => spec.image,
   user: (spec) => spec.user,
   init: (spec) => (spec.init ? 'on' : 'off'),
-  network: (spec) => spec.network,
-  profile: (spec) => `without ${spec.droppedCapabilities.toSorted().join(', ') || 'restrictions'}`,
+  // Engines differ in how they spell "all capabilities", so for a sealed one the list is not compared.
+  profile: ({ sealed, droppedCapabilities }) =>
+    sealed ? 'sealed' : `open (without ${droppedCapabilities.toSorted().join(', ') || 'restrictions'})`,
 };
 
 /** How a container differs from what it should be. Members read the reasons, so they name no host path. */
@@ -28,7 +30,12 @@ export function drift(
   observed: ContainerSpec,
   mounted: Mounted = { held: observed.mounts, visible: observed.mounts },
 ): Drift[] {
-  const drifts = mountDrift(desired.mounts, mounted);
+  const [held, allowed] = [confinementOf(observed), confinementOf(desired)];
+  const lost = losses(held, allowed).map((reason): Drift => ({ remedy: 'revoke', reason }));
+  const drifts = [...lost, ...mountDrift(desired.mounts, mounted)];
+  if (lost.length > 0) return drifts;
+  if (observed.network !== desired.network)
+    drifts.push({ remedy: 'recreate', reason: describeChange(held.reach, allowed.reach) });
   for (const [axis, read] of Object.entries(AXES)) {
     const [from, to] = [read(observed), read(desired)];
     if (from !== to) drifts.push({ remedy: 'recreate', reason: `${axis} changed from ${from} to ${to}` });
@@ -38,7 +45,7 @@ export function drift(
   return drifts;
 }
 
-export function mountDrift(desired: Mount[], { held, visible }: Mounted): Drift[] {
+function mountDrift(desired: Mount[], { held, visible }: Mounted): Drift[] {
   const allowed = new Map(desired.map((mount) => [mount.source, mount]));
   const lost = held.flatMap(({ source, target, writable }) => {
     const now = allowed.get(source);

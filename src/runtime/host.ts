@@ -2,9 +2,10 @@ import PQueue from 'p-queue';
 import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
-import type { Container, ContainerSpec, Engine } from '../engine/engine.ts';
+import type { Container, Engine } from '../engine/engine.ts';
 import type { Images } from './image/images.ts';
-import { containerName, installationLabel, networkName, type Plan, type Site } from './spec.ts';
+import { Networks } from './network/networks.ts';
+import { containerName, installationLabel, type Plan, type Site } from './spec.ts';
 
 export interface HostOptions {
   engine: Engine;
@@ -17,7 +18,7 @@ export interface HostOptions {
   plan(id: string): Plan | undefined;
 }
 
-/** This installation's share of the engine: its containers, and the network between them. */
+/** This installation's share of the engine: its containers, and their networks. */
 export class Host {
   readonly engine: Engine;
   readonly images: Images;
@@ -27,9 +28,7 @@ export class Host {
   readonly liveAttach: boolean;
   readonly plan: HostOptions['plan'];
   readonly reconciles = new PQueue({ concurrency: LIMITS.concurrentReconciles });
-  readonly #networkChanges = new PQueue({ concurrency: 1 });
-  #hasNetwork = false;
-  #creating = 0;
+  readonly networks: Networks;
 
   constructor(options: HostOptions) {
     this.engine = options.engine;
@@ -39,6 +38,7 @@ export class Host {
     this.guestCommand = options.guestCommand;
     this.liveAttach = options.liveAttach;
     this.plan = options.plan;
+    this.networks = new Networks(options);
   }
 
   async observe(id: string): Promise<Container | undefined> {
@@ -58,32 +58,9 @@ export class Host {
     return this.engine.list(installationLabel(this.site));
   }
 
-  async create(spec: ContainerSpec): Promise<string> {
-    this.#creating++;
-    try {
-      await this.#networkChanges.add(async () => {
-        if (this.#hasNetwork) return;
-        await this.engine.ensureNetwork(networkName(this.site), installationLabel(this.site));
-        this.#hasNetwork = true;
-      });
-      return await this.engine.run(spec);
-    } finally {
-      this.#creating--;
-    }
-  }
-
-  /** After a failure, since someone may have pruned the image or the network. */
+  /** After a failure, since someone may have pruned the image or a network. */
   doubt(): void {
-    this.#hasNetwork = false;
+    this.networks.doubt();
     this.images.doubt();
-  }
-
-  /** An engine has room for about 30 networks, so ours goes with the last container. */
-  removeUnusedNetwork(): Promise<void> {
-    return this.#networkChanges.add(async () => {
-      if (this.#creating > 0 || (await this.engine.count(installationLabel(this.site))) > 0) return;
-      this.#hasNetwork = false;
-      await this.engine.removeNetworks(installationLabel(this.site));
-    });
   }
 }

@@ -8,6 +8,9 @@ import type { Subject } from './subject.ts';
 
 const DISK_PATIENCE_MS = 2000;
 
+/** By directory, until the system answers. */
+const asking = new Map<string, Promise<boolean>>();
+
 /** What a container has mounted. The engine does not know of attached mounts, so they come from the record. */
 export function mountsOf({ record }: Subject, container: Container): Mounted {
   const recorded = container.state === 'stopped' ? undefined : record.mounts(startOf(container));
@@ -56,7 +59,12 @@ export async function attach(
   return true;
 }
 
-function runHelper({ host }: Subject, container: Container, mounts: Mount[], image: string): Promise<void> {
+function runHelper(
+  { host }: Subject,
+  container: Container,
+  mounts: Mount[],
+  image: string,
+): Promise<unknown> {
   return host.engine.runHelper({
     image,
     seesHostProcesses: true,
@@ -80,10 +88,17 @@ function startOf(container: Container): string {
   return `${container.id} ${container.startedAt}`;
 }
 
+/** One question at a time: each to a silent NAS keeps one of Node's four file threads until the silence ends. */
 function exists(folder: string): Promise<boolean> {
-  const answer = stat(folder).then(
-    (stats) => stats.isDirectory(),
-    () => false,
-  );
-  return Promise.race([answer, sleep(DISK_PATIENCE_MS, false, { ref: false })]);
+  const asked = asking.get(folder);
+  if (asked) return asked;
+  const answer = stat(folder)
+    .then(
+      (stats) => stats.isDirectory(),
+      () => false,
+    )
+    .finally(() => asking.delete(folder));
+  const inTime = Promise.race([answer, sleep(DISK_PATIENCE_MS, false, { ref: false })]);
+  asking.set(folder, inTime);
+  return inTime;
 }

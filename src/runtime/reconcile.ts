@@ -1,8 +1,10 @@
 import { hasCode } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Container, ContainerSpec } from '../engine/engine.ts';
+import { confinementOf, losses } from './confinement.ts';
 import { type Drift, drift, missingMounts, reasonsFor } from './drift.ts';
 import { attach, available, mountsOf } from './mounts.ts';
+import { NO_NETWORK, REACH_LABEL } from './network/names.ts';
 import { desiredSpec } from './spec.ts';
 import type { Subject } from './subject.ts';
 
@@ -11,7 +13,13 @@ export interface Outcome {
   containerId: string;
   reasons: string[];
   /** Changes that wait for the user's processes to end, until this time at the latest. */
-  waiting?: { reasons: string[]; deadline: number; unmounted: string[] };
+  waiting?: {
+    reasons: string[];
+    deadline: number;
+    unmounted: string[];
+    /** Among them is access that the user has been given. */
+    withholds: boolean;
+  };
 }
 
 const AFTER_RECREATE =
@@ -44,11 +52,17 @@ export async function reconcile(
   }
 
   const mounted = observed && observed.state !== 'stopped' ? mountsOf(subject, observed).held : [];
-  const desired = desiredSpec(host.site, id, await available(plan.mounts, mounted), image);
+  const desired = desiredSpec(
+    host.site,
+    id,
+    { ...plan, mounts: await available(plan.mounts, mounted) },
+    image,
+  );
   const outcome = observed
     ? await converge(subject, desired, observed, demands)
     : { action: 'created' as const, containerId: await create(subject, desired), reasons };
   if (!outcome.waiting) record.stopWaiting();
+  await guard(host, subject.confinement);
   await link.connect(outcome.containerId);
   if (outcome.action !== 'reused') {
     const why = outcome.reasons.length > 0 ? outcome.reasons : undefined;
@@ -65,25 +79,36 @@ export async function endContainer(subject: Subject, container: Container, reaso
   }
   subject.link.close(why);
   await subject.host.engine.remove(container.id);
+  // Before the next is made, which may need the place of its network.
+  const next = subject.host.plan(subject.id);
+  if (JSON.stringify(next?.reach) !== container.labels[REACH_LABEL])
+    await subject.host.networks.removeUnused();
 }
 
 export async function retire(
-  { host, link, record }: Subject,
+  { host, link, record, farewell }: Subject,
   observed: Container | undefined,
 ): Promise<void> {
-  link.close('This account was deactivated or deleted.');
+  link.close(farewell);
   if (observed) await host.engine.remove(observed.id);
   record.erase();
-  await host.removeUnusedNetwork();
+  await host.networks.removeUnused();
+}
+
+/** Until the guest is dialled, a container runs nothing of its user's. */
+async function guard({ networks }: Subject['host'], confinement: Subject['confinement']): Promise<void> {
+  if (confinement?.reach.mode !== 'none') await networks.guard();
 }
 
 /** Reads the plan again, since the host's folders must not be made for an account that has just gone. */
-async function create({ id, host }: Subject, desired: ContainerSpec): Promise<string> {
+async function create(subject: Subject, desired: ContainerSpec): Promise<string> {
+  const { id, host } = subject;
   const plan = host.plan(id);
   if (!plan) throw new Error('The account was closed meanwhile.');
   const mounts = await available(desired.mounts, []);
   plan.layOut(mounts);
-  return host.create({ ...desired, mounts });
+  subject.confinement = confinementOf(desired);
+  return host.networks.run({ ...desired, mounts });
 }
 
 async function converge(
@@ -93,6 +118,7 @@ async function converge(
   demands: string[],
 ): Promise<Outcome> {
   const { host, link, record } = subject;
+  subject.confinement = confinementOf(observed);
   let drifts = drift(desired, observed, mountsOf(subject, observed));
   const escalate = (remedy: Drift['remedy']): void => {
     drifts = drifts.map((each) => (each.remedy === remedy ? { ...each, remedy: 'recreate' } : each));
@@ -117,11 +143,14 @@ async function converge(
   let waiting: Outcome['waiting'];
   if (needs(drifts, 'recreate')) {
     const deadline = record.startWaiting() + LIMITS.recreateWaitHours * 3600_000;
+    await guard(host, subject.confinement);
     if (Date.now() >= deadline || (await link.retireIfIdle(observed.id))) return recreate();
     const unmounted = missingMounts(desired.mounts, mountsOf(subject, running).visible).map(
       ({ target }) => target,
     );
-    waiting = { reasons: reasonsFor(drifts, 'recreate'), deadline, unmounted };
+    const withholds =
+      unmounted.length > 0 || losses(confinementOf(desired), confinementOf(observed)).length > 0;
+    waiting = { reasons: reasonsFor(drifts, 'recreate'), deadline, unmounted, withholds };
   }
 
   const reasons = reasonsFor(drifts, 'update', 'attach');
@@ -135,6 +164,7 @@ async function wake({ id, host }: Subject, observed: Container, inspectAgain: bo
   if (observed.state === 'paused') await host.engine.unpause(observed.id);
   if (observed.state !== 'stopped') return observed;
   host.plan(id)?.layOut(observed.mounts);
+  if (observed.network !== NO_NETWORK) host.networks.prepare();
   await host.engine.start(observed.id);
   const started = inspectAgain ? await host.observe(id) : observed;
   if (!started) throw new Error('The container was removed as it started.');

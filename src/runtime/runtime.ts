@@ -1,18 +1,25 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { explain } from '../core/errors.ts';
+import { newId } from '../core/ids.ts';
 import { LIMITS } from '../core/limits.ts';
+import { type NetworkMode, NO_REACH } from '../core/reach.ts';
 import type { Database } from '../store/database.ts';
 import { Computer } from './computer.ts';
+import { confinementOf } from './confinement.ts';
 import { Host, type HostOptions } from './host.ts';
 import { ComputerRecord } from './records.ts';
-import { COMPUTER_LABEL, containerName } from './spec.ts';
+import { SANDBOX_PREFIX } from './sandbox-records.ts';
+import { COMPUTER_LABEL, containerName, type Plan } from './spec.ts';
 
 export interface RuntimeStatus {
   state: 'running' | 'stopped' | 'absent';
   container: string;
   container_id: string | null;
   image: string;
+  profile: 'open' | 'sealed';
+  /** What its commands can reach. `problem` says why a mode is not enforced. */
+  network: { mode: NetworkMode; enforced: boolean; problem: string | null };
   pending: { reason: string; deadline: string }[];
 }
 
@@ -25,19 +32,24 @@ export interface Ensured {
 
 const STOP_GRACE_SECONDS = 2;
 const SETTLE_MS = 5000;
+const CLOSED = { sealed: true, reach: NO_REACH };
+const TEMPORARY_PREFIX = 'throwaway-';
 
 /** All the computers of one installation. */
 export class Runtime {
   readonly #host: Host;
   readonly #db: Database;
   readonly #everyone: () => string[];
+  readonly #onDiscard: (id: string) => void;
   readonly #computers = new Map<string, Computer>();
+  readonly #temporary = new Map<string, HostOptions['plan']>();
   // Half of the places, so that somebody who logs in during boot does not queue behind everybody.
   readonly #background = new PQueue({ concurrency: LIMITS.concurrentReconciles / 2 });
   #closed = false;
 
-  constructor(options: HostOptions & { db: Database; everyone(): string[] }) {
-    this.#host = new Host(options);
+  constructor(options: HostOptions & { db: Database; everyone(): string[]; onDiscard(id: string): void }) {
+    this.#host = new Host({ ...options, plan: (id) => (this.#temporary.get(id) ?? options.plan)(id) });
+    this.#onDiscard = options.onDiscard;
     this.#db = options.db;
     this.#everyone = options.everyone;
     options.images.on('changed', () => this.reconcileAll());
@@ -46,22 +58,43 @@ export class Runtime {
   computer(id: string): Computer {
     let computer = this.#computers.get(id);
     if (!computer) {
-      computer = new Computer(id, this.#host, new ComputerRecord(this.#db, id));
+      computer = new Computer(id, this.#host, new ComputerRecord(this.#db, id), farewellOf(id));
       this.#computers.set(id, computer);
       if (this.#closed) void computer.close();
     }
     return computer;
   }
 
+  /** A computer that is on no record, so that after a crash its container is swept. `discard` it afterwards. */
+  temporary(plan: (id: string) => Plan | undefined): Computer {
+    const id = TEMPORARY_PREFIX + newId();
+    this.#temporary.set(id, plan);
+    return this.computer(id);
+  }
+
+  /** Ends for good a temporary computer, or a sandbox that is off the record. Gives what is still pending. */
+  async discard(id: string): Promise<string | undefined> {
+    this.#temporary.delete(id);
+    const pending = await this.computer(id).revoke();
+    if (pending) return pending;
+    this.#computers.delete(id);
+    this.#onDiscard(id);
+    return undefined;
+  }
+
   /** Asks the engine, so that it is true whatever happened behind Berth's back. */
   async status(id: string): Promise<RuntimeStatus> {
     const observed = await this.#host.observe(id);
     const { reasons = [], deadline = 0 } = (observed && this.computer(id).waiting) ?? {};
+    const { sealed, reach } = observed ? confinementOf(observed) : (this.#host.plan(id) ?? CLOSED);
+    const gap = reach.mode === 'internet' ? await this.#gap() : undefined;
     return {
       state: observed ? (observed.state === 'running' ? 'running' : 'stopped') : 'absent',
       container: containerName(this.#host.site, id),
       container_id: observed?.id ?? null,
       image: observed?.image ?? this.#host.images.tag,
+      profile: sealed ? 'sealed' : 'open',
+      network: { mode: reach.mode, enforced: !gap, problem: gap ?? null },
       pending: reasons.map((reason) => ({ reason, deadline: new Date(deadline).toISOString() })),
     };
   }
@@ -97,6 +130,12 @@ export class Runtime {
     for (const id of this.#everyone()) void this.#background.add(() => this.computer(id).heal());
   }
 
+  /** For a timer: removes the networks that nothing uses, and loads the firewall again. */
+  async tendNetworks(): Promise<void> {
+    await this.#host.networks.removeUnused();
+    await this.#host.networks.refresh();
+  }
+
   /** Stops every container, all at once. */
   async close(): Promise<void> {
     this.#closed = true;
@@ -118,4 +157,19 @@ export class Runtime {
     }
     for (const { link } of computers) link.close('Berth is shutting down.');
   }
+
+  #gap(): Promise<string | undefined> {
+    return this.#host.networks.guard().then(
+      (gap) => gap?.summary,
+      () =>
+        'The firewall could not be loaded, so this computer will not start. Ask an admin to run berth doctor.',
+    );
+  }
+}
+
+function farewellOf(id: string): string {
+  if (id.startsWith(SANDBOX_PREFIX)) return 'This sandbox was removed. The next call gets a new one.';
+  if (id.startsWith(TEMPORARY_PREFIX))
+    return 'This short-lived container was ended, because your access changed.';
+  return 'This account is deactivated or deleted. Ask an admin.';
 }

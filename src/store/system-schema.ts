@@ -1,6 +1,7 @@
 import { FIRST_ACCOUNT_TABLES } from './accounts-schema.ts';
 import { FIRST_MEMORY_TABLES } from './memory-schema.ts';
 import { FIRST_POLICY_TABLES } from './policy-schema.ts';
+import { FIRST_SANDBOX_TABLES } from './sandbox-schema.ts';
 
 /** The migrations of system.db. A released entry never changes. */
 export const SYSTEM_MIGRATIONS = [
@@ -88,5 +89,6 @@ export const SYSTEM_MIGRATIONS = [
   ) STRICT;
   ${FIRST_ACCOUNT_TABLES};
   ${FIRST_MEMORY_TABLES};
+  ${FIRST_SANDBOX_TABLES};
   ${FIRST_POLICY_TABLES}`,
 ];

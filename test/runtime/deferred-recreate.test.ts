@@ -6,7 +6,7 @@ const berth = sharedBerth();
 
 /** Taking a container off its network is drift that needs a recreate, and takes no access away. */
 async function causeDrift(on, container) {
-  await docker('network', 'disconnect', `berth-${on.installation()}`, container);
+  await docker('network', 'disconnect', `berth-${on.installation()}-internet`, container);
 }
 
 test('an idle computer is recreated at once', async () => {

@@ -111,6 +111,13 @@ export class Berth {
     }
   }
 
+  /** Runs nft on the engine's host. */
+  nft(script: string): Promise<string> {
+    const image = this.query<{ value: string }>("SELECT value FROM meta WHERE key = 'image'")[0]?.value ?? '';
+    const flags = ['--rm', '--pull=never', '--network=host', '--cap-add=NET_ADMIN', '--user=0'];
+    return docker('run', ...flags, image, 'nft', script);
+  }
+
   logged(message: string): Record<string, unknown>[] {
     const lines = this.output.split('\n').filter((line) => line.startsWith('{') && line.endsWith('}'));
     return lines.map((line) => JSON.parse(line)).filter((entry) => entry.msg === message);
@@ -176,11 +183,18 @@ export class Berth {
       await sleep(100);
     }
     for (const id of await labelled('container', installation)) await docker('rm', '--force', id);
-    for (const id of await labelled('network', installation)) {
+    const networks = await labelled('network', installation);
+    for (const id of networks) {
       // The engine can miscount a network's members, and then keeps it until its own restart.
       await docker('network', 'rm', id).catch((error: Error) => {
         if (!error.message.includes('active endpoints')) throw error;
       });
+    }
+    // A kill can come between the removal of the last network and that of the table.
+    if (networks.length > 0 || this.output.includes('container created')) {
+      await this.nft(`table inet berth_${installation}; delete table inet berth_${installation}`).catch(
+        () => '',
+      );
     }
   }
 }

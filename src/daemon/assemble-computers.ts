@@ -1,0 +1,88 @@
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Users } from '../accounts/users.ts';
+import type { DataFolder } from '../core/data-folder.ts';
+import { explain } from '../core/errors.ts';
+import type { Log } from '../core/log.ts';
+import type { Owner } from '../core/owner.ts';
+import type { Settings } from '../core/settings.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { Groups } from '../policy/groups.ts';
+import { installGuest } from '../runtime/guest.ts';
+import { Images } from '../runtime/image/images.ts';
+import { Runtime } from '../runtime/runtime.ts';
+import { SandboxRecords } from '../runtime/sandbox-records.ts';
+import { Sandboxes } from '../runtime/sandboxes.ts';
+import type { Site } from '../runtime/spec.ts';
+import type { Spaces } from '../sharing/spaces.ts';
+import type { Database } from '../store/database.ts';
+import { Meta } from '../store/meta.ts';
+import { Plans } from './plans.ts';
+
+interface Given {
+  settings: Settings;
+  data: DataFolder;
+  db: Database;
+  engine: Engine;
+  abilities: Pick<Site, 'engineKind' | 'limits'>;
+  log: Log;
+  owner: Owner;
+  certificates: string;
+  users: Users;
+  groups: Groups;
+  spaces: Spaces;
+}
+
+interface Computers {
+  plans: Plans;
+  images: Images;
+  runtime: Runtime;
+  sandboxes: Sandboxes;
+  stopTending(): void;
+}
+
+const TEND_INTERVAL_MS = 5 * 60_000;
+
+export function assembleComputers(given: Given): Computers {
+  const { settings, data, db, engine, abilities, log, owner, certificates, users } = given;
+  const meta = new Meta(db);
+  const records = new SandboxRecords(db);
+  const plans = new Plans({ ...given, sandboxes: records, networkAllow: settings.network_allow });
+  const images = new Images(engine, meta, { ...settings, owner, certificates });
+  const guestFolder = data.shippedFolder('guest');
+
+  const eraseMountPoints = (id: string): void =>
+    rmSync(join(data.sandboxes, id), { recursive: true, force: true });
+  for (const id of existsSync(data.sandboxes) ? readdirSync(data.sandboxes) : [])
+    if (!records.get(id)) eraseMountPoints(id);
+
+  const runtime = new Runtime({
+    db,
+    engine,
+    images,
+    log,
+    site: { installation: meta.installationId(), owner, guestFolder, ...abilities },
+    guestCommand: installGuest(guestFolder, owner),
+    liveAttach: settings.live_attach,
+    plan: (id) => plans.plan(id),
+    everyone: () => users.list().flatMap((user) => (user.active ? user.id : [])),
+    onDiscard: eraseMountPoints,
+  });
+  const sandboxes = new Sandboxes({
+    runtime,
+    records,
+    plan: (id) => plans.plan(id),
+    throwawayPlan: (userId, id) => plans.throwawayPlan(userId, id),
+  });
+
+  const tending = setInterval(async () => {
+    try {
+      await sandboxes.prune();
+      await runtime.tendNetworks();
+    } catch (error) {
+      log.warn({ cause: explain(error) }, 'sandboxes and networks could not be tended');
+    }
+  }, TEND_INTERVAL_MS).unref();
+
+  return { plans, images, runtime, sandboxes, stopTending: () => clearInterval(tending) };
+}
