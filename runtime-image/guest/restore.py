@@ -21,6 +21,8 @@ _untold: object = None
 
 
 def start() -> None:
+    if os.statvfs("/").f_flag & os.ST_RDONLY and os.path.exists(RECORD):
+        _tell("sealed")
     # Where either is read-only, as for a viewer, nothing could be installed.
     if os.path.exists(RESTORED) or not (os.access("/usr/local", os.W_OK) and os.access("/", os.W_OK)):
         return

@@ -5,6 +5,7 @@ import { addApprovalCommands } from './commands/approval.ts';
 import { addAuditCommand } from './commands/audit.ts';
 import { addComputerCommands } from './commands/computer.ts';
 import { addDeviceCommands } from './commands/device.ts';
+import { addDoctorCommand } from './commands/doctor.ts';
 import { addExecCommand } from './commands/exec.ts';
 import { addFileCommands } from './commands/file.ts';
 import { addFolderCommands } from './commands/folder.ts';
@@ -60,6 +61,7 @@ addApprovalCommands(program);
 addAuditCommand(program);
 addPackageCommands(program);
 addImageCommands(program);
+addDoctorCommand(program);
 
 // A reader such as `head` that has seen enough is no failure to report.
 process.stdout.on('error', () => process.exit(EXIT.brokenPipe));

@@ -5,6 +5,7 @@ import type { ToolInput, ToolName, ToolOutput } from '../tools/list.ts';
 import type { ToolDescription } from '../tools/pipeline.ts';
 import { accountsApi } from './accounts.ts';
 import { filesApi } from './files.ts';
+import { isolationApi } from './isolation.ts';
 import { memoryApi } from './memory.ts';
 import { packagesApi } from './packages.ts';
 import { policyApi } from './policy.ts';
@@ -19,6 +20,11 @@ export interface ClientOptions {
   user?: string;
   /** Act for the calling app's own user. The key needs the `act_for_users` scope. */
   appUserId?: string;
+  /** The agent and the conversation that its calls are for. */
+  agent?: string;
+  conversation?: string;
+  /** Run its calls in a sandbox: `on`, or settings such as `scope=agent, workspace=ro`. */
+  sandbox?: string;
 }
 
 interface Abortable {
@@ -27,16 +33,20 @@ interface Abortable {
 
 export type Client = ReturnType<typeof createClient>;
 
-export function createClient({ url, key, user, appUserId }: ClientOptions) {
+export function createClient({ url, key, user, appUserId, agent, conversation, sandbox }: ClientOptions) {
   const http = new Transport(url, {
     authorization: `Bearer ${key}`,
     ...(user !== undefined && { 'x-berth-user': user }),
     ...(appUserId !== undefined && { 'x-user-id': appUserId }),
+    ...(agent !== undefined && { 'x-berth-agent': agent }),
+    ...(conversation !== undefined && { 'x-berth-conversation': conversation }),
+    ...(sandbox !== undefined && { 'x-berth-sandbox': sandbox }),
   });
 
   return {
     ...accountsApi(http),
     ...filesApi(http),
+    ...isolationApi(http),
     ...memoryApi(http),
     ...policyApi(http),
     ...packagesApi(http),

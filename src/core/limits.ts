@@ -149,6 +149,7 @@ export const LIMITS = {
   fetchRedirects: 10,
   fetchPageCharacters: 20_000,
   fetchesPerUser: 8,
+  pageConversionSeconds: 10,
   concurrentPageConversions: 2,
 
   concurrentReconciles: 8,

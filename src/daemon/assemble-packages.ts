@@ -37,7 +37,13 @@ export function assemblePackages(given: Given): { packages: Packages; stopPollin
       log.info(`${name} ${latest} is out: berth package update github:${name}`);
   }
   return {
-    packages: new Packages({ users, audit, github, computerOf: (id) => runtime.computer(id) }),
+    packages: new Packages({
+      users,
+      audit,
+      github,
+      computerOf: (id) => runtime.computer(id),
+      confinementOf: (id) => runtime.confinementOf(id),
+    }),
     stopPolling: pollForUpdates(github, { log, onResult }),
   };
 }

@@ -13,6 +13,7 @@ import { Namespaces } from '../files/namespaces.ts';
 import { Reserve } from '../files/reserve.ts';
 import type { TrashOptions } from '../files/trash.ts';
 import { createApp } from '../http/app.ts';
+import { doctorRoutes } from '../http/routes/doctor.ts';
 import { execRoutes } from '../http/routes/exec.ts';
 import { fileRoutes } from '../http/routes/files.ts';
 import { folderRoutes } from '../http/routes/folders.ts';
@@ -23,6 +24,7 @@ import { packageRoutes } from '../http/routes/packages.ts';
 import { projectRoutes } from '../http/routes/projects.ts';
 import { promptRoutes } from '../http/routes/prompt.ts';
 import { runtimeRoutes } from '../http/routes/runtime.ts';
+import { sandboxRoutes } from '../http/routes/sandboxes.ts';
 import { skillRoutes } from '../http/routes/skills.ts';
 import { toolRoutes } from '../http/routes/tools.ts';
 import { trashRoutes } from '../http/routes/trash.ts';
@@ -31,6 +33,7 @@ import { userOf } from '../policy/capabilities.ts';
 import { Groups } from '../policy/groups.ts';
 import { Agents } from '../prompt/agents.ts';
 import { Prompts } from '../prompt/prompts.ts';
+import { examine } from '../runtime/doctor/examine.ts';
 import type { Images } from '../runtime/image/images.ts';
 import { readCertificates } from '../runtime/image/recipe.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -46,7 +49,9 @@ import { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
 import { Discards } from '../store/discards.ts';
 import { UserDatabases } from '../store/user-databases.ts';
+import { Fetcher } from '../tools/fetch/fetcher.ts';
 import { Pipeline } from '../tools/pipeline.ts';
+import { Placement } from '../tools/placement.ts';
 import { assembleAccess } from './assemble-access.ts';
 import { assembleComputers } from './assemble-computers.ts';
 import { assemblePackages } from './assemble-packages.ts';
@@ -78,7 +83,7 @@ export interface Parts {
 
 /** Builds the parts, and hands each only what it needs. */
 export function assemble(foundations: Foundations): Parts {
-  const { settings, data, db, log, baseUrl } = foundations;
+  const { settings, data, db, engine, log, baseUrl } = foundations;
   const owner = agentOwner();
   const users = new Users(db);
   const audit = new Audit(db, log, settings.audit_days);
@@ -117,13 +122,14 @@ export function assemble(foundations: Foundations): Parts {
   const skills = new Skills(data, log);
   const thaw = (userId?: string): void => prompts.thaw(userId);
   skills.on('changed', thaw);
+  const fetcher = new Fetcher({ audit, certificates, reachOf: (id) => plans.accessOf(id).reach });
   const changes = new AccessChanges({
     db,
     runtime,
     sandboxes,
     namespaces,
     accessOf: (id) => plans.accessOf(id),
-    disconnect() {},
+    disconnect: (id) => fetcher.disconnect(id),
     onChange: thaw,
   });
   const sharing = { data, owner, people: users, spaces, changes, discards };
@@ -166,11 +172,13 @@ export function assemble(foundations: Foundations): Parts {
   });
   const agents = new Agents([data.agents, packagePath('agents')]);
   const { packages, stopPolling } = assemblePackages({ settings, data, log, audit, users, runtime });
-  const services = { folders, projects, skills, packages, agents: () => agents.list() };
+  const placement = new Placement(sandboxes, (agent) => agents.sandboxOf(agent));
+  const services = { fetcher, folders, projects, skills, packages, agents: () => agents.list() };
   const pipeline = new Pipeline({
     namespaces,
     policy,
-    servicesFor: (user) => ({ computer: runtime.computer(user.id), ...services }),
+    placement,
+    servicesFor: (_user, _origin, computerId) => ({ computer: runtime.computer(computerId), ...services }),
   });
   const prompts = new Prompts({
     agents,
@@ -178,6 +186,7 @@ export function assemble(foundations: Foundations): Parts {
     projects,
     namespaces,
     computerOf: (id) => runtime.computer(id),
+    confinementOf: (id) => plans.accessOf(id).container,
     pipeline,
     policy,
   });
@@ -205,7 +214,11 @@ export function assemble(foundations: Foundations): Parts {
     ...runtimeRoutes(runtime, (principal) => prompts.onLogin(principal)),
     ...imageRoutes(images),
     ...toolRoutes(pipeline),
-    ...execRoutes(pipeline, runtime),
+    ...execRoutes(pipeline, async (id, origin) =>
+      runtime.computer(await placement.open(id, origin, 'process')),
+    ),
+    ...sandboxRoutes(sandboxes),
+    ...doctorRoutes(() => examine({ engine, images, runtime, sampleFolder: data.shippedFolder('docs') })),
     ...fileRoutes(pipeline),
     ...trashRoutes(pipeline),
     ...memoryRoutes(pipeline),

@@ -17,8 +17,8 @@ import { Memory, type MemoryOptions } from './memory.ts';
 
 export interface NamespacesOptions extends DeletionsOptions, MemoryOptions {
   /** Empty for an account that is deactivated or deleted. */
-  viewOf(userId: string): View;
-  computerOf(userId: string): Computer;
+  viewOf(computerId: string): View;
+  computerOf(computerId: string): Computer;
 }
 
 export interface Namespace {
@@ -37,15 +37,17 @@ export class Namespaces {
     this.#options = options;
   }
 
+  /** With the id of one of their sandboxes, the files are those that its shell sees. */
   async use<T>(
     userId: string,
     signal: AbortSignal,
     work: (namespace: Namespace) => Promise<T>,
     guard?: PathGuard,
+    computerId = userId,
   ): Promise<T> {
     const files: Files = new Files({
-      view: () => this.#options.viewOf(userId),
-      backendFor: (area, view, ending) => this.#backendFor(userId, memory, area, view, ending),
+      view: () => this.#options.viewOf(computerId),
+      backendFor: (area, view, ending) => this.#backendFor(computerId, memory, area, view, ending),
       locks: this.#locks,
       guard,
     });
@@ -70,10 +72,10 @@ export class Namespaces {
   }
 
   /** The one place where a back end is chosen. */
-  #backendFor(userId: string, memory: Memory, area: Area, view: View, signal: AbortSignal): Backend {
+  #backendFor(computerId: string, memory: Memory, area: Area, view: View, signal: AbortSignal): Backend {
     if (area.kind === 'memory') return memory.backend(area);
     if (area.kind === 'index') return indexBackend(area, view);
-    const container = new ContainerBackend(this.#options.computerOf(userId), area.at, signal);
+    const container = new ContainerBackend(this.#options.computerOf(computerId), area.at, signal);
     if (area.kind === 'container' || !HAS_DESCRIPTOR_PATHS) return container;
 
     const { source: root, linked, backstage } = area;

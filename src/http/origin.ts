@@ -1,13 +1,16 @@
 import type { IncomingMessage } from 'node:http';
 import { BerthError } from '../core/errors.ts';
 import { DEFAULT_AGENT, type Origin } from '../policy/origin.ts';
+import { parseSandbox } from '../policy/sandbox.ts';
 
 /** What a request says about the agent that makes it. */
 export function originOf(incoming: IncomingMessage): Origin {
+  const sandbox = header(incoming, 'x-berth-sandbox');
   return {
     surface: 'http',
     agent: header(incoming, 'x-berth-agent')?.toLowerCase() ?? DEFAULT_AGENT,
     conversation: header(incoming, 'x-berth-conversation'),
+    sandbox: sandbox === undefined ? undefined : parseSandbox(sandbox, 'X-Berth-Sandbox'),
   };
 }
 

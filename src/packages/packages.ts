@@ -5,6 +5,7 @@ import { authorize, type Capability, can, userOf } from '../policy/capabilities.
 import type { Principal, User } from '../policy/principal.ts';
 import { cancelled } from '../runtime/channel/call.ts';
 import type { Computer } from '../runtime/computer.ts';
+import type { Confinement } from '../runtime/confinement.ts';
 import type { Audit } from '../store/audit.ts';
 import type { GithubTools, ReleaseChoice } from './github/tools.ts';
 import { NpmPackages } from './npm.ts';
@@ -17,6 +18,7 @@ import { type RuntimeVersion, Workshop } from './workshop.ts';
 export interface PackagesParts {
   users: { byId(id: string): User | undefined };
   computerOf(userId: string): Computer;
+  confinementOf(userId: string): Confinement;
   /** The box's own tools, which belong to no user. */
   github: GithubTools;
   audit: Audit;
@@ -27,6 +29,8 @@ export interface PackageListing {
   /** System packages that are on record, but that the last restore could not bring back. */
   unrestored: InstalledPackage[];
 }
+
+type Work = 'download' | 'remove';
 
 // System packages first, since they may be the runtime or the compiler that the others need.
 const ORDER: PackageKind[] = ['system', 'pip', 'npm', 'github'];
@@ -60,6 +64,7 @@ export class Packages {
     const found: OutdatedPackage[] = [];
     for (const kind of this.#kindsOf(principal, only)) {
       const source = this.#source(principal, kind, 'command.run');
+      this.#requireAble(principal, kind, 'download');
       found.push(...(await this.#inTurn(principal, kind, operation, () => source.outdated(operation))));
     }
     return found;
@@ -95,7 +100,7 @@ export class Packages {
 
   async remove(principal: Principal, specs: PackageSpec[], operation: Operation): Promise<void> {
     // Backwards, so that npm is still there to remove its packages.
-    for (const [kind, some, source] of this.#permitted(principal, specs).reverse()) {
+    for (const [kind, some, source] of this.#permitted(principal, specs, 'remove').reverse()) {
       await this.#inTurn(principal, kind, operation, () => source.remove(some, operation));
     }
   }
@@ -125,14 +130,14 @@ export class Packages {
     work: (source: Source, specs: PackageSpec[]) => Promise<InstalledPackage[]>,
   ): Promise<InstalledPackage[]> {
     const changed: InstalledPackage[] = [];
-    for (const [kind, some, source] of this.#permitted(principal, specs)) {
+    for (const [kind, some, source] of this.#permitted(principal, specs, 'download')) {
       changed.push(...(await this.#inTurn(principal, kind, operation, () => work(source, some))));
     }
     return changed;
   }
 
   /** Checks every kind before any is changed. */
-  #permitted(principal: Principal, specs: PackageSpec[]): [PackageKind, PackageSpec[], Source][] {
+  #permitted(principal: Principal, specs: PackageSpec[], work: Work): [PackageKind, PackageSpec[], Source][] {
     return byKind(specs).map(([kind, some]) => {
       if (kind === 'github') {
         authorize(principal, 'admin');
@@ -140,8 +145,24 @@ export class Packages {
         const details = { specs: some.map(formatSpec) };
         this.#parts.audit.record('security.box_tools_change', { actor: principal.user, details });
       }
-      return [kind, some, this.#source(principal, kind, 'command.run')];
+      const source = this.#source(principal, kind, 'command.run');
+      this.#requireAble(principal, kind, work);
+      return [kind, some, source];
     });
+  }
+
+  /** Said beforehand, since pip, npm and apt would retry for minutes and then blame something else. */
+  #requireAble(principal: Principal, kind: PackageKind, work: Work): void {
+    if (kind === 'github') return;
+    const { sealed, reach } = this.#parts.confinementOf(userOf(principal).id);
+    if (!sealed && (work === 'remove' || reach.mode !== 'none')) return;
+    const cause = sealed
+      ? 'is sealed, so its packages cannot change'
+      : 'has no network, so no package can be fetched';
+    throw new BerthError(
+      'forbidden',
+      `This computer ${cause}. An admin can add a package to the image, or change your security group.`,
+    );
   }
 
   async #inTurn<T>(

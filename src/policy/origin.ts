@@ -1,3 +1,5 @@
+import type { SandboxWish } from './sandbox.ts';
+
 export const SURFACES = ['http', 'mcp', 'chat', 'web', 'terminal'] as const;
 export type Surface = (typeof SURFACES)[number];
 
@@ -6,6 +8,7 @@ export interface Origin {
   surface: Surface;
   agent: string;
   conversation?: string;
+  sandbox?: SandboxWish;
 }
 
 export const DEFAULT_AGENT = 'assistant';

@@ -5,19 +5,23 @@ import { BerthError, systemCode } from '../core/errors.ts';
 import { lineOf, listOf, readFrontMatter } from '../core/front-matter.ts';
 import { LIMITS } from '../core/limits.ts';
 import { suggest } from '../core/validate.ts';
+import { parseSandbox, type SandboxWish } from '../policy/sandbox.ts';
 import { TOOLS } from '../tools/list.ts';
 import type { AgentSummary } from '../tools/tool.ts';
 import { compile, type Template } from './template.ts';
 
 export interface Agent extends Pick<AgentSummary, 'id' | 'name' | 'description' | 'tools'> {
   template: Template;
+  sandbox: SandboxWish | undefined;
 }
 
 const NOT_AGENTS = ['common', 'docs'];
+const WISHES_MS = 1000;
 
 /** Agent definitions, read afresh at each use so that an operator's edit needs no restart. */
 export class Agents {
   readonly #folders: string[];
+  #wishes = { readAt: -Infinity, byId: new Map<string, SandboxWish | undefined>() };
 
   /** A file in an earlier folder takes the place of the same file in a later one. */
   constructor(folders: string[]) {
@@ -28,7 +32,7 @@ export class Agents {
   list(): AgentSummary[] {
     return this.#ids().map((id) => {
       try {
-        const { template: _, ...summary } = this.#read(id);
+        const { template: _, sandbox: __, ...summary } = this.#read(id);
         return { ...summary, valid: true, problem: null };
       } catch (error) {
         if (!(error instanceof BerthError)) throw error;
@@ -45,9 +49,24 @@ export class Agents {
     try {
       return this.#read(id.toLowerCase());
     } catch (error) {
-      if (!(error instanceof BerthError)) throw error;
-      throw new BerthError('invalid_input', `The agent ${id} is broken; tell an admin. ${error.message}`);
+      throw broken(id, error);
     }
+  }
+
+  /**
+   * Every tool call asks, so an answer is kept for a second. An agent that is not defined here asks for no
+   * sandbox; one whose wish cannot be read is refused, since it may have meant to.
+   */
+  sandboxOf(id: string): SandboxWish | undefined {
+    if (performance.now() - this.#wishes.readAt > WISHES_MS)
+      this.#wishes = { readAt: performance.now(), byId: new Map() };
+    const { byId } = this.#wishes;
+    try {
+      if (!byId.has(id)) byId.set(id, wishIn(readFrontMatter(this.#text(id, 'AGENT.md') ?? '')?.fields));
+    } catch (error) {
+      throw broken(id, error);
+    }
+    return byId.get(id);
   }
 
   #ids(): string[] {
@@ -70,6 +89,7 @@ export class Agents {
       name: lineOf(fields.get('name')) || id,
       description: lineOf(fields.get('description')),
       tools: fields.has('tools') ? listOf(fields.get('tools')).map(knownTool) : null,
+      sandbox: wishIn(fields),
       template: compile(body, (name) => this.#text('common', name)),
     };
   }
@@ -86,6 +106,15 @@ export class Agents {
     }
     throw new BerthError('invalid_input', `${folder}/${name} is not text, or is far too long.`);
   }
+}
+
+function wishIn(fields: Map<string, unknown> | undefined): SandboxWish | undefined {
+  return fields?.has('sandbox') ? parseSandbox(lineOf(fields.get('sandbox')), 'sandbox') : undefined;
+}
+
+function broken(id: string, error: unknown): unknown {
+  if (!(error instanceof BerthError)) return error;
+  return new BerthError('invalid_input', `The agent ${id} is broken; tell an admin. ${error.message}`);
 }
 
 function knownTool(name: string): string {

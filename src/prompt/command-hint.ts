@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { SandboxChoice } from '../policy/sandbox.ts';
 import { Commands } from '../runtime/commands.ts';
 import type { Computer } from '../runtime/computer.ts';
+import type { Confinement } from '../runtime/confinement.ts';
 
 /** What a model would not assume to be there, by kind of work. All of PATH would be hundreds of lines of noise. */
 const CURATED: [kind: string, commands: string[]][] = [
@@ -12,6 +14,21 @@ const CURATED: [kind: string, commands: string[]][] = [
   ['Network', ['curl', 'wget', 'ssh', 'rsync', 'dig', 'ping']],
   ['Archives', ['zip', 'unzip', 'xz', '7z']],
 ];
+
+const INSTALLS = 'What you add with `sudo apt-get install`, `pip install` or `npm install -g` lasts.';
+const NETWORKS = {
+  full: INSTALLS,
+  internet: `${INSTALLS} It is meant to reach the internet, and not the local network.`,
+  none: 'It has sudo but no network, so nothing can be downloaded: work with what is there.',
+};
+const SEALED =
+  'It is sealed: it has no sudo and no network, the system is read-only, nothing can be installed, and programs ' +
+  'in /tmp cannot be executed.';
+const WORKSPACES = {
+  none: "It has none of the user's files, and what you write in it does not last.",
+  ro: "It can read the user's files and cannot change them. Write to /tmp, which does not last.",
+  rw: "It has the user's files; anything else that you write does not last.",
+};
 
 const PROBE = `for name in ${CURATED.flatMap(([, names]) => names).join(' ')}; do command -v $name >/dev/null && echo $name; done`;
 const PROBE_SECONDS = 10;
@@ -41,9 +58,10 @@ export class CommandHints {
 }
 
 /** Only the curated names are ever printed, whatever the container answered. */
-export function commandHint(found: string[]): string {
+export function commandHint(found: string[], { sealed, reach }: Confinement): string {
   const lines = CURATED.flatMap(([kind, names]) => {
-    const present = names.filter((name) => found.includes(name));
+    const usable = reach.mode !== 'none' || kind !== 'Network';
+    const present = names.filter((name) => usable && found.includes(name));
     return present.length > 0 ? `- ${kind}: ${present.join(', ')}` : [];
   });
   const list =
@@ -54,5 +72,14 @@ export function commandHint(found: string[]): string {
 
 execute_cmd runs bash on this computer. ${list} Check with \`command -v <name>\` before you conclude that one is missing.
 
-What you add with \`sudo apt-get install\`, \`pip install\` or \`npm install -g\` lasts.`;
+${sealed ? SEALED : NETWORKS[reach.mode]}`;
+}
+
+/** With no list of commands: the probe would start a container for a conversation that may never need one. */
+export function sandboxHint({ workspace }: SandboxChoice): string {
+  return `## Commands
+
+execute_cmd runs bash in a throwaway Debian sandbox, not on the user's own computer. ${WORKSPACES[workspace]} Check with \`command -v <name>\` for a program.
+
+${SEALED}`;
 }

@@ -4,18 +4,22 @@ import { LIMITS } from '../core/limits.ts';
 import type { Files } from '../files/files.ts';
 import type { Namespaces } from '../files/namespaces.ts';
 import { shown } from '../namespace/paths.ts';
+import type { View } from '../namespace/view.ts';
+import { sandboxView } from '../namespace/workspace.ts';
 import { can, userOf } from '../policy/capabilities.ts';
 import { DEFAULT_AGENT, type Surface } from '../policy/origin.ts';
 import { requireAgent } from '../policy/permit.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Principal, User } from '../policy/principal.ts';
+import { chooseSandbox } from '../policy/sandbox.ts';
 import type { Computer } from '../runtime/computer.ts';
+import type { Confinement } from '../runtime/confinement.ts';
 import type { Projects } from '../sharing/projects.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { InProject, Skills } from '../skills/skills.ts';
 import type { Pipeline } from '../tools/pipeline.ts';
 import type { Agents } from './agents.ts';
-import { CommandHints, commandHint } from './command-hint.ts';
+import { CommandHints, commandHint, sandboxHint } from './command-hint.ts';
 import { Frozen } from './frozen.ts';
 import { foldersIndex, memorySnapshot, type Note, skillsIndex } from './sections.ts';
 import { fill } from './template.ts';
@@ -41,6 +45,7 @@ interface Parts {
   projects: Projects;
   namespaces: Namespaces;
   computerOf(userId: string): Computer;
+  confinementOf(userId: string): Confinement;
   pipeline: Pipeline;
   policy: Policy;
 }
@@ -100,9 +105,15 @@ export class Prompts {
   }
 
   async #build({ user, agent, surface, commands, project }: Turn): Promise<Prefix> {
-    const { agents, policy, computerOf } = this.#parts;
+    const { agents, policy, computerOf, confinementOf } = this.#parts;
     requireAgent(policy.groupOf(user), agent);
-    const { template, tools } = agents.get(agent);
+    const { template, tools, sandbox: wish } = agents.get(agent);
+    const sandbox = chooseSandbox(wish);
+    const hint = async (): Promise<string> =>
+      sandbox
+        ? sandboxHint(sandbox)
+        : commandHint(await this.#hints.read(computerOf(user.id)), confinementOf(user.id));
+    const seen = (view: View): View => (sandbox ? sandboxView(view, '', sandbox.workspace) : view);
     const hasCommands = commands && (tools?.includes('execute_cmd') ?? true);
     const place = project
       ? `\n\nThis conversation is about the project ${project.path}. Work in that folder.`
@@ -111,12 +122,13 @@ export class Prompts {
       fill(template, {
         USER: () => user.username,
         FOLDERS: () =>
-          foldersIndex(files.view().filter(({ at }) => policy.mayRead(user, at, surface))) + place,
+          foldersIndex(seen(files.view()).filter(({ at }) => policy.mayRead(user, at, surface))) + place,
         SKILLS_LIST: async () => skillsIndex(project?.skills ?? (await this.#skills(user, surface))),
-        SANDBOX_COMMANDS: async () =>
-          hasCommands ? commandHint(await this.#hints.read(computerOf(user.id))) : '',
+        SANDBOX_COMMANDS: async () => (hasCommands ? hint() : ''),
         MEMORY: async () =>
-          memorySnapshot(await indexNotes(files, (path) => policy.mayRead(user, path, surface))),
+          memorySnapshot(
+            await indexNotes(files, seen(files.view()), (path) => policy.mayRead(user, path, surface)),
+          ),
       }),
     );
     return { text, json: Buffer.from(JSON.stringify(text)) };
@@ -142,8 +154,8 @@ export class Prompts {
   }
 }
 
-function indexNotes(files: Files, mayRead: (path: string) => boolean): Promise<Note[]> {
-  const stores = files.view().filter(({ kind, at }) => kind === 'memory' && mayRead(`${at}/index.md`));
+function indexNotes(files: Files, view: View, mayRead: (path: string) => boolean): Promise<Note[]> {
+  const stores = view.filter(({ kind, at }) => kind === 'memory' && mayRead(`${at}/index.md`));
   return Promise.all(
     stores.map(async ({ at }) => {
       const note = await files.locate(`${at}/index.md`);

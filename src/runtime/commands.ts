@@ -2,8 +2,8 @@ import { newId } from '../core/ids.ts';
 import { HOME, normalise } from '../namespace/paths.ts';
 import type { Bytes, CallOptions } from './channel/call.ts';
 import type { Computer } from './computer.ts';
+import { restoreNotice } from './notices.ts';
 import { type ListedProcess, listingSchema, type Report, reportSchema } from './reports.ts';
-import { restoreNotice } from './restore-notice.ts';
 
 export interface Command {
   command: string;
@@ -20,6 +20,8 @@ export interface LiveOutput {
 }
 
 export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGKILL'] as const;
+
+const TOLD_RUNAWAYS = 5;
 
 /** Commands on one computer, for one caller. runtime-image/guest/commands.py is the other side. */
 export class Commands {
@@ -72,10 +74,11 @@ export class Commands {
     await this.#computer.call({ op: 'signal', id, name });
   }
 
-  /** The computer holds the news of a restore, since this report may be for Berth's eyes alone. */
+  /** The computer holds the news of a restore or a runaway, since this report may be for Berth's eyes alone. */
   #read(reply: unknown): Report {
     const report = reportSchema.parse(reply);
     if (report.restore) this.#computer.restoreNotice = restoreNotice(report.restore);
+    this.#computer.runaways = [...this.#computer.runaways, ...report.runaways].slice(-TOLD_RUNAWAYS);
     return report;
   }
 
@@ -84,7 +87,7 @@ export class Commands {
       return this.#read(await this.#computer.call(request, { signal: this.#signal }));
     } catch (error) {
       const saved = this.#computer.link.savedResults.take(request.id);
-      if (saved) return saved;
+      if (saved) return this.#read(saved);
       throw error;
     }
   }

@@ -9,8 +9,10 @@ import { drift, reasonsFor } from './drift.ts';
 import type { Host } from './host.ts';
 import { Link } from './link.ts';
 import { mountsOf } from './mounts.ts';
+import { pendingNotice, runawayNotice } from './notices.ts';
 import { endContainer, type Outcome, reconcile, retire } from './reconcile.ts';
 import type { ComputerRecord } from './records.ts';
+import type { Report } from './reports.ts';
 import { desiredSpec, userOf } from './spec.ts';
 import type { Subject } from './subject.ts';
 
@@ -30,6 +32,7 @@ export class Computer implements Subject {
   confinement: Confinement | undefined;
   waiting: Outcome['waiting'];
   restoreNotice: string | undefined;
+  runaways: Report['runaways'] = [];
 
   readonly #turns = new PQueue({ concurrency: 1 });
   #queued: Promise<Outcome> | undefined;
@@ -164,16 +167,10 @@ export class Computer implements Subject {
 
   /** What the user should be told along with a command's result. */
   takeNotices(): string[] {
-    const notices = [this.record.takeNotice(), this.restoreNotice].flatMap((notice) => notice ?? []);
+    const restore = this.restoreNotice;
     this.restoreNotice = undefined;
-    if (this.waiting) {
-      const { reasons, deadline } = this.waiting;
-      notices.push(
-        `Pending: ${reasons.join('; ')}. Berth restarts this computer to apply that once its processes ` +
-          `have ended, and by ${new Date(deadline).toISOString()} at the latest.`,
-      );
-    }
-    return notices;
+    const told = [this.record.takeNotice(), restore, this.waiting && pendingNotice(this.waiting)];
+    return [...this.runaways.splice(0).map(runawayNotice), ...told.flatMap((notice) => notice ?? [])];
   }
 
   /** Stops reconciling. Calls under way go on until the container stops. */

@@ -22,7 +22,7 @@ const statusSchema = z.object({
 
 /** How the restore of a new container's system packages went. `slow` is followed by another. */
 const restoreSchema = z.object({
-  state: z.enum(['done', 'slow', 'failed', 'damaged']),
+  state: z.enum(['done', 'slow', 'failed', 'damaged', 'sealed']),
   names: z.array(z.string().max(100)).max(20),
 });
 

@@ -6,7 +6,7 @@ import { LIMITS } from '../core/limits.ts';
 import { type NetworkMode, NO_REACH } from '../core/reach.ts';
 import type { Database } from '../store/database.ts';
 import { Computer } from './computer.ts';
-import { confinementOf } from './confinement.ts';
+import { type Confinement, confinementOf } from './confinement.ts';
 import { Host, type HostOptions } from './host.ts';
 import { ComputerRecord } from './records.ts';
 import { SANDBOX_PREFIX } from './sandbox-records.ts';
@@ -80,6 +80,12 @@ export class Runtime {
     this.#computers.delete(id);
     this.#onDiscard(id);
     return undefined;
+  }
+
+  /** What holds for the next command: its plan, unless a tighter container is still waiting to be replaced. */
+  confinementOf(id: string): Confinement {
+    const { waiting, confinement } = this.computer(id);
+    return (waiting && confinement) ?? this.#host.plan(id) ?? CLOSED;
   }
 
   /** Asks the engine, so that it is true whatever happened behind Berth's back. */

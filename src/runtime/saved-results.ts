@@ -23,7 +23,7 @@ export class SavedResults {
     const saved = this.#saved.get(id);
     if (!saved) return undefined;
     const { report } = saved;
-    saved.report = { ...report, stdout: { head: '' }, stderr: { head: '' }, runaways: [] };
+    saved.report = { ...report, stdout: { head: '' }, stderr: { head: '' }, runaways: [], restore: null };
     return report;
   }
 }

@@ -23,10 +23,6 @@ const OUT_OF_MEMORY =
   'admin to raise container_memory.';
 
 export function commandResult(report: Report, told: string[], processId?: string): ToolResult<CommandData> {
-  const runaways = report.runaways.map(
-    ({ name, limit }) =>
-      `A command (${JSON.stringify(name)}) reached the limit of ${limit} processes, so Berth ended all of its own.`,
-  );
   const data: CommandData = {
     exit_code: report.exit_code,
     stdout: joined(report.stdout),
@@ -35,7 +31,7 @@ export function commandResult(report: Report, told: string[], processId?: string
     truncated: Boolean(report.stdout.cut ?? report.stderr.cut),
     out_of_memory: report.out_of_memory,
     running: report.running,
-    notices: [...(report.out_of_memory ? [OUT_OF_MEMORY] : []), ...runaways, ...told],
+    notices: [...(report.out_of_memory ? [OUT_OF_MEMORY] : []), ...told],
     process_id: processId,
     stdout_file: report.stdout.cut?.file ?? undefined,
     stderr_file: report.stderr.cut?.file ?? undefined,

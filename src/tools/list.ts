@@ -16,6 +16,7 @@ import { skillDelete } from './skill-delete.ts';
 import { skillDeps } from './skill-deps.ts';
 import { skillRegister } from './skill-register.ts';
 import { skillSearch } from './skill-search.ts';
+import { webFetch } from './web-fetch.ts';
 import { writeFile } from './write-file.ts';
 
 /** A tool in this list is on every surface, and in the client's types. */
@@ -38,6 +39,7 @@ export const TOOLS = [
   skillDelete,
   skillDeps,
   fetchRepo,
+  webFetch,
 ] as const;
 
 type Named<Name> = Extract<(typeof TOOLS)[number], { name: Name }>;

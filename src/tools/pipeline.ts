@@ -7,6 +7,7 @@ import type { Origin, Surface } from '../policy/origin.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import { TOOLS, type ToolName, type ToolOutput } from './list.ts';
+import type { Placement } from './placement.ts';
 import type { Services, Tool, ToolContext, ToolResult } from './tool.ts';
 
 export interface ToolDescription {
@@ -27,7 +28,9 @@ export interface Like extends Pick<ToolContext, 'origin' | 'signal'> {
 interface Parts {
   namespaces: Namespaces;
   policy: Policy;
-  servicesFor(user: User, origin: Origin): Services;
+  placement: Placement;
+  /** The computer is the user's own, or a sandbox of theirs. */
+  servicesFor(user: User, origin: Origin, computerId: string): Services;
 }
 
 const BY_NAME = new Map<string, Tool>(TOOLS.map((tool) => [tool.name, tool]));
@@ -78,9 +81,11 @@ export class Pipeline {
     authorize(principal, tool.needs);
     const parsed = validate(tool.input, withoutNulls(input));
     const user = userOf(principal);
-    const { policy, namespaces, servicesFor } = this.#parts;
+    const { policy, namespaces, placement, servicesFor } = this.#parts;
     const group = policy.groupOf(user);
     const permit = policy.permit({ user, origin: options.origin, tool: name, arguments: parsed }, group);
+    // Before a call is counted, or an approval used up.
+    const computerId = await placement.open(user.id, options.origin, name);
     policy.countCall(user);
     if (!tool.usesPaths) permit.whole(tool.commandLine?.(parsed));
     const run = (namespace: Namespace): Promise<ToolResult> =>
@@ -90,20 +95,22 @@ export class Pipeline {
         group,
         ...options,
         ...namespace,
-        ...servicesFor(user, options.origin),
+        ...servicesFor(user, options.origin, computerId),
       });
-    return namespaces.use(user.id, options.signal, run, permit.pathGuard);
+    return namespaces.use(user.id, options.signal, run, permit.pathGuard, computerId);
   }
 
   /** For a route that does a tool's work on paths in its own way, such as an upload. That tool's rules hold. */
-  within<T>(principal: Principal, like: Like, work: (namespace: Namespace) => Promise<T>): Promise<T> {
+  async within<T>(principal: Principal, like: Like, work: (namespace: Namespace) => Promise<T>): Promise<T> {
     const user = userOf(principal);
     const { pathGuard } = this.#parts.policy.permit({ ...like, user });
-    return this.#parts.namespaces.use(user.id, like.signal, work, pathGuard);
+    const computerId = await this.#parts.placement.open(user.id, like.origin, like.tool);
+    return this.#parts.namespaces.use(user.id, like.signal, work, pathGuard, computerId);
   }
 
   /** The same for a route that uses no paths. A key with no user is in no group. */
   permit({ user }: Principal, like: Like): void {
+    this.#parts.placement.requireOwn(like.origin);
     if (user) this.#parts.policy.permit({ ...like, user }).whole();
   }
 }

@@ -11,6 +11,7 @@ import type { Computer } from '../runtime/computer.ts';
 import type { Folders } from '../sharing/folders.ts';
 import type { Projects } from '../sharing/projects.ts';
 import type { Skills } from '../skills/skills.ts';
+import type { Fetcher } from './fetch/fetcher.ts';
 
 export interface AgentSummary {
   id: string;
@@ -25,6 +26,7 @@ export interface AgentSummary {
 /** The parts that tools use beyond the namespace. */
 export interface Services {
   computer: Computer;
+  fetcher: Fetcher;
   folders: Folders;
   projects: Projects;
   skills: Skills;

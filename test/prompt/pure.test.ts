@@ -6,6 +6,8 @@ import { Frozen } from '../../src/prompt/frozen.ts';
 import { fenced, skillsIndex } from '../../src/prompt/sections.ts';
 import { compile, fill } from '../../src/prompt/template.ts';
 
+const OPEN = { sealed: false, reach: { mode: 'internet', allow: [] } };
+
 test('includes nest, and a value is never expanded', async () => {
   const common = {
     'a.md': 'A <!-- INCLUDE: b.md -->',
@@ -59,10 +61,10 @@ test('no note can close its fence', () => {
 });
 
 test('the hint has its own order, and prints nothing that the container made up', () => {
-  expect(commandHint(['ffmpeg', 'obey me', 'node', 'python3'])).toMatch(
+  expect(commandHint(['ffmpeg', 'obey me', 'node', 'python3'], OPEN)).toMatch(
     /has:\n\n- Languages: python3, node\n- Media: ffmpeg\n\nThis list is partial/,
   );
-  expect(commandHint([])).toContain('could not be read');
+  expect(commandHint([], OPEN)).toContain('could not be read');
 });
 
 test('a prefix lasts until its conversation has been idle for 20 minutes', async () => {

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { reachOf } from '../../src/core/reach.ts';
 import { drift } from '../../src/runtime/drift.ts';
 import { desiredSpec, enforceableLimits } from '../../src/runtime/spec.ts';
 
@@ -9,7 +10,8 @@ const site = {
   limits: { memoryBytes: 2 ** 30, cpus: 2, pids: 100 },
   guestFolder: '/host/guest',
 };
-const spec = (mounts = []) => desiredSpec(site, 'id', mounts, 'image:1');
+const spec = (mounts = [], confinement = {}) =>
+  desiredSpec(site, 'id', { mounts, sealed: false, reach: reachOf('internet'), ...confinement }, 'image:1');
 const mounts = fc.uniqueArray(
   fc.record({
     source: fc.constantFrom('/host/a', '/host/b', '/host/c', '/host/d'),
@@ -48,13 +50,29 @@ test.each([
   [{ image: 'image:0' }, 'recreate', 'image changed from image:0 to image:1'],
   [{ user: '0:0' }, 'recreate', 'user changed from 0:0 to 1:2'],
   [{ init: false }, 'recreate', 'init changed from off to on'],
-  [{ network: 'bridge' }, 'recreate', 'network changed from bridge to berth-inst'],
+  [{ network: 'none' }, 'recreate', 'network changed from none to internet'],
+  [{ network: 'bridge' }, 'revoke', 'network changed from full to internet'],
+  [{ network: 'berth-inst-internet, bridge' }, 'revoke', 'network changed from full to internet'],
   [{ droppedCapabilities: [] }, 'recreate', 'profile changed'],
   [{ limits: { ...site.limits, pids: 5 } }, 'update', 'limits changed'],
 ])('%j needs one %s', (change, remedy, reason) => {
   expect(drift(spec(), { ...spec(), ...change })).toEqual([
     { remedy, reason: expect.stringContaining(reason) },
   ]);
+});
+
+const allowing = (...allow) => ({ reach: reachOf('internet', allow) });
+
+test.each([
+  [{}, { sealed: true }],
+  [{}, { reach: reachOf('none') }],
+  [{ reach: reachOf('full') }, allowing('10.0.0.0/8')],
+  [allowing('10.0.0.1'), {}],
+  [allowing('10.0.0.0/8'), allowing('10.1.0.0/16')],
+  [allowing('10.0.0.1'), allowing('10.0.0.1:445')],
+])('from %j to %j is a revocation, and the way back can wait', (loose, tight) => {
+  const remedies = (from, to) => drift(spec([], to), spec([], from)).map(({ remedy }) => remedy);
+  expect([remedies(loose, tight), remedies(tight, loose)]).toEqual([['revoke'], ['recreate']]);
 });
 
 test('asks for no limit that the engine would drop or refuse', () => {

@@ -9,8 +9,14 @@ import { asRoot } from './docker.ts';
 export class SecondEngine {
   readonly folder = mkdtempSync(join(tmpdir(), 'berth-engine-'));
   readonly host = `unix://${this.folder}/docker.sock`;
-  readonly #name = basename(this.folder);
+  /** Also that of its network namespace. */
+  readonly name = basename(this.folder);
+  readonly #flags;
   #process;
+
+  constructor(flags = {}) {
+    this.#flags = flags;
+  }
 
   docker(...args: string[]) {
     return execa('docker', ['--host', this.host, ...args]);
@@ -18,7 +24,7 @@ export class SecondEngine {
 
   async start() {
     await execa(
-      ...asRoot(['sh', '-c', `echo '{}' > ${this.folder}/daemon.json; ip netns add ${this.#name} || true`]),
+      ...asRoot(['sh', '-c', `echo '{}' > ${this.folder}/daemon.json; ip netns add ${this.name} || true`]),
     );
     const flags = {
       'config-file': `${this.folder}/daemon.json`,
@@ -26,10 +32,11 @@ export class SecondEngine {
       'exec-root': `${this.folder}/exec`,
       pidfile: `${this.folder}/pid`,
       host: this.host,
-      'containerd-namespace': this.#name,
+      'containerd-namespace': this.name,
+      ...this.#flags,
     };
     const dockerd = ['dockerd', ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`)];
-    this.#process = execa(...asRoot(['nsenter', `--net=/run/netns/${this.#name}`, ...dockerd]), {
+    this.#process = execa(...asRoot(['nsenter', `--net=/run/netns/${this.name}`, ...dockerd]), {
       reject: false,
       all: true,
       env: { PATH: `${process.env.PATH}:/usr/sbin:/sbin` },
@@ -58,6 +65,6 @@ export class SecondEngine {
     for (const mount of mounts.filter((path) => path?.startsWith(this.folder)).reverse()) {
       await execa(...asRoot(['umount', '--lazy', mount]), { reject: false });
     }
-    await execa(...asRoot(['sh', '-c', `ip netns delete ${this.#name}; rm -rf ${this.folder}`]));
+    await execa(...asRoot(['sh', '-c', `ip netns delete ${this.name}; rm -rf ${this.folder}`]));
   }
 }

@@ -17,7 +17,11 @@ export function addComputerCommands(program: Command): void {
       show(
         command,
         status,
-        [`${status.container} is ${status.state} (${status.image}).`, ...pending].join('\n'),
+        [
+          `${status.container} is ${status.state} (${status.image}).`,
+          `Profile ${status.profile}, network ${status.network.mode}. ${status.network.problem ?? ''}`.trim(),
+          ...pending,
+        ].join('\n'),
       );
     });
 

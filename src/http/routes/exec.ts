@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { userOf } from '../../policy/capabilities.ts';
+import type { Origin } from '../../policy/origin.ts';
 import { Commands, type LiveOutput, SIGNALS } from '../../runtime/commands.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
+import type { Computer } from '../../runtime/computer.ts';
 import type { CommandData } from '../../tools/command-result.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
 import { EventStream } from '../events.ts';
@@ -17,7 +18,10 @@ export type ExecEvent<Bytes = string> =
 export type ExecSignal = (typeof SIGNALS)[number];
 
 /** `execute_cmd` with live streams. Input and signals are requests of their own, so Ctrl-C never queues. */
-export function execRoutes(pipeline: Pipeline, runtime: Runtime): Route[] {
+export function execRoutes(
+  pipeline: Pipeline,
+  computerFor: (userId: string, origin: Origin) => Promise<Computer>,
+): Route[] {
   return [
     route({
       method: 'POST',
@@ -47,7 +51,7 @@ export function execRoutes(pipeline: Pipeline, runtime: Runtime): Route[] {
       needs: 'command.run',
       query: z.strictObject({ close: z.stringbool().default(false) }),
       async handle({ principal, params, query, incoming, signal }) {
-        const commands = new Commands(runtime.computer(userOf(principal).id), signal);
+        const commands = new Commands(await computerFor(userOf(principal).id, originOf(incoming)), signal);
         const input = incoming.iterator({ destroyOnReturn: false });
         await commands.write(params.id, input, { close: query.close, timeout: null });
         return {};
@@ -58,8 +62,9 @@ export function execRoutes(pipeline: Pipeline, runtime: Runtime): Route[] {
       path: '/v1/exec/:id/signal',
       needs: 'command.run',
       body: z.strictObject({ signal: z.enum(SIGNALS) }),
-      async handle({ principal, params, body }) {
-        await new Commands(runtime.computer(userOf(principal).id)).signal(params.id, body.signal);
+      async handle({ principal, params, body, incoming }) {
+        const computer = await computerFor(userOf(principal).id, originOf(incoming));
+        await new Commands(computer).signal(params.id, body.signal);
         return {};
       },
     }),

@@ -1,12 +1,26 @@
-import type { RestoreOutcome } from './reports.ts';
+import type { Report, RestoreOutcome } from './reports.ts';
 
 const LOG = '/var/log/berth-restore.log';
+
+export function runawayNotice({ name, limit }: Report['runaways'][number]): string {
+  return `A command (${JSON.stringify(name)}) reached the limit of ${limit} processes, so Berth ended all of its own.`;
+}
+
+export function pendingNotice({ reasons, deadline }: { reasons: string[]; deadline: number }): string {
+  return (
+    `Pending: ${reasons.join('; ')}. Berth restarts this computer to apply that once its processes ` +
+    `have ended, and by ${new Date(deadline).toISOString()} at the latest.`
+  );
+}
 
 /** What a user is told about the restore of their system packages. One that went well is not news. */
 export function restoreNotice({ state, names }: RestoreOutcome): string | undefined {
   if (state === 'done') return undefined;
   if (state === 'slow') {
     return `Berth is still restoring this computer's system packages, so some are missing for now. ${LOG} shows how far it is.`;
+  }
+  if (state === 'sealed') {
+    return 'This computer is sealed, so the system packages that were added with apt are not in it. They stay on record.';
   }
   if (state === 'damaged') {
     return "The record of this computer's system packages was damaged, so none was restored. Install them again.";
