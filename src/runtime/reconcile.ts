@@ -4,7 +4,7 @@ import type { Container, ContainerSpec } from '../engine/engine.ts';
 import { confinementOf, losses } from './confinement.ts';
 import { type Drift, drift, missingMounts, reasonsFor } from './drift.ts';
 import { attach, available, mountsOf } from './mounts.ts';
-import { NO_NETWORK, REACH_LABEL } from './network/names.ts';
+import { REACH_LABEL } from './network/names.ts';
 import { desiredSpec } from './spec.ts';
 import type { Subject } from './subject.ts';
 
@@ -62,7 +62,7 @@ export async function reconcile(
     ? await converge(subject, desired, observed, demands)
     : { action: 'created' as const, containerId: await create(subject, desired), reasons };
   if (!outcome.waiting) record.stopWaiting();
-  await guard(host, subject.confinement);
+  await guard(subject);
   await link.connect(outcome.containerId);
   if (outcome.action !== 'reused') {
     const why = outcome.reasons.length > 0 ? outcome.reasons : undefined;
@@ -95,9 +95,12 @@ export async function retire(
   await host.networks.removeUnused();
 }
 
-/** Until the guest is dialled, a container runs nothing of its user's. */
-async function guard({ networks }: Subject['host'], confinement: Subject['confinement']): Promise<void> {
-  if (confinement?.reach.mode !== 'none') await networks.guard();
+/**
+ * Before anything of the user's runs: in a new container that is when the guest is dialled, but on an old one's
+ * disk root may have changed what starts.
+ */
+async function guard({ host, confinement }: Subject): Promise<void> {
+  if (confinement?.reach.mode !== 'none') await host.networks.guard();
 }
 
 /** Reads the plan again, since the host's folders must not be made for an account that has just gone. */
@@ -136,6 +139,7 @@ async function converge(
     escalate('update');
   if (observed.state === 'stopped' && needs(drifts, 'recreate')) return recreate();
 
+  await guard(subject);
   const running = await wake(subject, observed, needs(drifts, 'attach'));
   if (needs(drifts, 'attach') && !(await attach(subject, running, desired.mounts, desired.image)))
     escalate('attach');
@@ -143,7 +147,6 @@ async function converge(
   let waiting: Outcome['waiting'];
   if (needs(drifts, 'recreate')) {
     const deadline = record.startWaiting() + LIMITS.recreateWaitHours * 3600_000;
-    await guard(host, subject.confinement);
     if (Date.now() >= deadline || (await link.retireIfIdle(observed.id))) return recreate();
     const unmounted = missingMounts(desired.mounts, mountsOf(subject, running).visible).map(
       ({ target }) => target,
@@ -164,7 +167,6 @@ async function wake({ id, host }: Subject, observed: Container, inspectAgain: bo
   if (observed.state === 'paused') await host.engine.unpause(observed.id);
   if (observed.state !== 'stopped') return observed;
   host.plan(id)?.layOut(observed.mounts);
-  if (observed.network !== NO_NETWORK) host.networks.prepare();
   await host.engine.start(observed.id);
   const started = inspectAgain ? await host.observe(id) : observed;
   if (!started) throw new Error('The container was removed as it started.');

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { docker } from '../support/docker.ts';
 import { sharedBerth } from '../support/fixtures.ts';
 
 const berth = sharedBerth({
@@ -72,4 +73,19 @@ test('root in a container can make no device node and cannot change the guest', 
   const ann = await berth.addUser();
   expect((await ann.run('sudo mknod disk b 8 0')).stderr).toContain('not permitted');
   expect((await ann.run('sudo touch /opt/berth/main.py')).stderr).toContain('Read-only');
+});
+
+test('a search does not swallow the news of a runaway', async () => {
+  const ann = await berth.addUser();
+  await ann.put('file', 'text');
+  await ann.run('until [ -e go ]; do sleep .05; done; for n in $(seq 300); do sleep 600 & done; wait', {
+    background: true,
+  });
+  const container = await ann.containerId();
+  await ann.put('go', '');
+  // From outside, since any command would be given the notice. The spare shell stays.
+  const shells = async () => (await docker('top', container)).match(/BERTH_COMMAND/g)?.length;
+  await expect.poll(shells).toBe(1);
+  await ann.tool('grep_files', { pattern: 'text' });
+  expect((await ann.run('true')).notices.join()).toContain('limit of 256 processes');
 });

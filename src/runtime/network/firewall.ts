@@ -5,7 +5,7 @@ import type { Engine, EngineKind } from '../../engine/engine.ts';
 import type { Images } from '../image/images.ts';
 import { GUEST_TARGET, installationLabel, PYTHON, type Site } from '../spec.ts';
 import { bridgeName, REACH_LABEL, tableName } from './names.ts';
-import { firewallRules } from './rules.ts';
+import { type Bridge, firewallRules } from './rules.ts';
 
 export interface FirewallParts {
   engine: Engine;
@@ -38,10 +38,15 @@ export class Firewall {
 
   /** Makes the table match the networks that exist. Throws if it should work and did not, so that nothing runs. */
   async load(): Promise<Gap | undefined> {
-    const { site, log } = this.#parts;
-    const cause = await this.#apply();
+    const { engine, site, log } = this.#parts;
+    const bridges = (await engine.networks(installationLabel(site))).map(({ name, labels }) => ({
+      name: bridgeName(name),
+      reach: parseReach(labels[REACH_LABEL]) ?? reachOf('internet'),
+    }));
+    const cause = await this.#apply(bridges);
     if (cause && this.#hasWorked) throw new Error(`The firewall could not be loaded: ${cause}`);
-    this.#hasWorked = !cause;
+    // A kernel may take an empty table, and lack what the real rules need.
+    this.#hasWorked ||= !cause && bridges.some(({ reach }) => reach.mode === 'internet');
     const reason = OUT_OF_SIGHT[site.engineKind] ?? (cause && 'the engine cannot load nftables rules');
     if (!reason) return undefined;
     const summary = `The network mode internet is not enforced, because ${reason}: commands may reach the host and its network.`;
@@ -51,19 +56,12 @@ export class Firewall {
   }
 
   /** Gives the complaint of an engine or a kernel that cannot do it. */
-  async #apply(): Promise<string | undefined> {
+  async #apply(bridges: Bridge[]): Promise<string | undefined> {
     const { engine, images, site } = this.#parts;
     // The last one built, because removing a container must not wait for a build.
-    const [networks, image] = await Promise.all([
-      engine.networks(installationLabel(site)),
-      images.previous(),
-    ]);
-    if (!image && networks.length === 0) return undefined;
+    const image = await images.previous();
+    if (!image && bridges.length === 0) return undefined;
     if (!image) throw new Error('There is no image to load the firewall with.');
-    const bridges = networks.map(({ name, labels }) => ({
-      name: bridgeName(name),
-      reach: parseReach(labels[REACH_LABEL]) ?? reachOf('internet'),
-    }));
     try {
       const complaint = await engine.runHelper({
         image,

@@ -25,7 +25,8 @@ export class Networks {
     this.#joining.add(spec);
     try {
       if (!this.#made.has(spec.network)) await this.#changes.add(() => this.#make(spec));
-      this.prepare();
+      // It loads while the container starts.
+      void this.guard();
       return await this.#parts.engine.run(spec);
     } finally {
       this.#joining.delete(spec);
@@ -41,11 +42,6 @@ export class Networks {
     });
     this.#guarded = loading;
     return loading;
-  }
-
-  /** Lets the firewall load while a container starts. */
-  prepare(): void {
-    void this.guard();
   }
 
   /** For when the engine or its machine may have restarted. */
