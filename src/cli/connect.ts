@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { ApiError, type Client, createClient } from '../client/index.ts';
+import { ApiError, type Client, type ClientOptions, createClient } from '../client/index.ts';
 import { type DataFolder, findDataFolder } from '../core/data-folder.ts';
 import { BerthError, systemCode } from '../core/errors.ts';
 
@@ -14,10 +14,11 @@ export function userOption(): Option {
 
 /** A client that acts for whoever `--user` names. */
 export function connectAsUser(command: Command): Client {
-  return connect(command, command.optsWithGlobals().user);
+  const { user, sandbox } = command.optsWithGlobals();
+  return connect(command, { user, ...(sandbox !== undefined && { sandbox, conversation: 'cli' }) });
 }
 
-export function connect(command: Command, user?: string): Client {
+export function connect(command: Command, acting: Omit<ClientOptions, 'url' | 'key'> = {}): Client {
   const options: { url?: string; dataDir?: string } = command.optsWithGlobals();
   const data = findDataFolder(options.dataDir);
   const local = localUrl(data);
@@ -27,7 +28,7 @@ export function connect(command: Command, user?: string): Client {
   }
 
   const key = process.env.BERTH_API_KEY?.trim();
-  if (key) return createClient({ url: named || local || DEFAULT_URL, key, user });
+  if (key) return createClient({ url: named || local || DEFAULT_URL, key, ...acting });
   // The key file opens everything, so it goes to the daemon that wrote it and to no other address.
   if (named && (!local || origin(named) !== origin(local))) {
     throw new BerthError('unauthenticated', `Set BERTH_API_KEY to a key for ${named}.`);
@@ -38,7 +39,7 @@ export function connect(command: Command, user?: string): Client {
       'or set BERTH_DATA_DIR, or BERTH_URL and BERTH_API_KEY.';
     throw new ApiError({ code: 'unreachable', message });
   }
-  return createClient({ url: local, key: readFileSync(data.keyFile, 'utf8').trim(), user });
+  return createClient({ url: local, key: readFileSync(data.keyFile, 'utf8').trim(), ...acting });
 }
 
 /** The address of the daemon on this data folder, unless that has stopped or crashed. */

@@ -78,6 +78,9 @@ test("an agent's sandbox reads and cannot write, and a call cannot get out of it
   });
   expect((await reply.json()).prefix).toContain('cannot change them');
 
+  const fromCli = await berth.cli(['exec', '-u', ann.name, '--sandbox', 'workspace=ro', '-n', 'rm diary']);
+  expect(fromCli.stderr).toContain('Read-only');
+
   const { process_id } = await reader.run('cat', { background: true });
   await reader.client.exec.write(process_id, Buffer.from('typed'));
   await expect(ann.client.exec.signal(process_id, 'SIGTERM')).rejects.toMatchObject(refusal('not_found'));

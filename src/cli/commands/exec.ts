@@ -27,6 +27,7 @@ export function addExecCommand(program: Command): void {
     .option('-w, --workdir <folder>', 'the folder to start in (default: the home)')
     .option('-e, --env <NAME=value>', 'set a variable; may be repeated', addVariable)
     .option('-t, --timeout <seconds>', 'end the command after this long', seconds)
+    .option('--sandbox <settings>', 'run it in a sealed sandbox: on, or settings such as workspace=ro')
     .option('-n, --no-stdin', 'leave standard input unread')
     .addHelpText(
       'after',
