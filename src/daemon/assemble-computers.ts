@@ -16,13 +16,14 @@ import { Sandboxes } from '../runtime/sandboxes.ts';
 import type { Site } from '../runtime/spec.ts';
 import type { Spaces } from '../sharing/spaces.ts';
 import type { Database } from '../store/database.ts';
-import { Meta } from '../store/meta.ts';
+import type { Meta } from '../store/meta.ts';
 import { Plans } from './plans.ts';
 
 interface Given {
   settings: Settings;
   data: DataFolder;
   db: Database;
+  meta: Meta;
   engine: Engine;
   abilities: Pick<Site, 'engineKind' | 'limits'>;
   log: Log;
@@ -44,8 +45,7 @@ interface Computers {
 const TEND_INTERVAL_MS = 5 * 60_000;
 
 export function assembleComputers(given: Given): Computers {
-  const { settings, data, db, engine, abilities, log, owner, certificates, users } = given;
-  const meta = new Meta(db);
+  const { settings, data, db, meta, engine, abilities, log, owner, certificates, users } = given;
   const records = new SandboxRecords(db);
   const plans = new Plans({ ...given, sandboxes: records, networkAllow: settings.network_allow });
   const images = new Images(engine, meta, { ...settings, owner, certificates });

@@ -48,6 +48,7 @@ import { Skills } from '../skills/skills.ts';
 import { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
 import { Discards } from '../store/discards.ts';
+import { Meta } from '../store/meta.ts';
 import { UserDatabases } from '../store/user-databases.ts';
 import { Fetcher } from '../tools/fetch/fetcher.ts';
 import { Pipeline } from '../tools/pipeline.ts';
@@ -85,6 +86,7 @@ export interface Parts {
 export function assemble(foundations: Foundations): Parts {
   const { settings, data, db, engine, log, baseUrl } = foundations;
   const owner = agentOwner();
+  const meta = new Meta(db);
   const users = new Users(db);
   const audit = new Audit(db, log, settings.audit_days);
   const groups = new Groups(db);
@@ -98,6 +100,7 @@ export function assemble(foundations: Foundations): Parts {
   const certificates = readCertificates(settings.ca_bundle);
   const { plans, images, runtime, sandboxes, stopTending } = assembleComputers({
     ...foundations,
+    meta,
     owner,
     certificates,
     users,
