@@ -1,6 +1,6 @@
 """Loads Berth's nftables table. It runs in a one-shot container of the clean image, on the host's network.
 
-Arguments: the lines of the script, from src/runtime/network/rules.ts. Prints why, if the kernel will not have them.
+Arguments: the lines of the script, from src/runtime/network/rules.ts. If they are refused, it prints why.
 """
 
 import ipaddress

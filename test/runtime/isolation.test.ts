@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { putGroup } from '../isolation/support.ts';
 import { docker } from '../support/docker.ts';
 import { sharedBerth } from '../support/fixtures.ts';
 
@@ -36,6 +37,9 @@ test.each([
   ],
 ])('a fork bomb %s is ended, and holds up nobody', async (_, bomb) => {
   const [ann, bob] = await pair();
+  // The default group would refuse the one in bash before it ran.
+  await putGroup(berth, 'unruled', {});
+  await berth.admin.users.update(ann.name, { group: 'unruled' });
   await ann.sh('sleep 600 &');
   const notices = [...(await ann.run(bomb)).notices];
   expect(await bob.sh('echo unbothered')).toBe('unbothered');
