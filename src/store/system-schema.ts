@@ -2,6 +2,7 @@ import { FIRST_ACCOUNT_TABLES } from './accounts-schema.ts';
 import { FIRST_MEMORY_TABLES } from './memory-schema.ts';
 import { FIRST_POLICY_TABLES } from './policy-schema.ts';
 import { FIRST_SANDBOX_TABLES } from './sandbox-schema.ts';
+import { FIRST_SECRET_TABLES } from './secrets-schema.ts';
 
 /** The migrations of system.db. A released entry never changes. */
 export const SYSTEM_MIGRATIONS = [
@@ -90,5 +91,6 @@ export const SYSTEM_MIGRATIONS = [
   ${FIRST_ACCOUNT_TABLES};
   ${FIRST_MEMORY_TABLES};
   ${FIRST_SANDBOX_TABLES};
+  ${FIRST_SECRET_TABLES};
   ${FIRST_POLICY_TABLES}`,
 ];
