@@ -1,0 +1,106 @@
+/** The first character, and the one after the last. */
+export type Span = [start: number, end: number];
+
+/** A longer form is looked for in pieces, so that a stream need remember only so much of its past. */
+const PIECE = 256;
+const SHORTEST_LINE = 16;
+const BASE64_LINES = /.{1,76}/g;
+
+interface State {
+  next: Map<number, State>;
+  /** The state of the longest suffix. */
+  fallback?: State;
+  /** The length of the longest value that ends here. */
+  found: number;
+}
+
+/** Finds known values in one pass, however many there are and however alike (Aho-Corasick). */
+export class ValueFinder {
+  readonly #root: State = { next: new Map(), found: 0 };
+  readonly #begins = new Uint8Array(256);
+
+  constructor(values: string[]) {
+    for (const needle of new Set(values.flatMap(formsOf).flatMap(piecesOf))) this.#add(needle);
+    const queue = [this.#root];
+    for (const state of queue) {
+      for (const [code, child] of state.next) {
+        child.fallback = this.#step(state.fallback, code);
+        child.found ||= child.fallback.found;
+        queue.push(child);
+      }
+    }
+  }
+
+  find(text: string): Span[] {
+    const spans: Span[] = [];
+    let state = this.#root;
+    for (let index = 0; index < text.length; index++) {
+      const code = text.charCodeAt(index);
+      if (state === this.#root && !this.#begins[code & 255]) continue;
+      state = this.#step(state, code);
+      if (state.found) spans.push([index + 1 - state.found, index + 1]);
+    }
+    return spans;
+  }
+
+  #add(needle: string): void {
+    this.#begins[needle.charCodeAt(0) & 255] = 1;
+    let state = this.#root;
+    for (let index = 0; index < needle.length; index++) {
+      const code = needle.charCodeAt(index);
+      const next = state.next.get(code) ?? { next: new Map(), found: 0 };
+      state.next.set(code, next);
+      state = next;
+    }
+    state.found = needle.length;
+  }
+
+  #step(from: State | undefined, code: number): State {
+    for (let state = from; state; state = state.fallback) {
+      const next = state.next.get(code);
+      if (next) return next;
+    }
+    return this.#root;
+  }
+}
+
+/** Each lies on one line, so a stream has to hold back no more than its last. */
+function formsOf(value: string): string[] {
+  const bytes = Buffer.from(value);
+  const lines = (text: string): string[] => {
+    const all = text.trim().split(/[\r\n]+/);
+    if (all.length === 1) return text.trim() ? all : [];
+    return all.map((line) => line.trim()).filter((line) => line.length >= 6 && !line.startsWith('-----'));
+  };
+  const escaped = encodeURIComponent(bytes.toString());
+  const strictly = escaped.replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+  const encoded = base64Forms(bytes);
+  return [
+    ...lines(value),
+    // A live stream is searched as bytes.
+    ...lines(bytes.toString('latin1')),
+    JSON.stringify(bytes.toString()).slice(1, -1),
+    escaped,
+    strictly,
+    strictly.replaceAll('%20', '+'),
+    strictly.replace(/%../g, (code) => code.toLowerCase()),
+    ...encoded,
+    ...encoded.map((form) => form.replaceAll('+', '-').replaceAll('/', '_')),
+    ...(encoded[0]?.match(BASE64_LINES) ?? []).filter((line) => line.length >= SHORTEST_LINE),
+  ];
+}
+
+/** Inside a longer text, as in `user:token`, a value has one of three spellings, less the characters at its ends. */
+function base64Forms(bytes: Buffer): string[] {
+  return [0, 1, 2].map((shift) =>
+    Buffer.concat([Buffer.alloc(shift), bytes])
+      .toString('base64')
+      .slice(Math.ceil((shift * 4) / 3), Math.floor(((shift + bytes.length) * 4) / 3)),
+  );
+}
+
+function piecesOf(form: string): string[] {
+  const count = Math.ceil(form.length / PIECE);
+  const at = (index: number): number => Math.round((form.length * index) / count);
+  return Array.from({ length: count }, (_, index) => form.slice(at(index), at(index + 1)));
+}
