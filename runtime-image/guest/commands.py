@@ -26,9 +26,9 @@ async def busy(_: Call) -> Result:
 
 async def run(
     call: Call, id: str, command: str, workdir: str, env: dict[str, str], stdin: str | None,
-    timeout: float | None, stream: bool,
+    timeout: float | None, stream: bool, variables: dict[str, str] | None = None,
 ) -> Result:
-    job = Job(id, command, workdir, env, stdin, background=False)
+    job = Job(id, command, workdir, _environment(variables, env), stdin, background=False)
     forwarding = Task(_forward(job, call)) if stream else None
     try:
         await job.run_for(timeout)
@@ -41,6 +41,13 @@ async def run(
             forwarding.cancel()
         job.forget()
         Task(_replenish_after_reply())
+
+
+def _environment(variables: dict[str, str] | None, env: dict[str, str]) -> dict[str, str]:
+    if variables is None:
+        return env
+    spare.expect(variables)
+    return {**variables, **env}
 
 
 async def _replenish_after_reply() -> None:
@@ -64,10 +71,10 @@ async def _forward(job: Job, call: Call) -> None:
 
 async def start(
     _: Call, id: str, command: str, workdir: str, env: dict[str, str], stdin: str | None,
-    timeout: float | None,
+    timeout: float | None, variables: dict[str, str] | None = None,
 ) -> Result:
     _make_room()
-    job = Job(id, command, workdir, env, stdin, background=True)
+    job = Job(id, command, workdir, _environment(variables, env), stdin, background=True)
     Task(job.run_for(timeout))
     return job.report()
 

@@ -56,8 +56,8 @@ def check_out(work: Path, url: str, ref: str | None) -> str:
 
 
 def explain(complaint: str) -> str:
-    if "could not read Username" in complaint:
-        return "it is private, or does not exist. Check the address."
+    if re.search("could not read Username|Permission denied .publickey|Host key verification", complaint):
+        return "it is private, or does not exist. Check the address, or clone it with run_with_secret."
     return f"git says: {complaint.strip()[-600:]}"
 
 

@@ -43,6 +43,13 @@ const RULES = {
   'account.read': isThemselves,
   /** Changing one's password, and ending one's sign-ins and keys: open to a viewer too. */
   'account.manage': isThemselves,
+  /** Setting a whole value and deleting one, which tell the caller nothing. */
+  'secret.set': isNoViewer,
+  /** Reading a value or changing its grant. An agent may hold a plain key, so that is not enough. */
+  'secret.reveal': ({ acting, signedIn, scopes }) =>
+    !acting && (signedIn || scopes.includes('approve'))
+      ? undefined
+      : 'Only its owner can do this, signed in or with their own key that has the approve scope. Or set the value again.',
   admin: isAdmin,
   'skill.manage': (principal) =>
     isAdmin(principal) &&

@@ -9,6 +9,8 @@ export interface Command {
   command: string;
   workdir?: string;
   env?: Record<string, string>;
+  /** The user's own, which seldom change: the guest starts its spare shell with them. `env` wins. */
+  variables?: Record<string, string>;
   stdin?: string;
   timeout?: number;
 }
@@ -93,12 +95,13 @@ export class Commands {
   }
 }
 
-function fields({ command, workdir = HOME, env = {}, stdin, timeout }: Command) {
+function fields({ command, workdir = HOME, env = {}, variables, stdin, timeout }: Command) {
   return {
     id: newId(8),
     command,
     workdir: normalise(workdir),
     env,
+    variables,
     stdin: stdin ?? null,
     timeout: timeout ?? null,
   };

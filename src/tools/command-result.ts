@@ -1,5 +1,5 @@
 import type { Captured, Report } from '../runtime/reports.ts';
-import type { ToolResult } from './tool.ts';
+import type { ToolContext, ToolResult } from './tool.ts';
 
 export interface CommandData {
   /** Null while the command runs, and after a timeout. 128 + n if signal n ended it. */
@@ -22,7 +22,22 @@ const OUT_OF_MEMORY =
   'The computer ran out of memory, and the kernel killed a process. Work on less at a time, or ask an ' +
   'admin to raise container_memory.';
 
-export function commandResult(report: Report, told: string[], processId?: string): ToolResult<CommandData> {
+interface Options {
+  processId?: string;
+  notices?: string[];
+  /** The next move after a timeout. */
+  onTimeout?: string;
+}
+
+/** Every report becomes a reply here, so none goes out unscrubbed. */
+export function commandResult(
+  raw: Report,
+  context: ToolContext,
+  options: Options = {},
+): ToolResult<CommandData> {
+  const { processId, notices = [], onTimeout = 'Raise timeout, or set background for long work.' } = options;
+  const report = context.scrubbing.report(context, raw, processId);
+  const told = [...notices, ...context.computer.takeNotices()];
   const data: CommandData = {
     exit_code: report.exit_code,
     stdout: joined(report.stdout),
@@ -39,7 +54,7 @@ export function commandResult(report: Report, told: string[], processId?: string
   const parts = [
     data.stdout,
     data.stderr && `[stderr]\n${data.stderr}`,
-    `[${status(data)}]`,
+    `[${status(data, onTimeout)}]`,
     ...data.notices.map((notice) => `[${notice}]`),
   ];
   const lines = parts.filter(Boolean).map((part) => (part.endsWith('\n') ? part : `${part}\n`));
@@ -53,10 +68,8 @@ function joined({ head, cut }: Captured): string {
   return `${head}\n[The middle is cut from ${cut.bytes} bytes of output.${where}]\n${cut.tail}`;
 }
 
-function status({ running, timed_out, exit_code, process_id }: CommandData): string {
+function status({ running, timed_out, exit_code, process_id }: CommandData, onTimeout: string): string {
   if (running) return `Running as process ${process_id}. Use the process tool to read, write, wait or kill.`;
-  if (timed_out) {
-    return 'Timed out, and was ended with all that it started. Raise timeout, or set background for long work.';
-  }
+  if (timed_out) return `Timed out, and was ended with all that it started. ${onTimeout}`;
   return `exit code ${exit_code}`;
 }

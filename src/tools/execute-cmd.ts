@@ -1,11 +1,14 @@
 import { z } from 'zod';
 import { LIMITS } from '../core/limits.ts';
 import { Commands } from '../runtime/commands.ts';
+import { argument } from './arguments.ts';
 import { commandResult } from './command-result.ts';
 import { defineTool } from './tool.ts';
 
 const { defaultTimeoutSeconds, maxTimeoutSeconds } = LIMITS;
-const argument = z.string().refine((text) => !text.includes('\0'), 'must not hold a NUL character');
+
+const ALTERED =
+  'Secrets were hidden from this output. For the exact bytes of a file, download it: berth file get.';
 
 export const executeCmd = defineTool({
   name: 'execute_cmd',
@@ -41,15 +44,21 @@ export const executeCmd = defineTool({
   }),
   commandLine: (input) => input,
 
-  async run({ background, ...command }, { computer, signal, live }) {
+  async run({ background, ...given }, context) {
+    const { computer, signal, secrets, scrubbing } = context;
+    const command = { ...given, variables: secrets.variablesFor(context) };
     const commands = new Commands(computer, signal);
     if (background) {
       const { id, report } = await commands.start(command);
-      return commandResult(report, computer.takeNotices(), id);
+      return commandResult(report, context, { processId: id });
+    }
+    if (!context.live) {
+      const { timeout = defaultTimeoutSeconds } = command;
+      return commandResult(await commands.run({ ...command, timeout }), context);
     }
     // A live caller watches the command and can end it, so it runs for as long as they stay.
-    const timeout = command.timeout ?? (live ? undefined : defaultTimeoutSeconds);
-    const report = await commands.run({ ...command, timeout }, live);
-    return commandResult(report, computer.takeNotices());
+    const live = scrubbing.live(context, context.live);
+    const report = await commands.run(command, live).finally(() => live.end());
+    return commandResult(report, context, { notices: live.hidden > 0 ? [ALTERED] : [] });
   },
 });

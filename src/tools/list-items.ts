@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../core/limits.ts';
+import type { UsableSecret } from '../secrets/runner.ts';
 import type { Folder } from '../sharing/folders.ts';
 import type { Project } from '../sharing/projects.ts';
 import type { Skill } from '../skills/skill.ts';
@@ -7,7 +8,7 @@ import { catalogOf, projectArgument, skillLine } from './skill-lookup.ts';
 import { type AgentSummary, defineTool, type ToolResult } from './tool.ts';
 
 export interface Items {
-  items: (Skill | AgentSummary | Folder | Project)[];
+  items: (Skill | AgentSummary | Folder | Project | UsableSecret)[];
   truncated: boolean;
   /** The offset of the next page. */
   next?: number;
@@ -16,10 +17,10 @@ export interface Items {
 export const listItems = defineTool({
   name: 'list_items',
   description:
-    'List your skills (broken and shadowed ones too), the agents, your shared folders or your projects.',
+    'List your skills (broken and shadowed ones too), the agents, your shared folders, your projects, or the secrets for run_with_secret.',
   needs: 'namespace.read',
   input: z.strictObject({
-    type: z.enum(['skills', 'agents', 'folders', 'projects']),
+    type: z.enum(['skills', 'agents', 'folders', 'projects', 'secrets']),
     offset: z.int().min(0).default(0).describe('How many to skip, for a later page.'),
     project: projectArgument,
   }),
@@ -41,6 +42,12 @@ export const listItems = defineTool({
         return page(folders.list({ user, scopes: [], acting: false }), offset, shareLine);
       case 'projects':
         return page(projects.list(user), offset, shareLine);
+      case 'secrets':
+        return page(
+          context.secrets.usableBy(user.id, context.origin.agent),
+          offset,
+          ({ name, binaries, hosts }) => `${name}: for ${binaries.join(', ')} at ${hosts.join(', ')}`,
+        );
     }
   },
 });

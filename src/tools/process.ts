@@ -4,7 +4,7 @@ import { LIMITS } from '../core/limits.ts';
 import { Commands } from '../runtime/commands.ts';
 import type { ListedProcess } from '../runtime/reports.ts';
 import { type CommandData, commandResult } from './command-result.ts';
-import { defineTool, type ToolResult } from './tool.ts';
+import { defineTool, type ToolContext, type ToolResult } from './tool.ts';
 
 type ProcessData = Partial<CommandData> & { processes?: ListedProcess[] };
 
@@ -33,7 +33,7 @@ export const processTool = defineTool({
       .describe(`For wait: seconds, by default ${DEFAULT_WAIT_SECONDS}. The process is not ended.`),
   }),
 
-  async run(args, { computer, signal }): Promise<ToolResult<ProcessData>> {
+  async run(args, context): Promise<ToolResult<ProcessData>> {
     const {
       action,
       process_id: id,
@@ -41,8 +41,8 @@ export const processTool = defineTool({
       close_stdin: close = false,
       timeout = DEFAULT_WAIT_SECONDS,
     } = args;
-    const commands = new Commands(computer, signal);
-    if (action === 'list') return listing(await commands.list());
+    const commands = new Commands(context.computer, context.signal);
+    if (action === 'list') return listing(await commands.list(), context);
     if (id === undefined) throw new BerthError('invalid_input', `process_id: required for ${action}`);
 
     if (action === 'write') {
@@ -52,11 +52,15 @@ export const processTool = defineTool({
     const report = await (action === 'kill'
       ? commands.kill(id)
       : commands.wait(id, { read: 0, write: REPLY_SECONDS, wait: timeout }[action]));
-    return commandResult(report, computer.takeNotices(), id);
+    return commandResult(report, context, { processId: id });
   },
 });
 
-function listing(processes: ListedProcess[]): ToolResult<ProcessData> {
+function listing(listed: ListedProcess[], context: ToolContext): ToolResult<ProcessData> {
+  const processes = listed.map((each) => ({
+    ...each,
+    command: context.scrubbing.text(context, each.command),
+  }));
   const lines = processes.map(({ process_id, running, timed_out, exit_code, command }) => {
     const state = running ? 'running' : timed_out ? 'timed out' : `exited with ${exit_code}`;
     return `${process_id}  ${state}  ${JSON.stringify(command)}`;

@@ -22,8 +22,12 @@ export const webFetch = defineTool({
     raw: z.boolean().optional().describe('Give HTML as it is.'),
   }),
 
-  async run({ url: given, offset = 0, raw }, { user, fetcher, signal }) {
-    const { url, status, type, text, cut } = await fetcher.fetch(user, addressOf(given), { raw, signal });
+  async run({ url: given, offset = 0, raw }, context) {
+    const { user, fetcher, scrubbing, signal } = context;
+    const { status, cut, ...page } = await fetcher.fetch(user, addressOf(given), { raw, signal });
+    const scrubbed = (text: string): string => scrubbing.text(context, text);
+    // Before it is cut into parts, so that no secret is split between two.
+    const [url, type, text] = [scrubbed(page.url), scrubbed(page.type), scrubbed(page.text)];
     if (offset > 0 && offset >= text.length)
       throw new BerthError('invalid_input', `offset: the text has only ${text.length} characters.`);
     const end = endOfPart(text, offset);
