@@ -16,6 +16,7 @@ import { addKeyCommands } from './commands/key.ts';
 import { addMemoryCommands } from './commands/memory.ts';
 import { addPackageCommands } from './commands/package.ts';
 import { addProjectCommands } from './commands/project.ts';
+import { addSecretCommands } from './commands/secret.ts';
 import { addServeCommand } from './commands/serve.ts';
 import { addSkillCommands } from './commands/skill.ts';
 import { addTrashCommands } from './commands/trash.ts';
@@ -60,6 +61,7 @@ addGroupCommands(program);
 addApprovalCommands(program);
 addAuditCommand(program);
 addPackageCommands(program);
+addSecretCommands(program);
 addImageCommands(program);
 addDoctorCommand(program);
 

@@ -9,6 +9,7 @@ import { isolationApi } from './isolation.ts';
 import { memoryApi } from './memory.ts';
 import { packagesApi } from './packages.ts';
 import { policyApi } from './policy.ts';
+import { secretsApi } from './secrets.ts';
 import { sharingApi } from './sharing.ts';
 import { skillsApi } from './skills.ts';
 import { path, Transport } from './transport.ts';
@@ -50,6 +51,7 @@ export function createClient({ url, key, user, appUserId, agent, conversation, s
     ...memoryApi(http),
     ...policyApi(http),
     ...packagesApi(http),
+    ...secretsApi(http),
     ...sharingApi(http),
     ...skillsApi(http),
 

@@ -9,6 +9,8 @@ export class DataFolder {
   readonly systemDatabase: string;
   /** The key that the CLI uses on the box itself. */
   readonly keyFile: string;
+  /** Unless a setting gives the key, or another file. */
+  readonly masterKeyFile: string;
   /** The address and process id of the running daemon. */
   readonly addressFile: string;
   /** Holds back a little of the disk, so that files can be deleted when it is full. */
@@ -32,6 +34,7 @@ export class DataFolder {
     this.lockFile = join(root, 'berth.lock');
     this.systemDatabase = join(root, 'system.db');
     this.keyFile = join(root, 'cli.key');
+    this.masterKeyFile = join(root, 'master.key');
     this.addressFile = join(root, 'daemon.json');
     this.reserveFile = join(root, 'reserve');
     this.users = join(root, 'users');

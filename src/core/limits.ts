@@ -152,6 +152,15 @@ export const LIMITS = {
   pageConversionSeconds: 10,
   concurrentPageConversions: 2,
 
+  secretBytes: 16 * KIB,
+  shortestSecret: 6,
+  /** These two count plain variables too. */
+  secretsPerUser: 100,
+  secretBytesPerUser: 64 * KIB,
+  secretRunSeconds: 3600,
+  /** A repository's refs and settings, on their way to or from git's network step. */
+  gitStateBytes: 32 * MIB,
+
   concurrentReconciles: 8,
   recreateWaitHours: 24,
 } as const;

@@ -28,7 +28,9 @@ export function loadSettings(sources: Sources): Settings {
 /** Without the defaults. A flag wins over the environment, and the environment over the file. */
 export function givenSettings({ flags, env, file }: Sources): Values {
   const fromFile = checked(file, () => readSettingsFile(file));
-  if (typeof fromFile.ca_bundle === 'string') fromFile.ca_bundle = resolve(dirname(file), fromFile.ca_bundle);
+  for (const key of ['ca_bundle', 'master_key_file']) {
+    if (typeof fromFile[key] === 'string') fromFile[key] = resolve(dirname(file), fromFile[key]);
+  }
 
   const merged: Values = { ca_bundle: existing(env.NODE_EXTRA_CA_CERTS), ...fromFile };
   for (const [variable, key] of VARIABLES) {

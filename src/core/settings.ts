@@ -94,6 +94,15 @@ export const settingsSchema = z.strictObject({
     .regex(/^[!-~]+$/, 'expected the token alone, with no spaces')
     .optional(),
 
+  master_key: z.string().optional(),
+  master_key_file: z.string().optional(),
+  scrub_addresses: z
+    .preprocess(
+      (value) => (typeof value === 'string' ? value.split(/[\s,]+/).filter(Boolean) : value),
+      z.array(z.string().regex(/^[\w.:-]{3,253}$/, 'expected an IP address or a host name')).max(100),
+    )
+    .default([]),
+
   tool_calls_per_hour: z.preprocess(numeric, z.int().min(0)).default(0),
   audit_days: z.preprocess(numeric, z.int().min(1).max(36_500)).default(365),
 

@@ -57,6 +57,7 @@ import { assembleAccess } from './assemble-access.ts';
 import { assembleComputers } from './assemble-computers.ts';
 import { assemblePackages } from './assemble-packages.ts';
 import { assemblePolicy } from './assemble-policy.ts';
+import { assembleSecrets } from './assemble-secrets.ts';
 import { publishShippedFiles, recover } from './housekeeping.ts';
 
 export interface Foundations {
@@ -153,6 +154,8 @@ export function assemble(foundations: Foundations): Parts {
     canSignIn: (id) => signIns.canSignIn(id),
   });
 
+  const secrets = assembleSecrets({ db, data, settings, audit, sandboxes });
+
   const accounts = new Accounts({
     db,
     data,
@@ -171,12 +174,21 @@ export function assemble(foundations: Foundations): Parts {
     release(id) {
       userDatabases.release(id);
       skills.release(id);
+      secrets.release(id);
     },
   });
   const agents = new Agents([data.agents, packagePath('agents')]);
   const { packages, stopPolling } = assemblePackages({ settings, data, log, audit, users, runtime });
   const placement = new Placement(sandboxes, (agent) => agents.sandboxOf(agent));
-  const services = { fetcher, folders, projects, skills, packages, agents: () => agents.list() };
+  const services = {
+    fetcher,
+    folders,
+    projects,
+    skills,
+    packages,
+    agents: () => agents.list(),
+    ...secrets.services,
+  };
   const pipeline = new Pipeline({
     namespaces,
     policy,
@@ -229,6 +241,7 @@ export function assemble(foundations: Foundations): Parts {
     ...promptRoutes(prompts),
     ...guarding.routes,
     ...packageRoutes(packages, pipeline),
+    ...secrets.routes,
     ...folderRoutes(folders),
     ...projectRoutes(projects, blocks, users),
   ];

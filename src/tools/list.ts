@@ -12,6 +12,7 @@ import { moveFile } from './move-file.ts';
 import { processTool } from './process.ts';
 import { project } from './project.ts';
 import { readFile } from './read-file.ts';
+import { runWithSecret } from './run-with-secret.ts';
 import { skillDelete } from './skill-delete.ts';
 import { skillDeps } from './skill-deps.ts';
 import { skillRegister } from './skill-register.ts';
@@ -40,6 +41,7 @@ export const TOOLS = [
   skillDeps,
   fetchRepo,
   webFetch,
+  runWithSecret,
 ] as const;
 
 type Named<Name> = Extract<(typeof TOOLS)[number], { name: Name }>;

@@ -6,8 +6,10 @@ import type { CommandLine } from '../policy/commands/classify.ts';
 import type { Group } from '../policy/group.ts';
 import type { Origin } from '../policy/origin.ts';
 import type { Principal, User } from '../policy/principal.ts';
+import type { Scrubbing } from '../policy/scrub-output.ts';
 import type { LiveOutput } from '../runtime/commands.ts';
 import type { Computer } from '../runtime/computer.ts';
+import type { SecretRunner } from '../secrets/runner.ts';
 import type { Folders } from '../sharing/folders.ts';
 import type { Projects } from '../sharing/projects.ts';
 import type { Skills } from '../skills/skills.ts';
@@ -31,6 +33,8 @@ export interface Services {
   projects: Projects;
   skills: Skills;
   packages: Packages;
+  secrets: SecretRunner;
+  scrubbing: Scrubbing;
   agents(): AgentSummary[];
 }
 

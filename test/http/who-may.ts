@@ -22,7 +22,7 @@ const TABLE: [string[], string][] = [
      DELETE /v1/projects/:owner/:slug/members/:username, GET /v1/blocks, PUT /v1/blocks/:username,
      DELETE /v1/blocks/:username, GET /v1/approvals, GET /v1/approvals/:id, POST /v1/approvals/:id,
      GET /v1/packages, GET /v1/packages/outdated, GET /v1/packages/runtimes, POST /v1/packages/missing,
-     GET /v1/sandboxes`,
+     GET /v1/sandboxes, GET /v1/secrets, GET /v1/secret-binaries`,
   ],
   [
     MEMBERS,
@@ -36,8 +36,9 @@ const TABLE: [string[], string][] = [
      POST /v1/projects, PATCH /v1/projects/:owner/:slug, DELETE /v1/projects/:owner/:slug,
      PUT /v1/projects/:owner/:slug/members/:username, POST /v1/skills, DELETE /v1/skills/:scope/:id,
      POST /v1/skills/:scope/:id/restore, POST /v1/packages/install, POST /v1/packages/remove,
-     POST /v1/packages/update, DELETE /v1/sandboxes/:id`,
+     POST /v1/packages/update, DELETE /v1/sandboxes/:id, PUT /v1/secrets/:name, DELETE /v1/secrets/:name`,
   ],
+  [['operator cookie', 'admin cookie'], 'PATCH /v1/secrets/:name, POST /v1/secrets/:name/reveal'],
   [[...OPERATORS, ...ADMINS], 'POST /v1/keys'],
   [
     ADMINS,
@@ -47,7 +48,8 @@ const TABLE: [string[], string][] = [
      POST /v1/folders, DELETE /v1/folders/:name, PUT /v1/folders/:name/members/:username,
      DELETE /v1/folders/:name/members/:username, GET /v1/memory/members, PUT /v1/memory/members/:username,
      DELETE /v1/memory/members/:username, GET /v1/groups, GET /v1/groups/:name, PUT /v1/groups/:name,
-     DELETE /v1/groups/:name, GET /v1/packages/releases, POST /v1/doctor`,
+     DELETE /v1/groups/:name, POST /v1/doctor, PUT /v1/secret-binaries/:name, DELETE /v1/secret-binaries/:name,
+     POST /v1/master-key/rotate, GET /v1/packages/releases`,
   ],
   [[], 'POST /v1/folders/link'],
 ];

@@ -24,7 +24,7 @@ export function addServeCommand(program: Command): void {
     });
   for (const [name, help] of Object.entries(SETTING_HELP)) {
     // A key on a command line would show in every account's `ps`.
-    if (!['bootstrap_key', 'github_token'].includes(name))
+    if (!['bootstrap_key', 'github_token', 'master_key'].includes(name))
       serve.option(`--${name.replaceAll('_', '-')} <value>`, help);
   }
 }
