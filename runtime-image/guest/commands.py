@@ -27,11 +27,12 @@ async def busy(_: Call) -> Result:
 async def run(
     call: Call, id: str, command: str, workdir: str, env: dict[str, str], stdin: str | None,
     timeout: float | None, stream: bool, variables: dict[str, str] | None = None,
+    patience: float | None = None,
 ) -> Result:
     job = Job(id, command, workdir, _environment(variables, env), stdin, background=False)
     forwarding = Task(_forward(job, call)) if stream else None
     try:
-        await job.run_for(timeout)
+        await (job.run_for(timeout) if patience is None else _run_or_leave(job, timeout, patience))
         return job.report()
     except GeneratorExit:
         Task(job.end())
@@ -39,8 +40,21 @@ async def run(
     finally:
         if forwarding:
             forwarding.cancel()
-        job.forget()
+        if not job.background:
+            job.forget()
         Task(_replenish_after_reply())
+
+
+async def _run_or_leave(job: Job, timeout: float | None, patience: float) -> None:
+    """A command that outlasts its caller's patience goes on in the background, if there is room."""
+    running = Task(job.run_for(timeout))
+    if await Until(running.done, patience):
+        return
+    try:
+        _make_room()
+        job.background = True
+    except Refusal:
+        await Until(running.done)
 
 
 def _environment(variables: dict[str, str] | None, env: dict[str, str]) -> dict[str, str]:

@@ -48,6 +48,20 @@ export class Commands {
     return this.#read(report);
   }
 
+  /** As `run`, but a command that takes longer than `patience` seconds is left running in the background. */
+  async runOrLeave(command: Command, patience: number): Promise<{ id: string; report: Report }> {
+    const request = {
+      op: 'run',
+      ...fields({ ...command, stdin: command.stdin ?? '' }),
+      stream: false,
+      patience,
+    };
+    return {
+      id: request.id,
+      report: this.#read(await this.#computer.call(request, { signal: this.#signal })),
+    };
+  }
+
   async start(command: Command): Promise<{ id: string; report: Report }> {
     const request = { op: 'start', ...fields(command) };
     const report = await this.#computer.call(request, { signal: this.#signal });

@@ -12,6 +12,7 @@ export const appendFile = defineTool({
   needs: 'namespace.write',
   usesPaths: true,
   carriesContent: true,
+  effect: 'adds',
   input: z.strictObject({ path: pathArgument, content: z.string() }),
 
   async run({ path, content }, { files }) {

@@ -52,6 +52,11 @@ export const executeCmd = defineTool({
       const { id, report } = await commands.start(command);
       return commandResult(report, context, { processId: id });
     }
+    if (context.patienceSeconds !== undefined) {
+      // No default timeout, since a long command becomes a background one.
+      const { id, report } = await commands.runOrLeave(command, context.patienceSeconds);
+      return commandResult(report, context, { processId: report.running ? id : undefined });
+    }
     if (!context.live) {
       const { timeout = defaultTimeoutSeconds } = command;
       return commandResult(await commands.run({ ...command, timeout }), context);

@@ -9,6 +9,7 @@ export const fetchRepo = defineTool({
     'skill: read what came, then call skill_register. To work on a repository, run git clone instead.',
   needs: 'command.run',
   usesPaths: true,
+  effect: 'adds',
   input: z.strictObject({
     url: z.string().min(1).max(2000).describe("A clone address, owner/repo on GitHub, or a folder's page."),
     ref: z.string().optional().describe('A branch, a tag or a commit. Default: the main branch.'),

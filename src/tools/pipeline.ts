@@ -8,15 +8,17 @@ import type { Policy } from '../policy/policy.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import { TOOLS, type ToolName, type ToolOutput } from './list.ts';
 import type { Placement } from './placement.ts';
-import type { Services, Tool, ToolContext, ToolResult } from './tool.ts';
+import type { Effect, Services, Tool, ToolContext, ToolResult } from './tool.ts';
 
 export interface ToolDescription {
   name: string;
   description: string;
   input_schema: Record<string, unknown>;
+  effect: Effect;
+  open_world: boolean;
 }
 
-type CallOptions = Pick<ToolContext, 'origin' | 'signal' | 'live'>;
+type CallOptions = Pick<ToolContext, 'origin' | 'signal' | 'live' | 'patienceSeconds'>;
 
 /** The tool call that a request amounts to. */
 export interface Like extends Pick<ToolContext, 'origin' | 'signal'> {
@@ -35,6 +37,16 @@ interface Parts {
 
 const BY_NAME = new Map<string, Tool>(TOOLS.map((tool) => [tool.name, tool]));
 
+const DESCRIPTIONS = [...BY_NAME.values()].map(
+  (tool): ToolDescription => ({
+    name: tool.name,
+    description: tool.description,
+    input_schema: z.toJSONSchema(tool.input, { io: 'input' }),
+    effect: tool.effect ?? (tool.needs === 'namespace.read' ? 'reads' : 'changes'),
+    open_world: tool.openWorld ?? tool.needs === 'command.run',
+  }),
+);
+
 /** The one way to call a tool, for every surface. */
 export class Pipeline {
   readonly #parts: Parts;
@@ -44,13 +56,7 @@ export class Pipeline {
   }
 
   list(principal: Principal, surface: Surface): ToolDescription[] {
-    return TOOLS.filter((tool) => !principal.user || this.offers(principal, tool.name, surface)).map(
-      (tool) => ({
-        name: tool.name,
-        description: tool.description,
-        input_schema: z.toJSONSchema(tool.input, { io: 'input' }),
-      }),
-    );
+    return DESCRIPTIONS.filter(({ name }) => !principal.user || this.offers(principal, name, surface));
   }
 
   offers(principal: Principal, name: string, surface: Surface): boolean {

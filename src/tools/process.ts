@@ -51,7 +51,12 @@ export const processTool = defineTool({
     }
     const report = await (action === 'kill'
       ? commands.kill(id)
-      : commands.wait(id, { read: 0, write: REPLY_SECONDS, wait: timeout }[action]));
+      : commands.wait(
+          id,
+          { read: 0, write: REPLY_SECONDS, wait: Math.min(timeout, context.patienceSeconds ?? timeout) }[
+            action
+          ],
+        ));
     return commandResult(report, context, { processId: id });
   },
 });

@@ -20,6 +20,7 @@ export const project = defineTool({
     'Projects are folders under projects/{owner}/{slug} that their members share. list: show yours. ' +
     'create: make one. share: give a person read or write access. Share only when the user asks you to.',
   needs: 'namespace.read',
+  effect: 'adds',
   input: z.strictObject({
     action: z.enum(['list', 'create', 'share']),
     name: projectNameSchema.optional().describe('For create: any title, such as "Garden 2027".'),

@@ -11,6 +11,7 @@ export const skillDeps = defineTool({
   description:
     'Check which packages a skill needs and whether this computer has them, and install the missing ones.',
   needs: 'command.run',
+  effect: 'adds',
   input: z.strictObject({
     id: z.string().min(1).describe("The name of the skill's folder."),
     install: z.boolean().optional().describe('Install the missing packages that its author listed.'),

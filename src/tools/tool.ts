@@ -48,6 +48,8 @@ export interface ToolContext extends Namespace, Services {
   /** Aborts when the caller stops waiting. */
   signal: AbortSignal;
   live?: LiveOutput;
+  /** How long the caller can wait for a reply, if it would give up. */
+  patienceSeconds?: number;
 }
 
 /** `text` is for a model, and `data` for a program. */
@@ -58,10 +60,17 @@ export interface ToolResult<Data = unknown> {
   images?: { mime_type: string; data: string }[];
 }
 
+/** `adds` destroys nothing. */
+export type Effect = 'reads' | 'adds' | 'changes';
+
 export interface Tool<Name extends string = string, Input extends z.ZodType = z.ZodType, Data = unknown> {
   name: Name;
   description: string;
   needs: Capability;
+  /** A hint for clients. Default: `reads` if a viewer may call it, and otherwise `changes`. */
+  effect?: Effect;
+  /** It reaches beyond the box. So does every tool that runs commands. */
+  openWorld?: true;
   /** Its arguments hold a file's content, so its body may be larger. */
   carriesContent?: true;
   /** Policy judges it by the paths that it resolves, and not as a whole beforehand. */

@@ -12,6 +12,7 @@ export const webFetch = defineTool({
     'Read a web page, or any text at an http or https address. HTML comes back as text with its links; scripts do ' +
     'not run. Long text comes in parts. To download a file, or to send data, use curl in execute_cmd.',
   needs: 'namespace.read',
+  openWorld: true,
   input: z.strictObject({
     url: z.string().trim().min(1).max(8000).describe('The address. Without a scheme, https is assumed.'),
     offset: z
