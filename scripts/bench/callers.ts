@@ -11,9 +11,15 @@ export async function docker(...args: string[]): Promise<string> {
   return (await promisify(execFile)('docker', args)).stdout;
 }
 
-export function send(url: string, key: string, method: string, body?: object): Promise<IncomingMessage> {
+export function send(
+  url: string,
+  key: string,
+  method: string,
+  body?: object,
+  more?: object,
+): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
-    request(url, { method, agent, headers: { authorization: `Bearer ${key}` } }, resolve)
+    request(url, { method, agent, headers: { authorization: `Bearer ${key}`, ...more } }, resolve)
       .on('error', reject)
       .end(body && JSON.stringify(body));
   });

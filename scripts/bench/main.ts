@@ -3,6 +3,7 @@ import { Berth } from '../../test/support/berth.ts';
 import { docker } from './callers.ts';
 import { commandBenchmarks } from './commands.ts';
 import { fileBenchmarks } from './files.ts';
+import { mcpBenchmarks } from './mcp.ts';
 import { format } from './measure.ts';
 import { memoryBenchmarks } from './memory.ts';
 import { skillBenchmarks } from './skills.ts';
@@ -14,6 +15,7 @@ const GROUPS = {
   text: textBenchmarks,
   memory: memoryBenchmarks,
   skills: skillBenchmarks,
+  mcp: mcpBenchmarks,
 };
 
 const asked = process.argv.slice(2);

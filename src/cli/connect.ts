@@ -19,6 +19,11 @@ export function connectAsUser(command: Command): Client {
 }
 
 export function connect(command: Command, acting: Omit<ClientOptions, 'url' | 'key'> = {}): Client {
+  return createClient({ ...targetOf(command), ...acting });
+}
+
+/** The daemon that this command is for, and the key for it. */
+export function targetOf(command: Command): { url: string; key: string } {
   const options: { url?: string; dataDir?: string } = command.optsWithGlobals();
   const data = findDataFolder(options.dataDir);
   const local = localUrl(data);
@@ -28,7 +33,7 @@ export function connect(command: Command, acting: Omit<ClientOptions, 'url' | 'k
   }
 
   const key = process.env.BERTH_API_KEY?.trim();
-  if (key) return createClient({ url: named || local || DEFAULT_URL, key, ...acting });
+  if (key) return { url: named || local || DEFAULT_URL, key };
   // The key file opens everything, so it goes to the daemon that wrote it and to no other address.
   if (named && (!local || origin(named) !== origin(local))) {
     throw new BerthError('unauthenticated', `Set BERTH_API_KEY to a key for ${named}.`);
@@ -39,7 +44,7 @@ export function connect(command: Command, acting: Omit<ClientOptions, 'url' | 'k
       'or set BERTH_DATA_DIR, or BERTH_URL and BERTH_API_KEY.';
     throw new ApiError({ code: 'unreachable', message });
   }
-  return createClient({ url: local, key: readFileSync(data.keyFile, 'utf8').trim(), ...acting });
+  return { url: local, key: readFileSync(data.keyFile, 'utf8').trim() };
 }
 
 /** The address of the daemon on this data folder, unless that has stopped or crashed. */

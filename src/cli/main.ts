@@ -13,6 +13,7 @@ import { addGroupCommands } from './commands/group.ts';
 import { addImageCommands } from './commands/image.ts';
 import { addInviteCommands } from './commands/invite.ts';
 import { addKeyCommands } from './commands/key.ts';
+import { addMcpCommand } from './commands/mcp.ts';
 import { addMemoryCommands } from './commands/memory.ts';
 import { addPackageCommands } from './commands/package.ts';
 import { addProjectCommands } from './commands/project.ts';
@@ -62,6 +63,7 @@ addApprovalCommands(program);
 addAuditCommand(program);
 addPackageCommands(program);
 addSecretCommands(program);
+addMcpCommand(program);
 addImageCommands(program);
 addDoctorCommand(program);
 

@@ -26,6 +26,7 @@ export const SETTING_HELP: Record<SettingName, string> = {
   master_key: 'the key that encrypts secrets, in place of its file',
   master_key_file: 'the file of that key (default master.key in the data folder)',
   scrub_addresses: 'addresses and host names to hide from output',
+  mcp_wait_seconds: 'how long an MCP call waits before a command goes to the background (default 25)',
   tool_calls_per_hour: 'the most tool calls of one user in an hour (default 0: no limit)',
   audit_days: 'how long the audit log keeps an entry (default 365)',
   log_level: 'debug, info (default), warn, error or silent',

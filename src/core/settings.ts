@@ -103,6 +103,7 @@ export const settingsSchema = z.strictObject({
     )
     .default([]),
 
+  mcp_wait_seconds: z.preprocess(numeric, z.number().min(1).max(600)).default(25),
   tool_calls_per_hour: z.preprocess(numeric, z.int().min(0)).default(0),
   audit_days: z.preprocess(numeric, z.int().min(1).max(36_500)).default(365),
 

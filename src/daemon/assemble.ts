@@ -13,6 +13,7 @@ import { Namespaces } from '../files/namespaces.ts';
 import { Reserve } from '../files/reserve.ts';
 import type { TrashOptions } from '../files/trash.ts';
 import { createApp } from '../http/app.ts';
+import { mcpRoutes } from '../http/mcp/route.ts';
 import { doctorRoutes } from '../http/routes/doctor.ts';
 import { execRoutes } from '../http/routes/exec.ts';
 import { fileRoutes } from '../http/routes/files.ts';
@@ -239,6 +240,7 @@ export function assemble(foundations: Foundations): Parts {
     ...memoryRoutes(pipeline),
     ...skillRoutes(skills, pipeline),
     ...promptRoutes(prompts),
+    ...mcpRoutes({ pipeline, prompts, skills, log, patienceSeconds: settings.mcp_wait_seconds }),
     ...guarding.routes,
     ...packageRoutes(packages, pipeline),
     ...secrets.routes,

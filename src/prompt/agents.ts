@@ -69,6 +69,11 @@ export class Agents {
     return byId.get(id);
   }
 
+  /** What an MCP client is told. It is no agent, since the client has a prompt of its own. */
+  instructions(): Template {
+    return compile('<!-- INCLUDE: instructions.md -->', (name) => this.#text('common', name));
+  }
+
   #ids(): string[] {
     const ids = this.#folders.flatMap((folder) =>
       namesIn(folder).filter((name) =>

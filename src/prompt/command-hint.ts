@@ -34,6 +34,10 @@ const PROBE = `for name in ${CURATED.flatMap(([, names]) => names).join(' ')}; d
 const PROBE_SECONDS = 10;
 const PATIENCE_MS = 5000;
 
+export const ANYBODYS_HINT = `## Commands
+
+execute_cmd runs bash on this computer. Its commands differ from user to user, so check for one with \`command -v <name>\`.`;
+
 /** Which of the curated commands each computer had when it was last asked. */
 export class CommandHints {
   readonly #latest = new WeakMap<Computer, string[]>();

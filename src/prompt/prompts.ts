@@ -7,7 +7,7 @@ import { shown } from '../namespace/paths.ts';
 import type { View } from '../namespace/view.ts';
 import { sandboxView } from '../namespace/workspace.ts';
 import { can, userOf } from '../policy/capabilities.ts';
-import { DEFAULT_AGENT, type Surface } from '../policy/origin.ts';
+import { DEFAULT_AGENT, type Origin, type Surface } from '../policy/origin.ts';
 import { requireAgent } from '../policy/permit.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Principal, User } from '../policy/principal.ts';
@@ -18,8 +18,8 @@ import type { Projects } from '../sharing/projects.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { InProject, Skills } from '../skills/skills.ts';
 import type { Pipeline } from '../tools/pipeline.ts';
-import type { Agents } from './agents.ts';
-import { CommandHints, commandHint, sandboxHint } from './command-hint.ts';
+import type { Agent, Agents } from './agents.ts';
+import { ANYBODYS_HINT, CommandHints, commandHint, sandboxHint } from './command-hint.ts';
 import { Frozen } from './frozen.ts';
 import { foldersIndex, memorySnapshot, type Note, skillsIndex } from './sections.ts';
 import { fill } from './template.ts';
@@ -93,6 +93,26 @@ export class Prompts {
     return { prefix, tail: tail(new Date(), this.#parts.computerOf(user.id).waiting?.reasons) };
   }
 
+  /** An app may ask before it has a user, and then hears only what is true for everybody. */
+  async instructions(principal: Principal, { agent, surface }: Origin): Promise<string> {
+    const { agents, pipeline } = this.#parts;
+    const { user } = principal;
+    const template = agents.instructions();
+    if (user) {
+      const commands = pipeline.offers(principal, 'execute_cmd', surface);
+      const sandbox = agents.sandboxOf(agent);
+      return (await this.#build({ user, agent, surface, commands }, { template, tools: null, sandbox })).text;
+    }
+    return fill(template, {
+      USER: () => 'the user',
+      FOLDERS: () => 'list_items shows their shared folders and projects.',
+      SKILLS_LIST: async () =>
+        `${skillsIndex(await this.skillsFor(undefined, surface))}\n\nskill_search also finds the user's own.`,
+      SANDBOX_COMMANDS: () => ANYBODYS_HINT,
+      MEMORY: () => '',
+    });
+  }
+
   /** Call this when a user's skills or access change; with no user, when everybody's do. */
   thaw(userId?: string): void {
     this.#frozen.thaw(userId);
@@ -104,10 +124,13 @@ export class Prompts {
     void this.#hints.probe(this.#parts.computerOf(userOf(principal).id));
   }
 
-  async #build({ user, agent, surface, commands, project }: Turn): Promise<Prefix> {
+  async #build(
+    { user, agent, surface, commands, project }: Turn,
+    given?: Pick<Agent, 'template' | 'tools' | 'sandbox'>,
+  ): Promise<Prefix> {
     const { agents, policy, computerOf, confinementOf } = this.#parts;
     requireAgent(policy.groupOf(user), agent);
-    const { template, tools, sandbox: wish } = agents.get(agent);
+    const { template, tools, sandbox: wish } = given ?? agents.get(agent);
     const sandbox = chooseSandbox(wish);
     const hint = async (): Promise<string> =>
       sandbox
@@ -123,7 +146,7 @@ export class Prompts {
         USER: () => user.username,
         FOLDERS: () =>
           foldersIndex(seen(files.view()).filter(({ at }) => policy.mayRead(user, at, surface))) + place,
-        SKILLS_LIST: async () => skillsIndex(project?.skills ?? (await this.#skills(user, surface))),
+        SKILLS_LIST: async () => skillsIndex(project?.skills ?? (await this.skillsFor(user, surface))),
         SANDBOX_COMMANDS: async () => (hasCommands ? hint() : ''),
         MEMORY: async () =>
           memorySnapshot(
@@ -138,14 +161,15 @@ export class Prompts {
     const { path } = this.#parts.projects.at(user, reference);
     return this.#withFiles(user, async (files) => ({
       path,
-      skills: await this.#skills(user, surface, { files, path }),
+      skills: await this.skillsFor(user, surface, { files, path }),
     }));
   }
 
-  async #skills(user: User, surface: Surface, within?: InProject): Promise<Skill[]> {
+  /** Without those that the user's rules deny. */
+  async skillsFor(user: User | undefined, surface: Surface, within?: InProject): Promise<Skill[]> {
     const { skills, policy } = this.#parts;
     const catalog = await skills.catalog(user, within);
-    return catalog.without((path) => !policy.mayRead(user, path, surface)).list();
+    return (user ? catalog.without((path) => !policy.mayRead(user, path, surface)) : catalog).list();
   }
 
   /** Several requests may wait for one build, so it does not end when one of them leaves. */
