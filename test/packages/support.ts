@@ -84,7 +84,7 @@ export async function cutOffNetwork(berth: Berth): Promise<void> {
     'create',
     '--internal',
     `--label=berth.installation=${installation}`,
-    `berth-${installation}`,
+    `berth-${installation}-internet`,
   );
 }
 
