@@ -36,7 +36,7 @@ export async function callTool(
   { pipeline, log, patienceSeconds }: { pipeline: Pipeline; log: Log; patienceSeconds: number },
 ): Promise<CallToolResult> {
   const { principal, origin, cancellations } = exchange;
-  const { carriesContent } = pipeline.find(name);
+  const { carriesContent, openWorld } = pipeline.find(name);
   const stopReporting = reportProgress(request);
   try {
     // The body was let in before it was known which tool it is for.
@@ -58,8 +58,9 @@ export async function callTool(
       mimeType: mime_type,
       data,
     }));
-    // Some clients show a model nothing but the structured part where there is one, and would drop the picture.
-    if (pictures.length > 0) return { content: [{ type: 'text', text }, ...pictures] };
+    // Some clients show a model nothing but the structured part where there is one. It would lack the picture,
+    // or the markers around an untrusted page.
+    if (pictures.length > 0 || openWorld) return { content: [{ type: 'text', text }, ...pictures] };
     return { content: [{ type: 'text', text }], structuredContent: Object(data) };
   } catch (failure) {
     const body = errorBody(failure, log);
