@@ -75,13 +75,11 @@ export function assembleComputers(given: Given): Computers {
     throwawayPlan: (userId, id) => plans.throwawayPlan(userId, id),
   });
 
-  const tending = setInterval(async () => {
-    try {
-      await sandboxes.prune();
-      await runtime.tendNetworks();
-    } catch (error) {
-      log.warn({ cause: explain(error) }, 'sandboxes and networks could not be tended');
-    }
+  const tending = setInterval(() => {
+    runtime
+      .tendNetworks()
+      .catch((error) => log.warn({ cause: explain(error) }, 'networks could not be tended'));
+    sandboxes.prune().catch((error) => log.warn({ cause: explain(error) }, 'sandboxes could not be pruned'));
   }, TEND_INTERVAL_MS).unref();
 
   return { plans, images, runtime, sandboxes, stopTending: () => clearInterval(tending) };

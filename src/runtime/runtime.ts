@@ -136,10 +136,10 @@ export class Runtime {
     for (const id of this.#everyone()) void this.#background.add(() => this.computer(id).heal());
   }
 
-  /** For a timer: removes the networks that nothing uses, and loads the firewall again. */
+  /** For a timer: loads the firewall again, and removes the networks that nothing uses. */
   async tendNetworks(): Promise<void> {
-    await this.#host.networks.removeUnused();
     await this.#host.networks.refresh();
+    await this.#host.networks.removeUnused();
   }
 
   /** Stops every container, all at once. */

@@ -83,6 +83,17 @@ test('a revocation ends it for good, as does the signal', async () => {
   expect(await containers()).toEqual([]);
 });
 
+test('the timer restores a cleared firewall, also after a broken channel put it in doubt', async () => {
+  const table = `table inet berth_${berth.installation()}`;
+  await parts.sandboxes.withThrowaway(addUser('dan'), never, async (computer) => {
+    await sh(computer, 'true');
+    await berth.nft(`delete ${table}`);
+    computer.host.networks.doubtFirewall();
+    await parts.runtime.tendNetworks();
+    expect(await berth.nft(`list ${table}`)).toContain('reject');
+  });
+});
+
 test('one that a crash left behind is swept at boot', async () => {
   await new Promise<void>((resolve) => {
     void parts.sandboxes.withThrowaway(addUser('cat'), never, async (computer) => {

@@ -57,14 +57,16 @@ export class Networks {
 
   /** Restores a table that somebody flushed, and follows the host's resolvers. Nobody waits for it meanwhile. */
   refresh(): Promise<void> {
+    const { engine, site } = this.#parts;
     return this.#changes.add(async () => {
-      if (!this.#guarded) return;
+      // Also while it is in doubt: running containers depend on it, and may not ask for `guard` for days.
+      if ((await engine.networks(installationLabel(site))).length === 0) return;
       const known = this.#guarded;
       const gap = await this.#firewall.load().catch((error: unknown) => {
         this.doubtFirewall();
         throw error;
       });
-      if (this.#guarded === known) this.#guarded = Promise.resolve(gap);
+      if (known && this.#guarded === known) this.#guarded = Promise.resolve(gap);
     });
   }
 
