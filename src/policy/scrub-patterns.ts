@@ -17,8 +17,10 @@ export const KEY_SHAPES = anyOf(
 export const KEY_START = /(?:^|[^A-Za-z0-9])(?:sk-|gh[pousr]_|github_pat|glpat-|xox[abprs]-|A[KS]IA|AIza)/;
 
 export const BROAD_PATTERNS = [
-  /(?<![0-9a-f])[0-9a-f]{64,}/gi,
-  /(?:api[_-]?key|token|secret|passw(?:or)?d)["']?[ \t]{0,8}[:=][ \t]{0,8}["']?([^\s"']{8,})/gi,
+  // With a letter in it, or a large number would be hidden too.
+  /(?<![0-9a-f])(?=\d*[a-f])[0-9a-f]{64,}/gi,
+  // Not a call, as in `secret = random.randint(1, 100)`.
+  /(?:api[_-]?key|token|secret|passw(?:or)?d)["']?[ \t]{0,8}[:=][ \t]{0,8}(?:["']|(?<![ \t])|(?![a-z_.]{1,64}\())([^\s"']{8,})/gi,
   /(?:bearer|authorization["']?[ \t]{0,8}[:=][ \t]{0,8}["']?(?:basic|bearer|token)?)[ \t]{0,8}([\w+/=.~-]{8,})/gi,
   /(?:postgres(?:ql)?|mysql|mongodb(?:\+srv)?|rediss?|amqps?):\/\/([^\s"']+)/gi,
   /(?:(?:KEY|SECRET|CREDENTIAL|PRIVATE)[A-Z_]{0,40}|DSN|DATABASE_URL|REDIS_URL|MONGO_URI)=["']?([^\s"']{8,})/g,

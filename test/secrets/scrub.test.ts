@@ -55,9 +55,18 @@ test.each([
   ['"Password": "hunter2hunter2",', '"Password": "[REDACTED]",'],
   ['Authorization: Bearer abc.def.ghi', 'Authorization: Bearer [REDACTED]'],
   ['postgres://me:pw@db/x', 'postgres://[REDACTED]'],
+  ['password=hunter(2)hunter', 'password=[REDACTED]'],
+  ['secret = "random.randint(1)"', 'secret = "[REDACTED]"'],
+  ['token: abc.def.ghi', 'token: [REDACTED]'],
+  [`${'1'.repeat(63)}f`, '[REDACTED]'],
   ['MY_KEY_ID=12345678', 'MY_KEY_ID=[REDACTED]'],
 ])('the broad patterns turn %s into %s', (text, expected) => {
   expect(scrubber({ broad: true }).text(text)).toBe(expected);
+});
+
+test("the broad patterns leave a child's sums and programs alone", () => {
+  const text = `${2n ** 1000n}\n3.${'14'.repeat(99)}\nsecret = random.randint(1, 100)\npassword = getpass.getpass()`;
+  expect(scrubber({ broad: true }).text(text)).toBe(text);
 });
 
 test("a plain variable's value is hidden by no pattern", () => {
@@ -133,7 +142,7 @@ test('a cut shows neither half of a value', () => {
 test('hostile text does not make the search quadratic', () => {
   // At this size a quadratic search would run for hours.
   const known = scrubber({ broad: true, secrets: [`${'a'.repeat(16_000)}b`, `b${'a'.repeat(200)}`] });
-  for (const unit of ['a', 'KEY', 'token ', 'sk-', 'VIRTUAL_', 'bearer\t', `${'0'.repeat(63)} `]) {
+  for (const unit of ['a', '1', 'KEY', 'token ', 'sk-', 'VIRTUAL_', 'bearer\t', `${'0'.repeat(63)} `]) {
     expect(known.text(`${unit.repeat(1e6 / unit.length)}\n${SHAPED}`)).toMatch(/\n\[REDACTED\]$/);
   }
 });
