@@ -43,8 +43,8 @@ export const newSecretSchema = z.discriminatedUnion(
     z.strictObject({ kind: z.literal('variable'), value: valueSchema }),
     grantSchema.extend({
       kind: z.literal('sensitive'),
-      value: valueSchema.min(
-        LIMITS.shortestSecret,
+      value: valueSchema.refine(
+        (value) => value.trim().length >= LIMITS.shortestSecret,
         `at least ${LIMITS.shortestSecret} characters, or it could not be kept out of output`,
       ),
       agents: grantSchema.shape.agents.default(['assistant']),

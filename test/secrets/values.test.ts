@@ -64,6 +64,8 @@ describe('plain variables', () => {
   test.each([
     ['LD_PRELOAD', { kind: 'variable', value: 'x' }, 'not allowed'],
     ['git_ssh_command', token, 'not allowed'],
+    ['SSH_CLIENT', { kind: 'variable', value: 'x' }, 'not allowed'],
+    ['A', { ...token, value: ' e    \n' }, 'at least 6'],
     ['A B', token, 'letters'],
     ['A', { kind: 'x', value: 'x' }, '"sensitive"'],
     ['A', { kind: 'variable', value: 'a\0' }, 'NUL'],
