@@ -3,6 +3,7 @@ import type { Approvals, Call } from './approvals.ts';
 import type { Group } from './group.ts';
 import type { Groups } from './groups.ts';
 import { HourlyCap } from './hourly-cap.ts';
+import { isCutOff } from './offline.ts';
 import type { Surface } from './origin.ts';
 import { Permit } from './permit.ts';
 import type { User } from './principal.ts';
@@ -31,7 +32,8 @@ export class Policy {
   }
 
   offers(user: User, tool: string, surface: Surface): boolean {
-    return Rules.of(this.groupOf(user), tool, surface).offered;
+    const group = this.groupOf(user);
+    return !isCutOff(group, tool) && Rules.of(group, tool, surface).offered;
   }
 
   permit(call: Call, group = this.groupOf(call.user)): Permit {

@@ -28,8 +28,8 @@ export interface Caller {
   agent: string;
   /** The one that their commands run on. */
   computer: Computer;
-  /** Whether their group has a network. */
-  online: boolean;
+  /** Why their commands have no network, if they have none. */
+  offline?: string;
   signal: AbortSignal;
 }
 
@@ -139,11 +139,10 @@ export class SecretRunner {
   }
 }
 
-function admit({ user, computer, online }: Caller, workdir: string): void {
+function admit({ user, computer, offline }: Caller, workdir: string): void {
   // The run would have the whole home and the network, which a sandbox is there to withhold.
   if (computer.id !== user.id) throw new BerthError('forbidden', 'Secrets cannot be used from a sandbox.');
-  if (!online)
-    throw new BerthError('forbidden', 'Your security group has no network. An admin can change that.');
+  if (offline) throw new BerthError('forbidden', offline);
   if (!isWithin(workdir, HOME)) {
     throw new BerthError(
       'invalid_input',

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { BerthError } from '../core/errors.ts';
+import { whyOffline } from '../policy/offline.ts';
 import { fetchRepository } from '../skills/repository.ts';
 import { defineTool } from './tool.ts';
 
@@ -22,6 +24,8 @@ export const fetchRepo = defineTool({
   }),
 
   async run(input, context) {
+    const offline = whyOffline(context.group);
+    if (offline) throw new BerthError('forbidden', offline);
     const fetched = await fetchRepository(context, input);
     return { text: `Fetched commit ${fetched.commit} to ${JSON.stringify(fetched.to)}.`, data: fetched };
   },

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { whyOffline } from '../policy/offline.ts';
 import { hostSchema } from '../secrets/hosts.ts';
 import { argument } from './arguments.ts';
 import { commandResult } from './command-result.ts';
@@ -27,8 +28,7 @@ export const runWithSecret = defineTool({
 
   async run(request, context) {
     const { user, group, origin, computer, signal, secrets, scrubbing } = context;
-    const online = group.network !== 'none' && group.profile !== 'sealed';
-    const caller = { user, agent: origin.agent, computer, online, signal };
+    const caller = { user, agent: origin.agent, computer, offline: whyOffline(group), signal };
     const report = await secrets.run(request, caller).catch((error: unknown) => {
       // It may quote what a program said.
       if (error instanceof Error) error.message = scrubbing.text(context, error.message);

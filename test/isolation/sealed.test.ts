@@ -102,6 +102,24 @@ test('sealing ends the container at once, the prompt and the package API say so,
   expect(await packages(ann, 'install')).toContain('has no network');
 });
 
+test('a tool that needs a network is not offered without one, and says why', async () => {
+  const member = await addConfined(berth, 'lee', {});
+  const online = ['fetch_repo', 'web_fetch', 'run_with_secret'];
+  const offered = async () =>
+    (await member.client.tools.list()).tools.map(({ name }) => name).filter((name) => online.includes(name));
+  expect(await offered()).toEqual(online);
+  for (const [group, left, words] of [
+    [SEALED, ['web_fetch'], 'are sealed'],
+    [{ network: 'none' }, [], 'group has no network'],
+  ] as const) {
+    await putGroup(berth, 'lee', group);
+    expect(await offered()).toEqual(left);
+    const refused = refusal('forbidden', words);
+    await expect(member.tool('fetch_repo', { url: 'https://git.test/a' })).rejects.toMatchObject(refused);
+    await expect(member.tool('run_with_secret', { binary: 'git' })).rejects.toMatchObject(refused);
+  }
+});
+
 test('a group with a bad allow-list is refused', async () => {
   expect(await putGroup(berth, 'bad', { network_allow: ['nas.local'] })).toMatchObject({
     status: 400,
