@@ -12,7 +12,12 @@ export async function setup() {
     await berth.destroy();
   }
 
+  // This takes minutes, so it goes on beside the first tests. If it fails, those that need it say why.
+  const builder = await new Berth().start({ BERTH_IMAGE_VARIANT: 'standard' }, 'listening');
+
   return async () => {
+    await builder.stop();
+    await builder.destroy();
     // The slow layers stay, since `npm start` and the next run would only build them again.
     const kept = [...before, toolsTag('base'), toolsTag('standard')];
     const made = (await images()).filter((tag) => !kept.includes(tag));
