@@ -5,7 +5,7 @@ import { LIMITS } from '../../core/limits.ts';
 import { HOME } from '../../namespace/paths.ts';
 import type { Category } from '../group.ts';
 import { isForkBomb } from './fork-bomb.ts';
-import { categoryOf, decodes, downloads, relays, removedBy, runByFind } from './programs.ts';
+import { categoryOf, decodes, downloads, probes, relays, removedBy, runByFind } from './programs.ts';
 import { type Invocation, inlineScript, isShell, runsCode, runsItsInput, unwrap } from './wrappers.ts';
 
 export interface Finding {
@@ -43,8 +43,7 @@ class Survey {
   #depth = 0;
   #words = 0;
   #paths = 0;
-  #opensSocket = false;
-  #runsVariable = false;
+  readonly #sockets = new Set<SyntaxNode>();
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -55,8 +54,10 @@ class Survey {
   }
 
   finish(): Finding[] {
-    // Alone, /dev/tcp is how people check whether a port is open.
-    if (this.#opensSocket && (this.shellReadsInput || this.#runsVariable)) this.#add('reverse_shell');
+    const programs = this.#met.map(({ program }) => program);
+    const runsWhatItReads = programs.includes('read') && programs.some((name) => name.startsWith('$'));
+    // Alone, /dev/tcp is how people talk to a server.
+    if (this.#sockets.size > 0 && (this.shellReadsInput || runsWhatItReads)) this.#add('reverse_shell');
     return [...this.#findings.values()];
   }
 
@@ -68,7 +69,7 @@ class Survey {
       if (node.type === 'Function' && isForkBomb(node)) this.#add('fork_bomb');
       if (node.type === 'Script' && node.errors?.some(({ message }) => /depth|nest/i.test(message)))
         throw tooDeep();
-      if (node.type === 'Redirect') this.#redirect(node.operator, node.target?.value ?? '');
+      if (node.type === 'Redirect') this.#redirect(node, node.operator, node.target?.value ?? '');
       forEachChild(node, (child) => this.#visit(child));
       if (node.type === 'Subshell' || node.type === 'Script') this.#folder = folder;
     }
@@ -78,9 +79,13 @@ class Survey {
     this.#words += 1 + node.suffix.length;
     if (this.#words > LIMITS.commandWords) throw tooLong();
     const substituted = this.#during(() => forEachChild(node, (child) => this.#visit(child)));
-    if (!node.name) return;
     const words = node.args.map((word) => (word.type === 'Word' ? word.value : word.text));
-    const invocation = unwrap([node.name.value, ...words]);
+    const invocation = unwrap([node.name?.value ?? '', ...words]);
+    const inputs = node.redirects.flatMap((each) =>
+      each.type === 'Redirect' && each.operator === '<' ? (each.target?.value ?? []) : [],
+    );
+    if (probes(invocation, inputs)) for (const redirect of node.redirects) this.#sockets.delete(redirect);
+    if (!node.name) return;
     this.#invocation(invocation);
 
     const { program, args } = invocation;
@@ -102,7 +107,6 @@ class Survey {
     const { program, args } = invocation;
     this.#met.push(invocation);
     this.shellReadsInput ||= isShell(invocation) && runsItsInput(invocation);
-    this.#runsVariable ||= program.startsWith('$');
     if (program === 'cd' || program === 'pushd') this.#folder = absolute(this.#folder, args.at(-1) ?? HOME);
 
     const category = categoryOf(invocation);
@@ -139,8 +143,8 @@ class Survey {
     if (sources.some(decodes)) this.#add('eval_injection');
   }
 
-  #redirect(operator: string, target: string): void {
-    this.#opensSocket ||= /^\/dev\/(tcp|udp)\//.test(target);
+  #redirect(node: SyntaxNode, operator: string, target: string): void {
+    if (/^\/dev\/(tcp|udp)\//.test(target)) this.#sockets.add(node);
     if (operator.includes('>') && /^\/dev\/([shv]d[a-z]|xvd|nvme|mmcblk|disk\/|mapper\/)/.test(target))
       this.#add('destructive_disk');
   }

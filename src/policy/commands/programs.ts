@@ -25,7 +25,7 @@ export function categoryOf(invocation: Invocation): Category | undefined {
   if (!runsCode(invocation) || isShell(invocation) || program === 'eval') return undefined;
 
   // The one-liners that everybody copies. Other languages are not parsed.
-  if (has(/socket|fsockopen/i) && has(/dup2|pty\.spawn|sh -i/)) return 'reverse_shell';
+  if (has(/socket|fsockopen/i) && has(/dup2|pty\.spawn|\b(ba|da|z)?sh -i/)) return 'reverse_shell';
   return has(/fork while fork|while ?(1|True): ?os\.fork\(\)\s{0,9}$/) ? 'fork_bomb' : undefined;
 }
 
@@ -72,6 +72,12 @@ export function decodes({ program, args }: Invocation): boolean {
   if (program === 'xxd') return hasOption(args, 'r');
   if (program === 'openssl') return args.includes('-d');
   return /^base(32|64|nc)$/.test(program) && hasOption(args, 'dD', '--decode');
+}
+
+/** Its redirection to /dev/tcp only finds out whether a port is open. */
+export function probes({ program, args }: Invocation, inputs: string[]): boolean {
+  if (program === 'cat') return [...args, ...inputs].includes('/dev/null');
+  return ['', ':', 'true', 'echo', 'printf'].includes(program);
 }
 
 /** Joins its input and output to another machine. */

@@ -72,9 +72,14 @@ export function runsCode({ program }: Invocation): boolean {
 export function runsItsInput(invocation: Invocation): boolean {
   const { program, args } = invocation;
   if (!runsCode(invocation) || program === 'eval') return false;
-  if (isShell(invocation) && hasOption(args, 's')) return true;
-  const [script = '-'] = args.filter((word) => word === '-' || !word.startsWith('-'));
-  return script === '-' || script === '/dev/stdin';
+  const shell = isShell(invocation);
+  // The word after a shell's -o is the name of an option, as in `bash -euo pipefail`.
+  const at = args.findIndex(
+    (word, index) => !/^[-+]./.test(word) && !(shell && /^[-+][a-zA-Z]*[oO]$/.test(args[index - 1] ?? '')),
+  );
+  const options = at < 0 ? args : args.slice(0, at);
+  if (options.includes('--version')) return false;
+  return (shell && hasOption(options, 's')) || ['-', '/dev/stdin'].includes(args[at] ?? '-');
 }
 
 export function operandsOf(args: string[]): string[] {
