@@ -79,6 +79,7 @@ export class Accounts {
     if (after.role !== 'admin' || !after.active) this.#keepLastAdmin(before);
     const pending = await changes.commit([...projects.collaborators(after.id), asAffected(after)], () => {
       users.update(after);
+      if (before.username !== after.username) groups.replaceApprover(before.username, after.username);
       if (before.group !== after.group) this.#parts.onNewRules(after.id);
       if (before.role === 'admin' && after.role !== 'admin') keys.dropAdminScopes(after.id);
       if (!after.active) signIns.endAll(after.id);
@@ -89,13 +90,14 @@ export class Accounts {
   }
 
   async delete(username: string, caller: Principal): Promise<{ pending: Pending[] }> {
-    const { users, audit, projects, changes, discards, release } = this.#parts;
+    const { users, audit, groups, projects, changes, discards, release } = this.#parts;
     const user = users.get(username);
     this.#keepLastAdmin(user);
     let abandoned: Space[] = [];
     const pending = await changes.commit([asAffected(user), ...projects.collaborators(user.id)], () => {
       abandoned = projects.bequeath(user.id);
       users.delete(user.id);
+      groups.replaceApprover(user.username);
       discards.mark('user', { id: user.id, name: user.username });
       audit.record('security.user_deleted', doneBy(caller, user));
     });

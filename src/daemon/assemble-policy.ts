@@ -40,7 +40,7 @@ const PRUNE_INTERVAL_MS = 3600_000;
 export function assemblePolicy(given: Given): Guarding {
   const { db, settings, log, audit, users, groups, changes, thaw, baseUrl, canSignIn } = given;
   const approvals = new Approvals(db, audit, baseUrl);
-  const deciders = new Deciders({ approvals, groups, audit, userById: (id) => users.byId(id), canSignIn });
+  const deciders = new Deciders({ approvals, groups, audit, people: users, canSignIn });
 
   function onNewRules(userId: string): void {
     approvals.withdraw(userId);

@@ -38,6 +38,7 @@ export interface StoredApproval extends Request {
 type Row = Omit<StoredApproval, keyof Request | 'link'> & { request: string };
 
 const SELECT = 'SELECT id, user_id, state, decided_by, created_at, expires_at, request FROM approvals';
+const OPEN = "state != 'used' AND expires_at > ?";
 
 /** The table of approvals. Who may decide one is in deciders.ts. */
 export class Approvals {
@@ -119,16 +120,7 @@ export class Approvals {
     need: Pick<Request, 'targets' | 'reasons'>,
   ) {
     const now = new Date();
-    const waiting = this.#db
-      .prepare("SELECT count(*) FROM approvals WHERE user_id = ? AND state = 'pending' AND expires_at > ?")
-      .pluck()
-      .get(user.id, now.toISOString());
-    if (Number(waiting) >= LIMITS.pendingApprovals) {
-      throw new BerthError(
-        'rate_limited',
-        `${waiting} approvals are waiting already. Have those decided first.`,
-      );
-    }
+    this.#makeRoom(user.id, now.toISOString());
     const id = newId();
     const request: Request = {
       tool,
@@ -143,6 +135,27 @@ export class Approvals {
       .run(id, user.id, callHash, JSON.stringify(request), now.toISOString(), expires_at);
     this.#audit.record('security.approval_requested', { actor: user, details: { approval: id, tool } });
     return { id, link: this.#link(id), expires_at, reasons: need.reasons };
+  }
+
+  /** A refused one keeps its place, or an agent could pester its approver with variations without end. */
+  #makeRoom(userId: string, now: string): void {
+    const most = LIMITS.pendingApprovals;
+    const open = this.#db
+      .prepare(`SELECT count(*) FROM approvals WHERE user_id = ? AND ${OPEN}`)
+      .pluck()
+      .get(userId, now);
+    if (Number(open) >= most) {
+      throw new BerthError(
+        'rate_limited',
+        `${most} approvals of the last hour are waiting, refused or unused. Repeat the calls that are approved, or try later.`,
+      );
+    }
+    this.#db
+      .prepare(
+        `DELETE FROM approvals WHERE id IN
+           (SELECT id FROM approvals WHERE user_id = ? AND NOT (${OPEN}) ORDER BY rowid DESC LIMIT -1 OFFSET ?)`,
+      )
+      .run(userId, now, most);
   }
 
   #select(where: string, ...values: string[]): StoredApproval[] {

@@ -12,7 +12,7 @@ interface Parts {
   approvals: Approvals;
   groups: Groups;
   audit: Audit;
-  userById(id: string): User | undefined;
+  people: Record<'byId' | 'find', (key: string) => User | undefined>;
   canSignIn(userId: string): boolean;
 }
 
@@ -46,8 +46,12 @@ export class Deciders {
     const { approvals, audit } = this.#parts;
     const { approval, owner } = this.#show(caller, approvals.find(id));
     if (!this.#mayDecide(caller, owner)) {
-      const approvers = this.#approversOf(owner).map((name) => (name === '@self' ? owner.username : name));
-      const who = approvers.join(' or ').replace('@admin', 'an admin');
+      audit.recordRefusal('security.approval_refused', owner.id, {
+        actor: caller.acting ? undefined : caller.user,
+        subject: owner,
+        details: { approval: id, tool: approval.tool, via: caller.credential?.id },
+      });
+      const who = this.#approversOf(owner).join(' or ').replace('@admin', 'an admin');
       throw new BerthError(
         'forbidden',
         `This is for ${who} to decide, signed in or with a key of the approve scope.`,
@@ -60,7 +64,7 @@ export class Deciders {
     audit.record(`security.approval_${state}`, {
       actor: caller.user,
       subject: owner,
-      details: { approval: id, tool: approval.tool },
+      details: { approval: id, tool: approval.tool, via: caller.credential?.id },
     });
     return this.get(caller, id);
   }
@@ -79,7 +83,7 @@ export class Deciders {
   }
 
   #visible(caller: Principal, userId: string): User | undefined {
-    const owner = this.#parts.userById(userId);
+    const owner = this.#parts.people.byId(userId);
     return owner?.active && (caller.user?.id === userId || this.#mayDecide(caller, owner))
       ? owner
       : undefined;
@@ -88,17 +92,19 @@ export class Deciders {
   /** A key without the scope may be in the hands of the very agent that asks. */
   #mayDecide(caller: Principal, owner: User): boolean {
     if (caller.acting) return false;
-    return this.#approversOf(owner).some((approver) => {
-      if (approver === '@admin') return can(caller, 'admin');
-      const name = approver === '@self' ? owner.username : approver;
-      return caller.user?.username === name && caller.scopes.includes('approve');
-    });
+    return this.#approversOf(owner).some((name) =>
+      name === '@admin'
+        ? can(caller, 'admin')
+        : caller.user?.username === name && caller.scopes.includes('approve'),
+    );
   }
 
+  /** Usernames and `@admin`, who steps in where a call could otherwise wait for nobody. */
   #approversOf(owner: User): string[] {
-    const { approvers } = this.#parts.groups.of(owner);
-    return approvers.includes('@admin') || this.#parts.canSignIn(owner.id)
-      ? approvers
-      : [...approvers, '@admin'];
+    const { groups, people, canSignIn } = this.#parts;
+    const names = groups.of(owner).approvers.map((name) => (name === '@self' ? owner.username : name));
+    if (names.includes('@admin')) return names;
+    const served = canSignIn(owner.id) && names.some((name) => canSignIn(people.find(name)?.id ?? ''));
+    return served ? names : [...names, '@admin'];
   }
 }

@@ -62,6 +62,15 @@ export class Groups {
       .run(name, JSON.stringify(definition));
   }
 
+  /** With no `to` they are gone. A name left behind would make an approver of whoever takes it next. */
+  replaceApprover(from: string, to?: string): void {
+    for (const group of this.names().map((name) => this.of({ group: name }))) {
+      if (!group.approvers.includes(from)) continue;
+      const approvers = group.approvers.flatMap((name) => (name === from ? (to ?? []) : name));
+      this.save({ ...group, approvers: approvers.length > 0 ? approvers : ['@admin'] });
+    }
+  }
+
   delete(name: string): void {
     this.#db.prepare('DELETE FROM security_groups WHERE name = ?').run(name);
   }

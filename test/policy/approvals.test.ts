@@ -106,6 +106,38 @@ test('only the named approvers decide, and others do not see it', async () => {
   );
 });
 
+test('an approver is a person and not a name, and an admin steps in when none is left', async () => {
+  const rules = [{ effect: 'ask', tool: 'list_items' }];
+  await berth.admin.users.create({ username: 'gran', password: 'long enough' });
+  const child = await memberOf(berth, { rules, approvers: ['gran'] });
+  await berth.admin.users.resetPassword(child.name, 'long enough');
+  const id = await asked(child.tool('list_items', { type: 'skills' }));
+  const approvers = async () => (await berth.admin.groups.get(child.name)).approvers;
+
+  await berth.admin.users.update('gran', { username: 'nan' });
+  expect(await approvers()).toEqual(['nan']);
+  await expect(berth.admin.approvals.get(id)).rejects.toMatchObject(refusal('not_found'));
+  await berth.admin.users.update('nan', { active: false });
+  expect((await berth.admin.approvals.get(id)).can_decide).toBe(true);
+  await berth.admin.users.delete('nan');
+  expect(await approvers()).toEqual(['@admin']);
+});
+
+test('refused approvals keep their place, and used ones do not pile up', async () => {
+  const ada = await memberOf(berth, { rules: [{ effect: 'ask', tool: 'list_files' }] });
+  const ask = (path) => asked(ada.list(path));
+  const setAll = (state) =>
+    berth.query(`UPDATE approvals SET state = '${state}' WHERE user_id = '${ada.id}'`);
+  for (let n = 0; n < 50; n++) await ask(`a${n}`);
+  setAll('denied');
+  await expect(ada.list('b')).rejects.toMatchObject(refusal('rate_limited', 'refused'));
+  for (const path of ['c', 'd', 'e']) {
+    setAll('used');
+    await ask(path);
+  }
+  expect(berth.query(`SELECT id FROM approvals WHERE user_id = '${ada.id}'`)).toHaveLength(51);
+});
+
 test('it lapses after an hour, and when the rules change', async () => {
   const rules = [{ effect: 'ask', tool: 'list_items' }];
   const ada = await memberOf(berth, { rules });
