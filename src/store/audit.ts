@@ -50,12 +50,14 @@ export class Audit {
   readonly #db: Database;
   readonly #log: Log;
   readonly #days: number;
-  #recent = { since: 0, keys: new Set<string>() };
+  readonly #most: number;
+  #recent = { since: 0, sources: new Map<SecurityEvent, Set<string>>() };
 
-  constructor(db: Database, log: Log, days: number) {
+  constructor(db: Database, log: Log, days: number, most: number = LIMITS.auditEntries) {
     this.#db = db;
     this.#log = log;
     this.#days = days;
+    this.#most = most;
   }
 
   /** Never fails: on a full disk the log still has it, and access must still be revocable. */
@@ -84,14 +86,13 @@ export class Audit {
 
   /**
    * For refusals, which a caller can repeat at will: each `source` is recorded once a minute, and only so many
-   * sources, so that a flood can neither hold up the daemon nor push older entries out.
+   * sources of each event, so that a flood can neither hold up the daemon nor hide a refusal of another kind.
    */
   recordRefusal(event: SecurityEvent, source: string, occurrence: Occurrence = {}): void {
-    if (Date.now() - this.#recent.since > REPEAT_MS) this.#recent = { since: Date.now(), keys: new Set() };
-    const { keys } = this.#recent;
-    const key = `${event} ${source}`;
-    if (keys.has(key) || keys.size >= LIMITS.auditRefusalsPerMinute) return;
-    keys.add(key);
+    if (Date.now() - this.#recent.since > REPEAT_MS) this.#recent = { since: Date.now(), sources: new Map() };
+    const seen = this.#recent.sources.get(event) ?? new Set();
+    if (seen.has(source) || seen.size >= LIMITS.auditRefusalsPerMinute) return;
+    this.#recent.sources.set(event, seen.add(source));
     this.record(event, occurrence);
   }
 
@@ -111,8 +112,15 @@ export class Audit {
   prune(): void {
     const oldest = new Date(Date.now() - this.#days * 24 * 3600_000).toISOString();
     this.#db.prepare('DELETE FROM audit WHERE at < ?').run(oldest);
+    const count = Number(this.#db.prepare('SELECT count(*) FROM audit').pluck().get());
+    if (count <= this.#most) return;
+    // What one person has repeated most goes first, or they could push out everybody's history. A tenth goes
+    // at once, since this sorts the whole table.
     this.#db
-      .prepare('DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ?')
-      .run(LIMITS.auditEntries);
+      .prepare(
+        `DELETE FROM audit WHERE id IN (SELECT id FROM audit
+           ORDER BY row_number() OVER (PARTITION BY actor_id, event ORDER BY id DESC) DESC, id LIMIT ?)`,
+      )
+      .run(count - Math.floor(this.#most * 0.9));
   }
 }
