@@ -9,7 +9,7 @@ const json = async (...args) => JSON.parse((await berth.cli([...args, '--json'])
 test('a user is added, listed, renamed, deactivated and deleted', async () => {
   expect(await berth.cli(['user', 'add', 'Ann'])).toMatchObject({
     exitCode: 0,
-    stdout: 'Added ann (operator).\n',
+    stdout: 'Added ann (operator), in the group default.\n',
   });
   expect(await json('user', 'rename', 'ann', 'anna')).toMatchObject({ username: 'anna' });
   expect(await json('computer', 'recreate', '--user', 'anna')).toMatchObject({
@@ -19,7 +19,7 @@ test('a user is added, listed, renamed, deactivated and deleted', async () => {
   expect(await json('user', 'role', 'anna', 'viewer')).toMatchObject({ role: 'viewer' });
   await berth.cli(['user', 'deactivate', 'anna']);
   expect((await berth.cli(['user', 'list'])).stdout).toMatch(
-    /^USERNAME +ROLE +STATE +ID\nanna +viewer +deactivated +\w+\n$/,
+    /^USERNAME +ROLE +GROUP +STATE +ID\nanna +viewer +default +deactivated +\w+\n$/,
   );
   expect((await berth.cli(['user', 'delete', 'anna'])).exitCode).toBe(0);
   expect(await json('user', 'list')).toEqual({ users: [] });

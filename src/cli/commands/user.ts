@@ -20,11 +20,13 @@ export function addUserCommands(program: Command): void {
     .alias('create')
     .description('add a person, with a home and a computer of their own')
     .addOption(new Option('--role <role>', 'what they may do').choices(ROLES).default('operator'))
+    .option('--group <name>', 'their security group, such as restricted for a child')
     .option('--password-stdin', 'read a password from standard input')
-    .action(async (username: string, options: { role: Role; passwordStdin?: boolean }) => {
-      const password = options.passwordStdin ? await readPassword() : undefined;
-      const made = await connect(user).users.create({ username, role: options.role, password });
-      show(user, made, `Added ${made.username} (${made.role}).`);
+    .action(async (username: string, options: { role: Role; group?: string; passwordStdin?: boolean }) => {
+      const { role, group, passwordStdin } = options;
+      const password = passwordStdin ? await readPassword() : undefined;
+      const made = await connect(user).users.create({ username, role, group, password });
+      show(user, made, `Added ${made.username} (${made.role}), in the group ${made.group}.`);
     });
 
   user
@@ -33,9 +35,10 @@ export function addUserCommands(program: Command): void {
     .description('list everybody')
     .action(async () => {
       const result = await connect(user).users.list();
-      const rows = result.users.map(({ username, role, active, id }) => ({
+      const rows = result.users.map(({ username, role, group, active, id }) => ({
         username,
         role,
+        group,
         state: active ? 'active' : 'deactivated',
         id,
       }));
