@@ -137,7 +137,7 @@ export function assemble(foundations: Foundations): Parts {
     disconnect: (id) => fetcher.disconnect(id),
     onChange: thaw,
   });
-  const sharing = { data, owner, people: users, spaces, changes, discards };
+  const sharing = { data, owner, people: users, spaces, changes, discards, audit };
   const blocks = new Blocks(db);
   const folders = new Folders(sharing);
   const projects = new Projects(sharing, blocks);
@@ -227,7 +227,7 @@ export function assemble(foundations: Foundations): Parts {
   const routes = [
     ...healthRoutes(images),
     ...access.routes,
-    ...runtimeRoutes(runtime, (principal) => prompts.onLogin(principal)),
+    ...runtimeRoutes(runtime, pipeline, (principal) => prompts.onLogin(principal)),
     ...imageRoutes(images),
     ...toolRoutes(pipeline),
     ...execRoutes(pipeline, async (id, origin) =>
@@ -245,7 +245,7 @@ export function assemble(foundations: Foundations): Parts {
     ...packageRoutes(packages, pipeline),
     ...secrets.routes,
     ...folderRoutes(folders),
-    ...projectRoutes(projects, blocks, users),
+    ...projectRoutes(projects, blocks, users, pipeline),
   ];
   const app = createApp({ routes, gate: access.gate, log });
   const close = (): void => {

@@ -30,7 +30,7 @@ export interface ChangeOptions {
   locked?: [Target, ...Target[]];
   /** For work in many steps: once begun it goes on if the caller leaves, since half of it is worse than all. */
   seeThrough?: boolean;
-  /** Default: `write`. */
+  /** Of the first place. Default: `write`, as for the others. */
   access?: Access;
   /** The first place may be a folder, and all that is in it goes too. */
   withContent?: boolean;

@@ -25,10 +25,11 @@ export async function permitChange(
   places: [Changed, ...Changed[]],
   { access = 'write', withContent }: { access?: Access; withContent?: boolean },
 ): Promise<void> {
-  for (const { path } of places) guard.note(path, access);
+  const uses = places.map(({ path }, index) => ({ path, access: index === 0 ? access : 'write' }));
+  for (const use of uses) guard.note(use.path, use.access);
   if (withContent && places[0].stat?.type === 'directory') {
     for await (const { trail } of walk(places[0])) {
-      for (const { path } of places) {
+      for (const { path, access } of uses) {
         guard.note(childOf(path, ...trail), 'read', path);
         guard.note(childOf(path, ...trail), access, path);
       }

@@ -23,7 +23,10 @@ export async function move(files: Files, from: string, to: string): Promise<{ fr
       return transfer(source, destination);
     });
   };
-  await files.change([source, destination], work, { seeThrough: true, withContent: true });
+  // To the others in a share, a folder that is moved out of it is deleted, and not even into the trash.
+  const access =
+    source.stat.type === 'directory' && source.area.id !== destination.area.id ? 'delete_tree' : 'write';
+  await files.change([source, destination], work, { seeThrough: true, withContent: true, access });
   return { from: source.path, to: destination.path };
 }
 

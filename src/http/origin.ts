@@ -7,7 +7,8 @@ import { parseSandbox } from '../policy/sandbox.ts';
 export function originOf(incoming: IncomingMessage): Origin {
   const sandbox = header(incoming, 'x-berth-sandbox');
   return {
-    surface: 'http',
+    // Without a key, only the cookie can have let it in.
+    surface: /^Bearer /i.test(incoming.headers.authorization ?? '') ? 'http' : 'web',
     agent: header(incoming, 'x-berth-agent')?.toLowerCase() ?? DEFAULT_AGENT,
     conversation: header(incoming, 'x-berth-conversation'),
     sandbox: sandbox === undefined ? undefined : parseSandbox(sandbox, 'X-Berth-Sandbox'),

@@ -63,6 +63,8 @@ export type Group = z.output<typeof groupSchema> & { name: string };
 
 export const DEFAULT_GROUP = 'default';
 
+const PROJECT_SKILLS = 'projects/*/*/.agents/skills';
+
 /** An admin can replace these, and deleting the replacement brings them back. */
 export const BUILTIN_GROUPS: Record<string, GroupDefinition> = {
   [DEFAULT_GROUP]: {
@@ -71,7 +73,7 @@ export const BUILTIN_GROUPS: Record<string, GroupDefinition> = {
       { effect: 'deny', category: ['fork_bomb', 'reverse_shell'] },
       { effect: 'ask', surface: 'chat', path: 'shared-memory', access: 'write' },
       { effect: 'ask', surface: 'chat', tool: ['skill_register', 'skill_delete'] },
-      { effect: 'ask', surface: 'chat', path: 'projects/*/*/.agents/skills', access: 'write' },
+      { effect: 'ask', surface: 'chat', path: PROJECT_SKILLS, access: 'write' },
       {
         effect: 'ask',
         surface: 'chat',
@@ -86,6 +88,7 @@ export const BUILTIN_GROUPS: Record<string, GroupDefinition> = {
     rules: [
       { effect: 'deny', category: [...CATEGORIES] },
       { effect: 'ask', tool: ['skill_register', 'skill_delete'] },
+      { effect: 'ask', path: PROJECT_SKILLS, access: 'write' },
       { effect: 'ask', path: ['shared', 'projects'], access: 'delete_tree' },
     ],
     profile: 'sealed',

@@ -41,7 +41,12 @@ export class Permit implements PathGuard {
     this.#group = group;
     this.#parts = parts;
     this.#rules = Rules.of(group, call.tool, call.origin.surface);
-    requireAgent(group, call.origin.agent);
+    try {
+      requireAgent(group, call.origin.agent);
+    } catch (error) {
+      this.#recordDenial({});
+      throw error;
+    }
     if (!this.#rules.offered) this.#judge({}, `the tool ${call.tool}`);
   }
 
@@ -95,20 +100,23 @@ export class Permit implements PathGuard {
       if (target !== undefined) this.#targets.add(shown(target));
       return;
     }
-    const { user, tool, origin } = this.#call;
-    const details = { group: this.#group.name, tool, category: action.category };
-    this.#parts.audit.recordRefusal('security.policy_denied', `${user.id} ${tool} ${action.category}`, {
-      actor: user,
-      details: { ...details, surface: origin.surface, agent: origin.agent, access: action.access },
-    });
+    this.#recordDenial(action);
+    const details = { group: this.#group.name, tool: this.#call.tool, category: action.category };
     const advice = reason ?? 'Do not look for a way round it; an admin can change the rule.';
     throw new BerthError(
       'forbidden',
       `The security group ${details.group} does not allow ${words}. ${advice}`,
-      {
-        details,
-      },
+      { details },
     );
+  }
+
+  #recordDenial({ category, access }: Action): void {
+    const { user, tool, origin } = this.#call;
+    const { surface, agent } = origin;
+    this.#parts.audit.recordRefusal('security.policy_denied', `${user.id} ${tool} ${category}`, {
+      actor: user,
+      details: { group: this.#group.name, tool, category, surface, agent, access },
+    });
   }
 }
 

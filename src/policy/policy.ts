@@ -31,9 +31,12 @@ export class Policy {
     return this.#parts.groups.of(user);
   }
 
-  offers(user: User, tool: string, surface: Surface): boolean {
+  /** A rule that allows some paths opens nothing for a tool that is not judged by its paths. */
+  offers(user: User, tool: { name: string; usesPaths?: true }, surface: Surface): boolean {
     const group = this.groupOf(user);
-    return !isCutOff(group, tool) && Rules.of(group, tool, surface).offered;
+    if (isCutOff(group, tool.name)) return false;
+    const rules = Rules.of(group, tool.name, surface);
+    return tool.usesPaths ? rules.offered : rules.judge({}).effect !== 'deny';
   }
 
   permit(call: Call, group = this.groupOf(call.user)): Permit {

@@ -4,6 +4,7 @@ import { EVERYONE } from '../core/names.ts';
 import { makeOwnedFolder } from '../core/owner.ts';
 import { can } from '../policy/capabilities.ts';
 import type { Principal } from '../policy/principal.ts';
+import { EVERYBODY, type Occurrence } from '../store/audit.ts';
 import type { Pending } from './access-changes.ts';
 import { linkableDirectory, refuseOverlap } from './linked.ts';
 import { folderKey } from './names.ts';
@@ -58,7 +59,7 @@ export class Folders {
   }
 
   /** Shares a directory of the host as it is. Unless `writable`, nobody can be given write access to it. */
-  async link(name: string, hostPath: string, writable: boolean): Promise<Space> {
+  async link(caller: Principal, name: string, hostPath: string, writable: boolean): Promise<Space> {
     const { data, spaces } = this.#parts;
     const real = await linkableDirectory(hostPath);
     refuseOverlap(real, [data.root], 'the data folder');
@@ -70,36 +71,45 @@ export class Folders {
     );
     const folder = this.#insert({ name, linked_path: real, most_access: writable ? 'write' : 'read' });
     mkdirSync(data.space(folder.id), { recursive: true });
+    this.#record('linked', caller, folder, { details: { writable } });
     return folder;
   }
 
   /** Of a linked directory only the link goes. */
-  async delete(folder: Space): Promise<{ pending: Pending[] }> {
+  async delete(caller: Principal, folder: Space): Promise<{ pending: Pending[] }> {
     const { spaces, changes, people, discards } = this.#parts;
     const pending = await changes.commit(people.list().map(asAffected), () => {
       spaces.delete(folder.id);
       discards.mark('folder', folder);
+      this.#record('deleted', caller, folder);
     });
     discards.finish([folder.id]);
     return { pending };
   }
 
-  async setMember(space: Space, username: string, access: Access | null): Promise<MembershipChange> {
+  async setMember(
+    caller: Principal,
+    space: Space,
+    username: string,
+    access: Access | null,
+  ): Promise<MembershipChange> {
     const { spaces, changes, people } = this.#parts;
     if (access === 'write' && space.most_access === 'read') {
       throw new BerthError('read_only', `${space.name} was linked read-only. Link it again with --writable.`);
     }
     if (username.toLowerCase() === EVERYONE) {
       const all = people.list().map(asAffected);
-      return {
-        access,
-        pending: await changes.commit(all, () => spaces.update({ ...space, everyone: access })),
-      };
+      const pending = await changes.commit(all, () => {
+        spaces.update({ ...space, everyone: access });
+        this.#record('access_changed', caller, space, { subject: EVERYBODY, details: { access } });
+      });
+      return { access, pending };
     }
     const user = people.get(username);
-    const pending = await changes.commit([asAffected(user)], () =>
-      spaces.setMember(space.id, user.id, access),
-    );
+    const pending = await changes.commit([asAffected(user)], () => {
+      spaces.setMember(space.id, user.id, access);
+      this.#record('access_changed', caller, space, { subject: user, details: { access } });
+    });
     return { access: spaces.accessOf(space.id, user.id), pending };
   }
 
@@ -121,6 +131,14 @@ export class Folders {
           ? { host_path: linked_path, writable: most_access === 'write' }
           : undefined,
     };
+  }
+
+  #record(verb: string, caller: Principal, { id, name }: Space, { subject, details }: Occurrence = {}): void {
+    this.#parts.audit.record(`security.folder_${verb}`, {
+      actor: caller.user,
+      subject,
+      details: { id, name, ...details, via: caller.credential?.id },
+    });
   }
 
   #insert(fields: Pick<Space, 'name'> & Partial<Space>): Space {

@@ -1,6 +1,7 @@
 import type { DataFolder } from '../core/data-folder.ts';
 import type { Owner } from '../core/owner.ts';
 import type { User } from '../policy/principal.ts';
+import type { Audit } from '../store/audit.ts';
 import type { Discards } from '../store/discards.ts';
 import type { AccessChanges, Pending } from './access-changes.ts';
 import type { Access, Spaces } from './spaces.ts';
@@ -20,6 +21,7 @@ export interface SharingParts {
   spaces: Spaces;
   changes: AccessChanges;
   discards: Discards;
+  audit: Audit;
 }
 
 export interface Membership {

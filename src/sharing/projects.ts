@@ -85,7 +85,9 @@ export class Projects {
     const changed = { ...project, name, description, owner_id: heir?.id ?? project.owner_id };
     const pending = await changes.commit(spaces.members(project.id), () => {
       spaces.update(changed);
-      if (heir) spaces.setMember(project.id, heir.id, 'write');
+      if (!heir) return;
+      spaces.setMember(project.id, heir.id, 'write');
+      this.#record('handed_over', caller, project, heir);
     });
     return { ...this.#describe(changed, caller), pending };
   }
@@ -94,7 +96,10 @@ export class Projects {
     const { spaces, changes, discards } = this.#parts;
     const project = this.#find(caller, ref);
     this.#requireOwner(project, caller, 'delete');
-    const pending = await changes.commit(spaces.members(project.id), () => this.#remove(project));
+    const pending = await changes.commit(spaces.members(project.id), () => {
+      this.#remove(project);
+      this.#record('deleted', caller, project);
+    });
     discards.finish([project.id]);
     return { pending };
   }
@@ -117,9 +122,10 @@ export class Projects {
       );
     }
     if (access !== null && !spaces.accessOf(project.id, user.id)) this.#requireWelcome(project, caller, user);
-    const pending = await changes.commit([asAffected(user)], () =>
-      spaces.setMember(project.id, user.id, access),
-    );
+    const pending = await changes.commit([asAffected(user)], () => {
+      spaces.setMember(project.id, user.id, access);
+      this.#record('access_changed', caller, project, user, access);
+    });
     return { access, pending };
   }
 
@@ -149,6 +155,10 @@ export class Projects {
       spaces.setMember(project.id, heir.id, 'write');
       return false;
     });
+  }
+
+  #record(verb: string, actor: User, { id, name }: Space, subject?: User, access?: Access | null): void {
+    this.#parts.audit.record(`security.project_${verb}`, { actor, subject, details: { id, name, access } });
   }
 
   #remove(project: Space): void {

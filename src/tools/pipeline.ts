@@ -60,9 +60,8 @@ export class Pipeline {
   }
 
   offers(principal: Principal, name: string, surface: Surface): boolean {
-    return (
-      can(principal, this.find(name).needs) && this.#parts.policy.offers(userOf(principal), name, surface)
-    );
+    const tool = this.find(name);
+    return can(principal, tool.needs) && this.#parts.policy.offers(userOf(principal), tool, surface);
   }
 
   find(name: string): Tool {
@@ -114,10 +113,18 @@ export class Pipeline {
     return this.#parts.namespaces.use(user.id, like.signal, work, pathGuard, computerId);
   }
 
-  /** The same for a route that uses no paths. A key with no user is in no group. */
-  permit({ user }: Principal, like: Like): void {
+  /** The same for a route that uses no paths, or only the one that it `deletes`. A key with no user is in no group. */
+  permit({ user }: Principal, like: Like, deletes?: string): void {
     this.#parts.placement.requireOwn(like.origin);
-    if (user) this.#parts.policy.permit({ ...like, user }).whole();
+    const permit = user && this.#parts.policy.permit({ ...like, user });
+    if (deletes !== undefined) permit?.note(deletes, 'delete_tree');
+    permit?.whole();
+  }
+
+  /** For a route that goes on with a call that was let through. It never asks again, but a denial holds. */
+  permitSequel(principal: Principal, like: Like): void {
+    const permit = this.#parts.policy.permit({ ...like, user: userOf(principal) });
+    if (!this.offers(principal, like.tool, like.origin.surface)) permit.whole();
   }
 }
 

@@ -33,8 +33,15 @@ test('the default group lets ordinary work through, and a refused command never 
 
 test('a denied tool is not offered, and neither is its route', async () => {
   const ada = await memberOf(berth, {
-    rules: [{ effect: 'deny', tool: ['execute_cmd', 'write_*', 'skill_*'] }],
+    rules: [{ effect: 'deny', tool: ['execute_cmd', 'write_*', 'skill_*', 'project'] }],
   });
+  const bo = await berth.addUser();
+  await bo.tool('project', { action: 'create', name: 'p' });
+  await bo.tool('project', { action: 'share', project: 'p', user: ada.name, access: 'write' });
+  const status = async (method, path, body) =>
+    (await berth.fetch(method, path, { headers: { 'x-berth-user': ada.name }, body: JSON.stringify(body) }))
+      .status;
+  const project = `/v1/projects/${bo.name}/p`;
   const offered = (await ada.client.tools.list()).tools.map(({ name }) => name);
   expect(offered).toContain('read_file');
   expect(offered.filter((name) => /^(execute_cmd|write_|skill_)/.test(name))).toEqual([]);
@@ -45,7 +52,23 @@ test('a denied tool is not offered, and neither is its route', async () => {
     () => ada.client.packages.install(['jq']),
   ])
     await expect(call()).rejects.toMatchObject(denied);
+  for (const [method, path, body] of [
+    ['POST', '/v1/projects', { name: 'q' }],
+    ['PATCH', project, { name: 'q' }],
+    ['PUT', `${project}/members/${ada.name}`, { access: 'read' }],
+    ['POST', '/v1/runtime/recreate'],
+    ['POST', '/v1/exec/any/stdin'],
+  ])
+    expect(await status(method, path, body), path).toBe(403);
+  expect(await status('DELETE', `${project}/members/${ada.name}`)).toBe(200);
   expect((await ada.client.prompt()).prefix).not.toContain('## Commands');
+
+  await berth.admin.groups.put(ada.name, {
+    rules: [{ effect: 'allow', path: 'school' }, { effect: 'deny' }],
+  });
+  const left = (await ada.client.tools.list()).tools.map(({ name }) => name);
+  expect(left).toContain('write_file');
+  expect(left).not.toContain('execute_cmd');
 });
 
 test('a denied path is out of reach of every file tool and route, and out of every listing', async () => {
@@ -97,6 +120,9 @@ test('a group decides the shared memory and the agents', async () => {
   const call = async (tool, input) =>
     (await berth.fetch('POST', `/v1/tools/${tool}`, { headers, body: JSON.stringify(input) })).json();
   expect((await call('list_items', { type: 'agents' })).data.items).toMatchObject([{ id: 'researcher' }]);
+  expect((await berth.admin.audit({ event: 'policy', user: ada.name })).entries).toMatchObject([
+    { details: { agent: 'assistant' } },
+  ]);
   expect((await call('list_files', { path: 'shared-memory' })).error.code).toBe('not_found');
   await berth.admin.groups.put(ada.name, {});
   expect(await ada.list('shared-memory')).toEqual([]);

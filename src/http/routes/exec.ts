@@ -6,6 +6,7 @@ import type { Computer } from '../../runtime/computer.ts';
 import type { CommandData } from '../../tools/command-result.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
 import { EventStream } from '../events.ts';
+import { like } from '../like-tool.ts';
 import { originOf } from '../origin.ts';
 import { type Route, route } from '../route.ts';
 
@@ -50,7 +51,9 @@ export function execRoutes(
       path: '/v1/exec/:id/stdin',
       needs: 'command.run',
       query: z.strictObject({ close: z.stringbool().default(false) }),
-      async handle({ principal, params, query, incoming, signal }) {
+      async handle(request) {
+        const { principal, params, query, incoming, signal } = request;
+        pipeline.permitSequel(principal, like('execute_cmd', request));
         const commands = new Commands(await computerFor(userOf(principal).id, originOf(incoming)), signal);
         const input = incoming.iterator({ destroyOnReturn: false });
         await commands.write(params.id, input, { close: query.close, timeout: null });

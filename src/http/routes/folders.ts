@@ -33,26 +33,28 @@ export function folderRoutes(folders: Folders): Route[] {
       }),
       status: 201,
       handle: async ({ principal, body }) =>
-        folders.describe(await folders.link(body.name, body.host_path, body.writable), principal),
+        folders.describe(await folders.link(principal, body.name, body.host_path, body.writable), principal),
     }),
     route({
       method: 'DELETE',
       path: '/v1/folders/:name',
       needs: 'admin',
-      handle: ({ params }) => folders.delete(folders.get(params.name)),
+      handle: ({ principal, params }) => folders.delete(principal, folders.get(params.name)),
     }),
     route({
       method: 'PUT',
       path: '/v1/folders/:name/members/:username',
       needs: 'admin',
       body: accessBody,
-      handle: ({ params, body }) => folders.setMember(folders.get(params.name), params.username, body.access),
+      handle: ({ principal, params, body }) =>
+        folders.setMember(principal, folders.get(params.name), params.username, body.access),
     }),
     route({
       method: 'DELETE',
       path: '/v1/folders/:name/members/:username',
       needs: 'admin',
-      handle: ({ params }) => folders.setMember(folders.get(params.name), params.username, null),
+      handle: ({ principal, params }) =>
+        folders.setMember(principal, folders.get(params.name), params.username, null),
     }),
     route({
       method: 'GET',
@@ -65,13 +67,15 @@ export function folderRoutes(folders: Folders): Route[] {
       path: '/v1/memory/members/:username',
       needs: 'admin',
       body: accessBody,
-      handle: ({ params, body }) => folders.setMember(folders.sharedMemory(), params.username, body.access),
+      handle: ({ principal, params, body }) =>
+        folders.setMember(principal, folders.sharedMemory(), params.username, body.access),
     }),
     route({
       method: 'DELETE',
       path: '/v1/memory/members/:username',
       needs: 'admin',
-      handle: ({ params }) => folders.setMember(folders.sharedMemory(), params.username, null),
+      handle: ({ principal, params }) =>
+        folders.setMember(principal, folders.sharedMemory(), params.username, null),
     }),
   ];
 }

@@ -1,9 +1,15 @@
 import { userOf } from '../../policy/capabilities.ts';
 import type { Principal } from '../../policy/principal.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
+import type { Pipeline } from '../../tools/pipeline.ts';
+import { like } from '../like-tool.ts';
 import { type Route, route } from '../route.ts';
 
-export function runtimeRoutes(runtime: Runtime, onLogin: (principal: Principal) => void): Route[] {
+export function runtimeRoutes(
+  runtime: Runtime,
+  tools: Pipeline,
+  onLogin: (principal: Principal) => void,
+): Route[] {
   return [
     route({
       method: 'GET',
@@ -26,7 +32,10 @@ export function runtimeRoutes(runtime: Runtime, onLogin: (principal: Principal) 
       method: 'POST',
       path: '/v1/runtime/recreate',
       needs: 'command.run',
-      handle: ({ principal }) => runtime.ensure(userOf(principal).id, { recreate: true }),
+      handle(request) {
+        tools.permit(request.principal, like('execute_cmd', request));
+        return runtime.ensure(userOf(request.principal).id, { recreate: true });
+      },
     }),
   ];
 }
