@@ -9,7 +9,7 @@ import type { User } from '../policy/principal.ts';
 import type { Pending } from '../sharing/access-changes.ts';
 import { path, type Transport } from './transport.ts';
 
-interface Me {
+export interface Me {
   user: User | null;
   scopes: Scope[];
   acting: boolean;
