@@ -36,8 +36,9 @@ module.exports = {
     forbid('known-folder', { path: '^src/', pathNot: inside([...ROWS.flat(), 'client']) }, {}),
     forbid(
       'client-imports-only-types',
+      // But for the AI SDK, in the helper that has an export path of its own.
       { path: inside(['client']) },
-      { pathNot: inside(['client']), dependencyTypesNot: ['type-only'] },
+      { pathNot: [inside(['client']), 'node_modules/ai/'], dependencyTypesNot: ['type-only'] },
     ),
     forbid(
       'only-engine-spawns',

@@ -4,6 +4,7 @@ import type { ApiKey, NewKey } from '../accounts/keys.ts';
 import type { Pairing } from '../accounts/pairings.ts';
 import type { SignIn } from '../accounts/sign-ins.ts';
 import type { Scope } from '../core/roles.ts';
+import type { SignedIn } from '../http/browser.ts';
 import type { NewUser } from '../http/routes/users.ts';
 import type { User } from '../policy/principal.ts';
 import type { Pending } from '../sharing/access-changes.ts';
@@ -20,6 +21,10 @@ export interface Me {
 export function accountsApi(http: Transport) {
   return {
     me: () => http.json<Me>('GET', '/v1/me'),
+    /** For a page on Berth's own origin: the browser keeps the cookie. */
+    signIn: (username: string, password: string) =>
+      http.json<SignedIn>('POST', '/v1/sign-in', { json: { username, password } }),
+    signOut: () => http.json<object>('POST', '/v1/sign-out'),
     changePassword: (current_password: string, password: string) =>
       http.json<object>('PUT', '/v1/me/password', { json: { current_password, password } }),
 

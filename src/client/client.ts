@@ -5,6 +5,7 @@ import type { ToolInput, ToolName, ToolOutput } from '../tools/list.ts';
 import type { ToolDescription } from '../tools/pipeline.ts';
 import { accountsApi } from './accounts.ts';
 import { filesApi } from './files.ts';
+import { type CallOptions, headersOf, type Identity } from './headers.ts';
 import { isolationApi } from './isolation.ts';
 import { memoryApi } from './memory.ts';
 import { packagesApi } from './packages.ts';
@@ -12,38 +13,43 @@ import { policyApi } from './policy.ts';
 import { secretsApi } from './secrets.ts';
 import { sharingApi } from './sharing.ts';
 import { skillsApi } from './skills.ts';
-import { path, Transport } from './transport.ts';
+import { either, path, Transport } from './transport.ts';
 
-export interface ClientOptions {
+export interface ClientOptions extends Identity, CallOptions {
   url: string;
-  key: string;
-  /** Act for this username. The key needs the `act_for_any_user` scope. */
-  user?: string;
-  /** Act for the calling app's own user. The key needs the `act_for_users` scope. */
-  appUserId?: string;
-  /** The agent and the conversation that its calls are for. */
-  agent?: string;
-  conversation?: string;
-  /** Run its calls in a sandbox: `on`, or settings such as `scope=agent, workspace=ro`. */
-  sandbox?: string;
 }
 
 interface Abortable {
   signal?: AbortSignal;
 }
 
-export type Client = ReturnType<typeof createClient>;
+export interface Client extends ReturnType<typeof api> {
+  /** The same client acting for a username, or for the calling app's own id of a user. */
+  as(user: string | { appUserId: string }): Client;
+  /** The same client with more options. A signal joins the one that it has. */
+  with(options: CallOptions): Client;
+}
 
-export function createClient({ url, key, user, appUserId, agent, conversation, sandbox }: ClientOptions) {
-  const http = new Transport(url, {
-    authorization: `Bearer ${key}`,
-    ...(user !== undefined && { 'x-berth-user': user }),
-    ...(appUserId !== undefined && { 'x-user-id': appUserId }),
-    ...(agent !== undefined && { 'x-berth-agent': agent }),
-    ...(conversation !== undefined && { 'x-berth-conversation': conversation }),
-    ...(sandbox !== undefined && { 'x-berth-sandbox': sandbox }),
-  });
+export function createClient(options: ClientOptions): Client {
+  return {
+    ...api(new Transport(options.url, headersOf(options), options.signal)),
+    // A missing name becomes an empty one and is refused, or the call would run as the key's own user.
+    as: (who) =>
+      createClient(
+        typeof who === 'object' && who !== null
+          ? { ...options, user: undefined, appUserId: who.appUserId ?? '' }
+          : { ...options, user: who ?? '', appUserId: undefined },
+      ),
+    with: ({
+      signal,
+      agent = options.agent,
+      conversation = options.conversation,
+      sandbox = options.sandbox,
+    }) => createClient({ ...options, agent, conversation, sandbox, signal: either(options.signal, signal) }),
+  };
+}
 
+function api(http: Transport) {
   return {
     ...accountsApi(http),
     ...filesApi(http),

@@ -1,3 +1,13 @@
+export type { ExecEvent } from '../http/routes/exec.ts';
 export type { ToolInput, ToolName, ToolOutput } from '../tools/list.ts';
 export { type Client, type ClientOptions, createClient } from './client.ts';
-export { ApiError } from './transport.ts';
+export {
+  ApiError,
+  type ApiErrorCode,
+  type ApprovalDetails,
+  type ErrorDetails,
+  isApiError,
+} from './errors.ts';
+export type { CallOptions } from './headers.ts';
+export { type OpenAiMessage, type OpenAiToolCall, type OpenAiTools, openAiTools } from './openai.ts';
+export type { Outcome, ToolboxOptions } from './toolbox.ts';

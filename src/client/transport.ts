@@ -1,20 +1,5 @@
-import type { ErrorCode } from '../core/errors.ts';
 import type { ErrorBody } from '../http/failure.ts';
-
-/** A refusal by the daemon, or `unreachable`. Later versions may add codes. */
-export class ApiError extends Error {
-  override readonly name = 'ApiError';
-  readonly code: ErrorCode | 'unreachable' | (string & {});
-  readonly status: number | undefined;
-  readonly details: Record<string, unknown> | undefined;
-
-  constructor(error: { code: string; message: string; details?: Record<string, unknown> }, status?: number) {
-    super(error.message);
-    this.code = error.code;
-    this.status = status;
-    this.details = error.details;
-  }
-}
+import { ApiError } from './errors.ts';
 
 export interface RequestOptions {
   json?: unknown;
@@ -24,18 +9,27 @@ export interface RequestOptions {
   signal?: AbortSignal;
 }
 
-/** Requests with a key, over fetch alone, so that it runs in a browser too. */
+/** Requests over fetch alone, so that it runs in a browser too. */
 export class Transport {
   readonly #url: string;
   readonly #headers: Record<string, string>;
+  readonly #signal: AbortSignal | undefined;
 
-  constructor(url: string, headers: Record<string, string>) {
+  constructor(url: string, headers: Record<string, string>, signal?: AbortSignal) {
+    if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
+      throw new ApiError({
+        code: 'invalid_input',
+        message: 'url must be an address such as http://127.0.0.1:7420.',
+      });
+    }
+    this.#signal = signal;
     this.#url = url.replace(/\/+$/, '');
     this.#headers = headers;
   }
 
   async send(method: string, path: string, options: RequestOptions = {}): Promise<Response> {
-    const { json, body, query = {}, headers, signal } = options;
+    const { json, body, query = {}, headers } = options;
+    const signal = either(this.#signal, options.signal);
     const url = new URL(this.#url + path);
     for (const [name, value] of Object.entries(query)) {
       if (value !== undefined) url.searchParams.set(name, String(value));
@@ -52,9 +46,10 @@ export class Transport {
       // To be able to follow a redirect, fetch would keep all of a streamed body in memory.
       ...(body !== undefined && { redirect: 'error', window: null }),
       signal,
-    }).catch((error: unknown) => this.#lost(error, signal));
+    }).catch((error: unknown) => this.#lost(error, options.signal));
     if (response.ok || response.status === 304) return response;
     const refusal = (await response.json().catch(() => undefined)) as Partial<ErrorBody> | undefined;
+    signal?.throwIfAborted();
     const foreign = {
       code: 'unreachable',
       message: `${this.#url} answered ${response.status}, and not as Berth does.`,
@@ -63,7 +58,8 @@ export class Transport {
   }
 
   async json<Reply>(method: string, path: string, options?: RequestOptions): Promise<Reply> {
-    return (await (await this.send(method, path, options)).json()) as Reply;
+    const response = await this.send(method, path, options);
+    return (await response.json().catch((error: unknown) => this.#lost(error, options?.signal))) as Reply;
   }
 
   /** A reply of one JSON event a line. An event of the type `last` must end it. */
@@ -87,7 +83,9 @@ export class Transport {
   }
 
   #lost(error: unknown, signal: AbortSignal | undefined): never {
-    if (signal?.aborted || error instanceof ApiError) throw error;
+    this.#signal?.throwIfAborted();
+    signal?.throwIfAborted();
+    if (error instanceof ApiError) throw error;
     const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
     const detail = cause instanceof Error ? cause.message : String(cause);
     throw new ApiError({ code: 'unreachable', message: `No answer from Berth at ${this.#url} (${detail}).` });
@@ -100,6 +98,11 @@ export function path(parts: TemplateStringsArray, ...values: string[]): string {
     throw new ApiError({ code: 'invalid_input', message: 'A name cannot be empty, "." or "..".' });
   }
   return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+}
+
+/** A signal that aborts when one of the two does. */
+export function either(one?: AbortSignal, other?: AbortSignal): AbortSignal | undefined {
+  return one && other ? AbortSignal.any([one, other]) : (one ?? other);
 }
 
 async function* lines(body: Response['body']): AsyncGenerator<string> {
