@@ -7,7 +7,7 @@ import type { Database } from '../store/database.ts';
 import { GIT_SUBCOMMANDS } from './git/command.ts';
 import { variableNameSchema } from './variable-names.ts';
 
-const binarySchema = z.strictObject({
+export const binarySchema = z.strictObject({
   path: z
     .string()
     .max(255)
