@@ -14,6 +14,7 @@ import { Reserve } from '../files/reserve.ts';
 import type { TrashOptions } from '../files/trash.ts';
 import { createApp } from '../http/app.ts';
 import { mcpRoutes } from '../http/mcp/route.ts';
+import { openApiRoutes } from '../http/openapi/routes.ts';
 import { doctorRoutes } from '../http/routes/doctor.ts';
 import { execRoutes } from '../http/routes/exec.ts';
 import { fileRoutes } from '../http/routes/files.ts';
@@ -247,7 +248,7 @@ export function assemble(foundations: Foundations): Parts {
     ...folderRoutes(folders),
     ...projectRoutes(projects, blocks, users, pipeline),
   ];
-  const app = createApp({ routes, gate: access.gate, log });
+  const app = createApp({ routes: [...routes, ...openApiRoutes(routes)], gate: access.gate, log });
   const close = (): void => {
     guarding.close();
     stopTending();

@@ -12,7 +12,7 @@ const TABLE: [string[], string][] = [
     CALLERS,
     `GET /healthz, GET /readyz, GET /, GET /setup, GET /invite, GET /sign-in, GET /pair, GET /approvals,
      GET /approvals/:id, POST /v1/sign-in, POST /v1/invites/check, POST /v1/invites/accept, POST /v1/pairings,
-     POST /v1/pairings/claim`,
+     POST /v1/pairings/claim, GET /openapi.json, GET /reference`,
   ],
   [
     [...MEMBERS, 'acting key'],
