@@ -29,6 +29,8 @@ export interface Listing {
 export interface ListOptions {
   depth: number;
   glob?: string;
+  /** A further test, of the path from the folder that is listed. */
+  keep?(trail: string, type: EntryType): boolean;
   limit: number;
   cursor?: string;
 }
@@ -43,7 +45,8 @@ export async function listFiles(files: Files, path: string, options: ListOptions
   let last: Entry | undefined;
   let scanned = 0;
   for await (const entry of walk(start, { files, depth: options.depth, after: options.cursor?.split('/') })) {
-    const wanted = matches(entry.trail.join('/'));
+    const trail = entry.trail.join('/');
+    const wanted = matches(trail) && options.keep?.(trail, entry.type) !== false;
     if ((wanted && page.length === options.limit) || ++scanned > LIMITS.scannedEntries) {
       return { type, entries: await withStats(page), truncated: true, next_cursor: last?.trail.join('/') };
     }

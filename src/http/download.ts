@@ -35,6 +35,7 @@ export async function sendFile(
     outgoing,
     signal,
   }: { incoming: IncomingMessage; outgoing: ServerResponse; signal: AbortSignal },
+  headers: Record<string, string> = {},
 ): Promise<void> {
   const { size, version, modifiedMs } = file.stat;
   const { range, 'if-range': ifRange, 'if-match': ifMatch, 'if-none-match': ifNoneMatch } = incoming.headers;
@@ -59,6 +60,7 @@ export async function sendFile(
   const [start, end] = part ? [part.start, part.end + 1] : [0, size];
   outgoing.writeHead(part ? 206 : 200, {
     ...attachmentHeaders(name),
+    ...headers,
     ...validators,
     ...(part && { 'content-range': `bytes ${part.start}-${part.end}/${size}` }),
     'accept-ranges': 'bytes',

@@ -33,6 +33,7 @@ const WORKSPACES = {
 const PROBE = `for name in ${CURATED.flatMap(([, names]) => names).join(' ')}; do command -v $name >/dev/null && echo $name; done`;
 const PROBE_SECONDS = 10;
 const PATIENCE_MS = 5000;
+const HURRIED_PATIENCE_MS = 1000;
 
 export const ANYBODYS_HINT = `## Commands
 
@@ -53,9 +54,10 @@ export class CommandHints {
   }
 
   /** Asks again if that is cheap. A computer is woken only if it was never asked, and not waited for long. */
-  async read(computer: Computer): Promise<string[]> {
-    if (computer.link.admitted || !this.#latest.has(computer)) {
-      await Promise.race([this.probe(computer), sleep(PATIENCE_MS, undefined, { ref: false })]);
+  async read(computer: Computer, hurried = false): Promise<string[]> {
+    if (computer.link.admitted || !(hurried || this.#latest.has(computer))) {
+      const patience = hurried ? HURRIED_PATIENCE_MS : PATIENCE_MS;
+      await Promise.race([this.probe(computer), sleep(patience, undefined, { ref: false })]);
     }
     return this.#latest.get(computer) ?? [];
   }

@@ -55,6 +55,8 @@ interface Turn {
   agent: string;
   surface: Surface;
   commands: boolean;
+  /** The caller gives up within seconds, so the computer is neither woken nor waited for long. */
+  hurried?: boolean;
   project?: { path: string; skills: Skill[] };
 }
 
@@ -94,14 +96,20 @@ export class Prompts {
   }
 
   /** An app may ask before it has a user, and then hears only what is true for everybody. */
-  async instructions(principal: Principal, { agent, surface }: Origin): Promise<string> {
+  async instructions(
+    principal: Principal,
+    { agent, surface }: Origin,
+    { hurried }: Pick<Turn, 'hurried'> = {},
+  ): Promise<string> {
     const { agents, pipeline } = this.#parts;
     const { user } = principal;
     const template = agents.instructions();
     if (user) {
       const commands = pipeline.offers(principal, 'execute_cmd', surface);
       const sandbox = agents.sandboxOf(agent);
-      return (await this.#build({ user, agent, surface, commands }, { template, tools: null, sandbox })).text;
+      return (
+        await this.#build({ user, agent, surface, commands, hurried }, { template, tools: null, sandbox })
+      ).text;
     }
     return fill(template, {
       USER: () => 'the user',
@@ -125,7 +133,7 @@ export class Prompts {
   }
 
   async #build(
-    { user, agent, surface, commands, project }: Turn,
+    { user, agent, surface, commands, project, hurried }: Turn,
     given?: Pick<Agent, 'template' | 'tools' | 'sandbox'>,
   ): Promise<Prefix> {
     const { agents, policy, computerOf, confinementOf } = this.#parts;
@@ -135,7 +143,7 @@ export class Prompts {
     const hint = async (): Promise<string> =>
       sandbox
         ? sandboxHint(sandbox)
-        : commandHint(await this.#hints.read(computerOf(user.id)), confinementOf(user.id));
+        : commandHint(await this.#hints.read(computerOf(user.id), hurried), confinementOf(user.id));
     const seen = (view: View): View => (sandbox ? sandboxView(view, '', sandbox.workspace) : view);
     const hasCommands = commands && (tools?.includes('execute_cmd') ?? true);
     const place = project

@@ -30,7 +30,7 @@ export const editFile = defineTool({
     }),
 
   async run({ path, replace_all: all = false, ...texts }, { files }) {
-    const { path: edited, size, count, diff, diffTruncated } = await edit(files, path, { ...texts, all });
+    const { path: edited, size, count, diff, diffTruncated } = await edit(files, path, [{ ...texts, all }]);
     const summary = `Made ${count} ${count === 1 ? 'replacement' : 'replacements'} in ${quoted(edited)}.`;
     const cut = diffTruncated ? '[The diff is cut short. read_file shows the rest.]' : '';
     return {

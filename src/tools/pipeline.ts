@@ -18,13 +18,15 @@ export interface ToolDescription {
   open_world: boolean;
 }
 
-type CallOptions = Pick<ToolContext, 'origin' | 'signal' | 'live' | 'patienceSeconds'>;
+type CallOptions = Pick<ToolContext, 'origin' | 'signal' | 'live' | 'patienceSeconds' | 'pageLimits'>;
 
 /** The tool call that a request amounts to. */
 export interface Like extends Pick<ToolContext, 'origin' | 'signal'> {
   tool: ToolName;
   /** What an approver is shown. */
   arguments: object;
+  /** A model asks for it, so it counts against the hourly cap. */
+  counted?: boolean;
 }
 
 interface Parts {
@@ -110,6 +112,7 @@ export class Pipeline {
     const user = userOf(principal);
     const { pathGuard } = this.#parts.policy.permit({ ...like, user });
     const computerId = await this.#parts.placement.open(user.id, like.origin, like.tool);
+    if (like.counted) this.#parts.policy.countCall(user);
     return this.#parts.namespaces.use(user.id, like.signal, work, pathGuard, computerId);
   }
 

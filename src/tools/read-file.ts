@@ -53,13 +53,19 @@ export const readFile = defineTool({
       message: 'must not be before start_line',
     }),
 
-  async run(input, { files, computer }): Promise<ToolResult<ReadData>> {
+  async run(input, { files, computer, pageLimits }): Promise<ToolResult<ReadData>> {
     const { start_line: line = 1, end_line: endLine, skip_bytes: skipBytes = 0 } = input;
-    const { path, size, kind, page, image } = await read(files, computer, input.path, {
-      line,
-      endLine,
-      skipBytes,
-    });
+    const { path, size, kind, page, image } = await read(
+      files,
+      computer,
+      input.path,
+      {
+        line,
+        endLine,
+        skipBytes,
+      },
+      pageLimits,
+    );
     const data: ReadData = {
       path: shown(path),
       kind: kind.is,

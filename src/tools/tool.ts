@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Namespace } from '../files/namespaces.ts';
+import type { PageLimits } from '../files/text/page.ts';
 import type { Packages } from '../packages/packages.ts';
 import type { Capability } from '../policy/capabilities.ts';
 import type { CommandLine } from '../policy/commands/classify.ts';
@@ -48,6 +49,8 @@ export interface ToolContext extends Namespace, Services {
   /** Aborts when the caller stops waiting. */
   signal: AbortSignal;
   live?: LiveOutput;
+  /** For a caller that takes more of a file at once than a model should. */
+  pageLimits?: PageLimits;
   /** How long the caller can wait for a reply, if it would give up. */
   patienceSeconds?: number;
 }

@@ -16,10 +16,11 @@ interface Changed {
   size: number;
 }
 
+/** Several edits are made in order, and all or none. What is told of the result is about the last. */
 export async function edit(
   files: Files,
   path: string,
-  request: Edit,
+  requests: Edit[],
 ): Promise<Changed & Omit<Replaced, 'bytes'>> {
   const file = await files.locateFile(path);
   return files.change([file], async () => {
@@ -33,7 +34,12 @@ export async function edit(
       return { bytes: await readerOf(opened, files.signal).peek(Infinity), version: opened.stat.version };
     });
     const format = textFormat(file.path, bytes, true);
-    const { bytes: edited, ...told } = await replaceAside(bytes, format, request, files.signal);
+    let result: Replaced = { bytes, count: 0, diff: '', diffTruncated: false };
+    for (const request of requests) {
+      const { buffer, byteOffset, length } = result.bytes;
+      result = await replaceAside(Buffer.from(buffer, byteOffset, length), format, request, files.signal);
+    }
+    const { bytes: edited, ...told } = result;
     // The lock holds off the other tools, but not the shell.
     const { size } = await file.backend.write(file.segments, [edited], { expect: version });
     return { path: file.path, size, ...told };

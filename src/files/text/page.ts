@@ -16,6 +16,8 @@ export interface Range extends Position {
   endLine?: number;
 }
 
+export type PageLimits = Record<'pageLines' | 'pageBytes', number>;
+
 export interface Page {
   content: string;
   charset: Charset;
@@ -32,7 +34,7 @@ export async function readPage(
   reader: Reader,
   format: TextFormat,
   range: Range,
-  limits: Record<'pageLines' | 'pageBytes', number> = LIMITS,
+  limits: PageLimits = LIMITS,
 ): Promise<Page> {
   const lineEnd = finderOf(format.newline, format.charset);
   await reader.peek(format.bomBytes);

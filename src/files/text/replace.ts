@@ -13,6 +13,8 @@ export interface Edit {
   old: string;
   new: string;
   all: boolean;
+  /** Only a match that lies within these lines counts. */
+  lines?: { first: number; last: number };
 }
 
 export interface Replaced {
@@ -61,13 +63,26 @@ function firstMatch(text: string, edit: Edit, format: TextFormat) {
   const others = ['NFC', 'NFD']
     .filter((form) => edit.old.normalize(form) !== edit.old)
     .map((form) => ({ ...edit, old: edit.old.normalize(form), new: edit.new.normalize(form) }));
+  const from = afterLines(text, (edit.lines?.first ?? 1) - 1, format);
+  const region = text.slice(from, afterLines(text, edit.lines?.last ?? Infinity, format));
   for (const { old, replacement, exact } of [edit, ...others].flatMap((each) => readingsOf(each, format))) {
     if (unencodable(old, format.charset) !== undefined) continue;
     const wanted = toUnits(encode(old, format.charset), format.charset);
-    const spans = find(text, wanted, exact, edit.all);
+    const spans = find(region, wanted, exact, edit.all).map(({ start, end }) => ({
+      start: from + start,
+      end: from + end,
+    }));
     if (spans.length > 0) return { wanted, replacement, exact, spans };
   }
   return undefined;
+}
+
+function afterLines(text: string, count: number, { newline }: TextFormat): number {
+  if (count >= text.length) return text.length;
+  let offset = 0;
+  for (let passed = 0; passed < count && offset < text.length; passed++)
+    offset = text.indexOf(newline, offset) + 1 || text.length;
+  return offset;
 }
 
 /** What the caller may mean, the likeliest first. Only a CR in `old` shows that they care about endings. */

@@ -8,7 +8,7 @@ test("a write that comes between an edit's read and its write is noticed and kep
   const files = filesOver({ home }, () => {
     home['a.txt'] = 'one\nfrom the shell\n';
   });
-  await expect(edit(files, 'a.txt', { old: 'one', new: '1', all: false })).rejects.toMatchObject(
+  await expect(edit(files, 'a.txt', [{ old: 'one', new: '1', all: false }])).rejects.toMatchObject(
     refusal('precondition_failed', 'Read it again'),
   );
   expect(home['a.txt']).toBe('one\nfrom the shell\n');
