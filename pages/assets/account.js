@@ -1,4 +1,5 @@
 import { api } from './api.js';
+import { linkedApps } from './apps.js';
 import { byId, element, fill, on, onSubmit, requireSignIn, row, when } from './page.js';
 
 /** @typedef {{ id: string, name: string, address: string, created_at: string, expires_at: string }} Device */
@@ -19,7 +20,13 @@ export async function account() {
     await showSignIns();
     return 'Changed. Your other devices are signed out.';
   });
-  await Promise.all([showSignIns(), showKeys(user), showEvents(user), user.role === 'admin' && administer()]);
+  await Promise.all([
+    showSignIns(),
+    showKeys(user),
+    linkedApps(),
+    showEvents(user),
+    user.role === 'admin' && administer(),
+  ]);
 }
 
 async function administer() {

@@ -1,10 +1,10 @@
 import { account } from './account.js';
 import { approval, approvals } from './approvals.js';
 import { report } from './page.js';
-import { join, pair, signIn } from './ways-in.js';
+import { enter, join, pair, signIn } from './ways-in.js';
 
 /** @type {Record<string, () => unknown>} */
-const PAGES = { account, approval, approvals, join, pair, signIn };
+const PAGES = { account, approval, approvals, enter, join, pair, signIn };
 
 const heading = document.querySelector('h1');
 document.title = `${heading?.textContent} · Berth`;

@@ -27,6 +27,14 @@ export async function join() {
   });
 }
 
+/** An app's link. It waits for a click, so that a chat's preview of the link does not use it up. */
+export function enter() {
+  onSubmit('form', async () => {
+    await api('POST', '/sign-in/link', { token: location.hash.slice(1) });
+    await goOn();
+  });
+}
+
 export function pair() {
   onSubmit('form', async (fields) => {
     /** @type {Omit<Pairing, 'username'>} */

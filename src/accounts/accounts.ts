@@ -53,6 +53,7 @@ export class Accounts {
     const user = db.transaction(() => {
       const made = users.insert(account);
       if (!account.madeByApp) spaces.setMember(SHARED_MEMORY_ID, made.id, 'write');
+      for (const { id, access } of account.folders ?? []) spaces.setMember(id, made.id, access);
       makeUserFolders(data, made.id, owner);
       return made;
     })();

@@ -1,34 +1,35 @@
 import { BerthError } from '../core/errors.ts';
 import { newId } from '../core/ids.ts';
-import { LIMITS } from '../core/limits.ts';
-import { usernameSchema } from '../core/names.ts';
-import { DEFAULT_GROUP } from '../policy/group.ts';
-import type { User } from '../policy/principal.ts';
+import type { Groups } from '../policy/groups.ts';
+import type { Principal, User } from '../policy/principal.ts';
+import type { Pending } from '../sharing/access-changes.ts';
 import type { Database } from '../store/database.ts';
 import type { Accounts } from './accounts.ts';
+import { type AppIdentity, requireUsableId, usernameStem } from './app-identity.ts';
+import type { Apps } from './apps.ts';
 import type { Users } from './users.ts';
+
+export interface AppUser {
+  /** The app's own id. */
+  id: string;
+  user: User;
+  /** The account is a person's own, and not one that the app made. */
+  linked: boolean;
+}
 
 interface Parts {
   db: Database;
   users: Users;
+  groups: Groups;
+  apps: Apps;
   accounts: Accounts;
   maxPerApp: number;
 }
 
-/** Everybody for whom an app sent such a thing would share one home. */
-export function isUnfilled(externalId: string): boolean {
-  return /^(\{\{.*\}\}|\$\{.*\}|undefined|null|None|)$/.test(externalId);
-}
+type Row = { id: string; userId: string; linked: number };
 
-/** What an app's user will be, once their first call is allowed. */
-export const NEWCOMER: User = {
-  id: '',
-  username: '',
-  role: 'operator',
-  group: DEFAULT_GROUP,
-  active: true,
-  created_at: '',
-};
+const ENTRIES = `SELECT external_id AS id, user_id AS userId, max(linked) AS linked FROM
+  (SELECT app, external_id, user_id, 1 AS linked FROM app_links UNION ALL SELECT *, 0 FROM app_users)`;
 
 /** The accounts of other apps' users, matched by the app's whole id and never by a name made from it. */
 export class AppUsers {
@@ -37,50 +38,84 @@ export class AppUsers {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    this.#lookUp = parts.db
-      .prepare<[string, string], string>('SELECT user_id FROM app_users WHERE app = ? AND external_id = ?')
-      .pluck();
+    this.#lookUp = parts.db.prepare<[string, string], Row>(
+      `${ENTRIES} WHERE app = ? AND external_id = ? GROUP BY external_id`,
+    );
   }
 
-  find(app: string, externalId: string): User | undefined {
-    if (externalId.length > LIMITS.appUserIdLength || isUnfilled(externalId)) {
-      throw new BerthError(
-        'invalid_input',
-        `X-User-Id must be the app's own id for the user, of 1 to ${LIMITS.appUserIdLength} characters. ` +
-          'If it is a placeholder such as {{USER_ID}}, the app did not fill it in.',
-      );
-    }
-    const id = this.#lookUp.get(app, externalId);
-    return id === undefined ? undefined : this.#parts.users.byId(id);
+  find(app: string, id: string): AppUser | undefined {
+    requireUsableId(id);
+    const row = this.#lookUp.get(app, id);
+    return row && this.#entry(row);
   }
 
-  findOrCreate(app: string, externalId: string): User {
-    return this.find(app, externalId) ?? this.#create(app, externalId);
+  get(app: string, id: string): AppUser {
+    // Node reads a header's bytes as Latin-1, and a path's as UTF-8.
+    const found = this.find(app, id) ?? this.find(app, Buffer.from(id).toString('latin1'));
+    if (found) return found;
+    throw new BerthError('not_found', `${app} has no user with this id. One is made at their first call.`);
   }
 
-  #create(app: string, externalId: string): User {
-    const { db, accounts, maxPerApp } = this.#parts;
-    if (Number(db.prepare('SELECT count(*) FROM app_users WHERE app = ?').pluck().get(app)) >= maxPerApp) {
+  list(app: string): AppUser[] {
+    return this.#parts.db
+      .prepare<[string], Row>(`${ENTRIES} WHERE app = ? GROUP BY external_id`)
+      .all(app)
+      .flatMap((row) => this.#entry(row) ?? []);
+  }
+
+  /** What an app's user will be, once their first call is allowed. */
+  newcomer(app: string): User {
+    const { role, group } = this.#parts.apps.get(app);
+    return { id: '', username: '', role, group, active: true, created_at: '' };
+  }
+
+  create(app: string, identity: AppIdentity, caller: Principal): User {
+    const { db, apps, groups, accounts, maxPerApp } = this.#parts;
+    const { role, group, folders, accounts: made } = apps.get(app);
+    if (made >= maxPerApp) {
       throw new BerthError(
         'forbidden',
         `This app has made its ${maxPerApp} accounts. An admin can raise max_app_users.`,
       );
     }
+    if (!groups.names().includes(group)) {
+      throw new BerthError(
+        'conflict',
+        `This app's security group, ${group}, was deleted. An admin can choose another with \`berth app set\`.`,
+      );
+    }
     return db.transaction(() => {
-      const user = accounts.create({
-        username: this.#freeName(externalId),
-        role: NEWCOMER.role,
-        madeByApp: app,
-      });
-      db.prepare('INSERT INTO app_users VALUES (?, ?, ?)').run(app, externalId, user.id);
+      const username = this.#freeName(usernameStem(app, identity));
+      const user = accounts.create({ username, role, group, folders, madeByApp: app }, caller);
+      db.prepare('INSERT INTO app_users VALUES (?, ?, ?)').run(app, identity.id, user.id);
       return user;
     })();
   }
 
+  /** Refuses an account that is more than the app's: one that it did not make, or that has become a person's own. */
+  requireOwn({ user, linked }: Omit<AppUser, 'id'>): User {
+    const refusal = (why: string): BerthError =>
+      new BerthError(
+        'forbidden',
+        `${user.username} ${why}, so an app can neither delete it nor sign in to it.`,
+      );
+    if (linked) throw refusal('is an account that its owner linked');
+    if (user.role === 'admin') throw refusal('is an admin');
+    if (this.#parts.users.passwordHash(user.id) !== undefined) throw refusal('has a password');
+    return user;
+  }
+
+  delete(caller: Principal, app: string, id: string): Promise<{ pending: Pending[] }> {
+    return this.#parts.accounts.delete(this.requireOwn(this.get(app, id)).username, caller);
+  }
+
+  #entry({ id, userId, linked }: Row): AppUser | undefined {
+    const user = this.#parts.users.byId(userId);
+    return user && { id, user, linked: linked === 1 };
+  }
+
   /** Always with a suffix, so that an app cannot take the name that a member would want. */
-  #freeName(externalId: string): string {
-    const readable = (externalId.split('@')[0] ?? '').replace(/[^a-z0-9._-]+/gi, '-').slice(0, 24);
-    const stem = usernameSchema.safeParse(readable).data ?? 'user';
+  #freeName(stem: string): string {
     for (;;) {
       const name = `${stem}-${newId(4)}`;
       if (!this.#parts.users.find(name)) return name;

@@ -1,7 +1,8 @@
 import { BerthError } from '../core/errors.ts';
 import { timestamp } from '../core/time.ts';
 import type { Principal, User } from '../policy/principal.ts';
-import { type AppUsers, isUnfilled, NEWCOMER } from './app-users.ts';
+import { type AppIdentity, isUnfilled } from './app-identity.ts';
+import type { AppUsers } from './app-users.ts';
 import type { Grant, Keys } from './keys.ts';
 import type { SignIns } from './sign-ins.ts';
 import type { Users } from './users.ts';
@@ -12,10 +13,12 @@ export interface Credentials {
   cookie: string | undefined;
   /** From X-Berth-User. */
   username: string | undefined;
-  /** From X-User-Id. */
-  appUserId: string | undefined;
-  /** An unfilled `appUserId` then names nobody, and is no fault. */
+  /** From X-User-Id, or Open WebUI's own headers. */
+  appUser: AppIdentity | undefined;
+  /** An unfilled id then names nobody, and is no fault. */
   discovery?: true;
+  /** So does the id of somebody who has no account yet. */
+  makesNoAccount?: true;
 }
 
 export interface Caller {
@@ -28,7 +31,7 @@ export interface Caller {
 export type Authenticate = (credentials: Credentials) => Caller;
 
 /** The caller as themselves. */
-type Holder = Principal & { app?: string };
+type Holder = Principal;
 
 const SCOPE_FOR = { 'X-User-Id': 'act_for_users', 'X-Berth-User': 'act_for_any_user' } as const;
 type Header = keyof typeof SCOPE_FOR;
@@ -55,7 +58,10 @@ export function authenticator(parts: {
     const signIn = signIns.lookUp(token);
     const user = signIn && users.byId(signIn.userId);
     if (!signIn || !user?.active) throw unknown('This sign-in has ended. Sign in again.');
-    return { ...signedInAs(user), credential: { id: signIn.id, expiresAt: signIn.expires_at } };
+    const credential = { id: signIn.id, expiresAt: signIn.expires_at };
+    // Whatever the account becomes, an app's link gives no admin rights.
+    const limits = signIn.kind === 'app' ? { scopes: ['approve'] as const, byAppLink: true } : {};
+    return { ...signedInAs(user), ...limits, credential };
   }
 
   function holderOf({ key, cookie }: Credentials): Holder {
@@ -73,29 +79,43 @@ export function authenticator(parts: {
     if (!header) return { principal: holder, again: holderNow };
 
     requireRight(holder, header);
-    const { app = '' } = holder;
-    const { username = '', appUserId = '' } = credentials;
-    if (credentials.discovery && header === 'X-User-Id' && isUnfilled(appUserId)) {
-      // Never the key's own user, whose home all of the app's users would then share.
-      const nobody = ({ credential }: Holder): Principal => ({
-        user: undefined,
-        scopes: [],
-        acting: true,
-        credential,
-      });
-      return { principal: nobody(holder), again: () => nobody(holderNow()) };
-    }
-    const known = header === 'X-User-Id' ? appUsers.find(app, appUserId) : users.get(username);
-    let userId = known?.id;
-    return {
-      principal: actingFor(holder, known ?? NEWCOMER),
-      again() {
-        const current = holderNow();
-        requireRight(current, header);
-        userId ??= appUsers.findOrCreate(app, appUserId).id;
-        return actingFor(current, users.byId(userId));
-      },
+    const actorNow = (): Holder => {
+      const current = holderNow();
+      requireRight(current, header);
+      return current;
     };
+    const { username = '', appUser } = credentials;
+    if (appUser) return forAppUser(appUsers, { ...credentials, appUser }, holder, actorNow);
+    const user = users.get(username);
+    return { principal: actingFor(holder, user), again: () => actingFor(actorNow(), users.byId(user.id)) };
+  };
+}
+
+function forAppUser(
+  appUsers: AppUsers,
+  { appUser, discovery, makesNoAccount }: Credentials & { appUser: AppIdentity },
+  holder: Holder,
+  actorNow: () => Holder,
+): Caller {
+  const { app = '', credential } = holder;
+  const find = (): User | undefined => appUsers.find(app, appUser.id)?.user;
+  const nameless = discovery && isUnfilled(appUser.id);
+  const known = nameless ? undefined : find();
+  if (nameless || (!known && makesNoAccount)) {
+    // Never the key's own user, whose home all of the app's users would then share.
+    const nobody: Principal = { user: undefined, scopes: [], acting: true, credential };
+    return { principal: nobody, again: () => actorNow() && nobody };
+  }
+  let userId = known?.id;
+  return {
+    principal: actingFor(holder, known ?? appUsers.newcomer(app)),
+    again() {
+      const current = actorNow();
+      const user = find() ?? (userId ? undefined : appUsers.create(app, appUser, current));
+      userId ??= user?.id;
+      if (user?.id === userId) return actingFor(current, user);
+      throw new BerthError('forbidden', 'This id no longer leads to the account that it did. Try again.');
+    },
   };
 }
 
@@ -109,11 +129,11 @@ export function signedInAs(user: User): Principal {
   };
 }
 
-function actingHeader({ user }: Holder, { username, appUserId }: Credentials): Header | undefined {
-  if (username !== undefined && appUserId !== undefined) {
+function actingHeader({ user }: Holder, { username, appUser }: Credentials): Header | undefined {
+  if (username !== undefined && appUser) {
     throw new BerthError('invalid_input', 'Send X-Berth-User or X-User-Id, not both.');
   }
-  if (appUserId !== undefined) return 'X-User-Id';
+  if (appUser) return 'X-User-Id';
   // Naming the key's own user changes nothing, so it needs no scope.
   return username === undefined || username.toLowerCase() === user?.username ? undefined : 'X-Berth-User';
 }

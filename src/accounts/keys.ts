@@ -25,7 +25,8 @@ export interface ApiKey {
 
 export interface NewKey {
   name: string;
-  user?: string;
+  /** Null for an app's key that is nobody's, even if a person makes it. */
+  user?: string | null;
   scopes?: Scope[];
   app?: string;
   expires_at?: string;
@@ -88,11 +89,14 @@ export class Keys {
     caller: Principal,
     { name, user, scopes = [], app = name, expires_at }: NewKey,
   ): ApiKey & { key: string } {
-    const forSelf = user === undefined || user.toLowerCase() === caller.user?.username;
+    const forSelf = user === undefined || (user !== null && user.toLowerCase() === caller.user?.username);
     if (!forSelf || scopes.some((scope) => scope !== 'approve' || !caller.scopes.includes(scope))) {
       authorize(caller, 'admin');
     }
-    const owner = forSelf ? caller.user : this.#users.get(user);
+    // It would outlast its maker's demotion.
+    if (user === null && scopes.some((scope) => scope !== 'act_for_users'))
+      throw new BerthError('invalid_input', 'With user null, the only scope is act_for_users.');
+    const owner = forSelf ? caller.user : user === null ? undefined : this.#users.get(user);
     this.#checkOwner(owner, scopes);
 
     const key = generateKey();
@@ -126,7 +130,7 @@ export class Keys {
   reaching({ id }: User): { keys: ApiKey[]; box_keys: string[] } {
     const keys = this.#select(
       `(k.expires_at IS NULL OR k.expires_at > ?) AND (k.user_id = ? OR k.scopes LIKE '%"act_for_any_user"%'
-        OR (k.scopes LIKE '%"act_for_users"%' AND k.app IN (SELECT app FROM app_users WHERE user_id = ?)))`,
+        OR (k.scopes LIKE '%"act_for_users"%' AND k.app IN (SELECT app FROM app_reach WHERE user_id = ?)))`,
       timestamp(),
       id,
       id,

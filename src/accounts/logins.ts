@@ -6,7 +6,7 @@ import type { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
 import { Attempts } from './attempts.ts';
 import { hashPassword, verifyPassword } from './passwords.ts';
-import type { SignIn, SignIns } from './sign-ins.ts';
+import type { SignIn, SignIns, Sponsor } from './sign-ins.ts';
 import { doneBy } from './trail.ts';
 import type { Users } from './users.ts';
 
@@ -44,9 +44,9 @@ export class Logins {
   }
 
   /** For somebody who has proved who they are. */
-  begin(user: User, kind: SignIn['kind'], device: Device): Login {
+  begin(user: User, kind: SignIn['kind'], device: Device, sponsor?: Sponsor): Login {
     const { signIns, audit, onLogin } = this.#parts;
-    const { id, token, expires_at } = signIns.start(user.id, { kind, ...device });
+    const { id, token, expires_at } = signIns.start(user.id, { kind, ...device }, sponsor);
     audit.record('security.signed_in', { actor: user, details: { id, kind, ...device } });
     onLogin(user);
     return { user, token, expires_at };

@@ -6,15 +6,18 @@ import { BY_HASH, findByToken, type Hashed, hashOf, newToken } from './tokens.ts
 
 export interface SignIn {
   id: string;
-  /** By a password, or as a device that an admin paired. */
-  kind: 'password' | 'device';
+  /** By a password, as a device that an admin paired, or by an app's link. */
+  kind: 'password' | 'device' | 'app';
   name: string;
   address: string;
   created_at: string;
   expires_at: string;
 }
 
-type Held = Pick<SignIn, 'id' | 'expires_at'> & { userId: string };
+type Held = Pick<SignIn, 'id' | 'kind' | 'expires_at'> & { userId: string };
+
+/** The key whose link began a sign-in. The sign-in ends with it. */
+export type Sponsor = { id: string; expiresAt: string | null };
 
 /** The table of browsers that are signed in. Who may get in is decided in logins.ts. */
 export class SignIns {
@@ -24,7 +27,7 @@ export class SignIns {
   constructor(db: Database) {
     this.#db = db;
     this.#byHash = db.prepare<[Buffer], Hashed<Held>>(
-      `SELECT hash, id, user_id AS userId, expires_at FROM sign_ins WHERE ${BY_HASH}`,
+      `SELECT hash, id, kind, user_id AS userId, expires_at FROM sign_ins WHERE ${BY_HASH}`,
     );
   }
 
@@ -43,9 +46,11 @@ export class SignIns {
   start(
     userId: string,
     { kind, name, address }: Pick<SignIn, 'kind' | 'name' | 'address'>,
+    sponsor?: Sponsor,
   ): SignIn & { token: string } {
     const token = newToken();
-    const expires_at = timestamp(LIMITS.signInDays * DAY_MS);
+    const latest = timestamp(LIMITS.signInDays * DAY_MS);
+    const expires_at = sponsor?.expiresAt && sponsor.expiresAt < latest ? sponsor.expiresAt : latest;
     const made = { id: newId(), kind, name, address, created_at: timestamp(), expires_at };
     this.#db.transaction(() => {
       this.#db
@@ -56,9 +61,10 @@ export class SignIns {
         .run(made.created_at, userId, LIMITS.signInsPerUser - 1);
       this.#db
         .prepare(
-          'INSERT INTO sign_ins VALUES (@id, @hash, @userId, @kind, @name, @address, @created_at, @expires_at)',
+          `INSERT INTO sign_ins VALUES (@id, @hash, @userId, @kind, @name, @address, @created_at, @expires_at,
+             (SELECT id FROM api_keys WHERE id = @keyId))`,
         )
-        .run({ ...made, userId, hash: hashOf(token) });
+        .run({ ...made, userId, hash: hashOf(token), keyId: sponsor?.id ?? null });
     })();
     return { ...made, token };
   }
@@ -85,9 +91,10 @@ export class SignIns {
     this.#db.prepare('DELETE FROM sign_ins WHERE id = ?').run(id);
   }
 
-  /** Gives how many ended. A device that was approved and has not come back yet loses its turn too. */
+  /** Gives how many ended. A device that was approved and has not come back yet loses its turn, as do links and codes. */
   endAll(userId: string, except?: string): number {
     this.#db.prepare('DELETE FROM pairings WHERE approved_for = ?').run(userId);
+    this.#db.prepare('DELETE FROM app_passes WHERE user_id = ?').run(userId);
     return this.#db.prepare('DELETE FROM sign_ins WHERE user_id = ? AND id IS NOT ?').run(userId, except)
       .changes;
   }

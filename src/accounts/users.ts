@@ -3,6 +3,7 @@ import { newId } from '../core/ids.ts';
 import type { Role } from '../core/roles.ts';
 import { DEFAULT_GROUP } from '../policy/group.ts';
 import type { User } from '../policy/principal.ts';
+import type { Access } from '../sharing/spaces.ts';
 import type { Database } from '../store/database.ts';
 
 export interface NewAccount {
@@ -11,6 +12,7 @@ export interface NewAccount {
   group?: string;
   passwordHash?: string;
   madeByApp?: string;
+  folders?: { id: string; access: Access }[];
 }
 
 type Row = Omit<User, 'active'> & { active: number };
@@ -58,7 +60,7 @@ export class Users {
 
   ofApp(app: string): User[] {
     return this.#db
-      .prepare<[string], Row>(`${SELECT} WHERE id IN (SELECT user_id FROM app_users WHERE app = ?)`)
+      .prepare<[string], Row>(`${SELECT} WHERE id IN (SELECT user_id FROM app_reach WHERE app = ?)`)
       .all(app)
       .map(toUser);
   }

@@ -1,19 +1,24 @@
 import type { Accounts } from '../accounts/accounts.ts';
+import { AppLinks } from '../accounts/app-links.ts';
 import { AppUsers } from '../accounts/app-users.ts';
+import { Apps } from '../accounts/apps.ts';
 import { authenticator, signedInAs } from '../accounts/authenticate.ts';
 import { Invites } from '../accounts/invites.ts';
 import type { Keys } from '../accounts/keys.ts';
 import { Logins } from '../accounts/logins.ts';
 import { Pairings } from '../accounts/pairings.ts';
+import { SignInLinks } from '../accounts/sign-in-links.ts';
 import type { SignIns } from '../accounts/sign-ins.ts';
 import type { Users } from '../accounts/users.ts';
 import { explain } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
+import { ownAddressOf } from '../core/own-address.ts';
 import type { Settings } from '../core/settings.ts';
 import { browserOf } from '../http/browser.ts';
 import { SignInCookie } from '../http/cookie.ts';
 import { Gate } from '../http/gate.ts';
 import type { Route } from '../http/route.ts';
+import { appRoutes } from '../http/routes/apps.ts';
 import { authRoutes } from '../http/routes/auth.ts';
 import { inviteRoutes } from '../http/routes/invites.ts';
 import { keyRoutes } from '../http/routes/keys.ts';
@@ -25,6 +30,7 @@ import { Throttle } from '../http/throttle.ts';
 import { visitorReader } from '../http/visitor.ts';
 import type { Groups } from '../policy/groups.ts';
 import type { Principal, User } from '../policy/principal.ts';
+import type { Folders } from '../sharing/folders.ts';
 import type { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
 
@@ -38,8 +44,10 @@ interface Needs {
   signIns: SignIns;
   groups: Groups;
   accounts: Accounts;
+  folders: Folders;
   audit: Audit;
   baseUrl(): string;
+  localUrl(): string;
   /** Gets a person's computer ready. */
   warmUp(principal: Principal): Promise<void>;
 }
@@ -54,7 +62,8 @@ export function assembleAccess(needs: Needs): { gate: Gate; routes: Route[]; inv
     });
   const logins = new Logins({ db, users, signIns, audit, onLogin });
   const invites = new Invites({ db, users, groups, accounts, signIns, audit, baseUrl });
-  const appUsers = new AppUsers({ db, users, accounts, maxPerApp: settings.max_app_users });
+  const apps = new Apps({ db, groups, folders: needs.folders, audit });
+  const appUsers = new AppUsers({ db, users, groups, apps, accounts, maxPerApp: settings.max_app_users });
 
   const site = new Site({
     baseUrl,
@@ -79,6 +88,14 @@ export function assembleAccess(needs: Needs): { gate: Gate; routes: Route[]; inv
     ...authRoutes(logins, browser),
     ...inviteRoutes(invites, logins, browser),
     ...pairingRoutes(new Pairings(db, users, audit), logins, browser),
+    ...appRoutes({
+      apps,
+      appUsers,
+      links: new AppLinks({ db, users, signIns, apps, appUsers, audit }),
+      signInLinks: new SignInLinks({ db, users, keys, appUsers, logins, audit, baseUrl }),
+      browser,
+      address: () => ownAddressOf(settings.host, needs.localUrl(), baseUrl()),
+    }),
   ];
   return { gate, routes, invites };
 }

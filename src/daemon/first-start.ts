@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { networkInterfaces } from 'node:os';
 import { createInterface } from 'node:readline/promises';
 import type { DataFolder } from '../core/data-folder.ts';
 import { BerthError } from '../core/errors.ts';
+import { localAddress } from '../core/own-address.ts';
 import { saveSettings } from '../core/save-settings.ts';
 import { type Settings, settingsSchema } from '../core/settings.ts';
 
@@ -50,15 +50,6 @@ async function interview(port: number, ask: Ask): Promise<Pick<Settings, 'host' 
     if (parsed.success) return { host: '0.0.0.0', public_url: parsed.data };
     console.error('Give a name or an address, such as box.local or https://berth.example.com.');
   }
-}
-
-function localAddress(): string | undefined {
-  return Object.entries(networkInterfaces())
-    .filter(([name]) => !/^(docker|br-|veth|virbr|berth|cni|podman|lxc|lxd)/.test(name))
-    .flatMap(([, addresses = []]) => addresses)
-    .find(
-      ({ family, internal, address }) => family === 'IPv4' && !internal && !address.startsWith('169.254.'),
-    )?.address;
 }
 
 /** A job in the background has one too, but is stopped as soon as it reads from it. */

@@ -1,11 +1,12 @@
 import type { IncomingMessage } from 'node:http';
-import type { Authenticate, Caller } from '../accounts/authenticate.ts';
+import type { Authenticate, Caller, Credentials } from '../accounts/authenticate.ts';
 import { doneBy } from '../accounts/trail.ts';
 import { tooMany } from '../core/buckets.ts';
 import { BerthError, hasCode } from '../core/errors.ts';
 import { authorize, type Capability } from '../policy/capabilities.ts';
 import type { Principal } from '../policy/principal.ts';
 import type { Audit, Details, SecurityEvent } from '../store/audit.ts';
+import { appIdentityOf } from './app-identity.ts';
 import type { SignInCookie } from './cookie.ts';
 import type { Site } from './site.ts';
 import type { Throttle } from './throttle.ts';
@@ -28,6 +29,8 @@ interface Parts {
   audit: Audit;
 }
 
+type Leeway = Pick<Credentials, 'discovery' | 'makesNoAccount'>;
+
 const NOBODY: Principal = { user: undefined, scopes: [], acting: false };
 
 /** All that is checked before a body is read. It needs only the request, so it serves an upgrade as well. */
@@ -43,11 +46,7 @@ export class Gate {
     return { visitor: this.#parts.visitorOf(incoming), admitted: NOBODY, check: () => NOBODY };
   }
 
-  admit(
-    incoming: IncomingMessage,
-    needs: Capability | 'nothing',
-    { discovery }: { discovery?: true } = {},
-  ): Admission {
+  admit(incoming: IncomingMessage, needs: Capability | 'nothing', leeway: Leeway = {}): Admission {
     const { visitorOf, throttle } = this.#parts;
     const visitor = visitorOf(incoming);
     if (needs === 'nothing') {
@@ -59,7 +58,7 @@ export class Gate {
 
     let principal: Principal | undefined;
     try {
-      const caller = this.#identify(incoming, visitor, discovery);
+      const caller = this.#identify(incoming, visitor, leeway);
       principal = caller.principal;
       this.#slowDown(throttle.known(principal, visitor.network), visitor, principal);
       authorize(principal, needs);
@@ -87,9 +86,9 @@ export class Gate {
     return origin !== undefined && this.#parts.site.allows(origin) ? origin : undefined;
   }
 
-  #identify(incoming: IncomingMessage, visitor: Visitor, discovery?: true): Caller {
+  #identify(incoming: IncomingMessage, visitor: Visitor, { discovery, makesNoAccount }: Leeway): Caller {
     const { authenticate, site, throttle } = this.#parts;
-    const { authorization = '', origin, 'x-berth-user': username, 'x-user-id': appUserId } = incoming.headers;
+    const { authorization = '', origin, 'x-berth-user': username } = incoming.headers;
     const key = /^Bearer +(\S+)$/i.exec(authorization)?.[1];
     let cookie: string | undefined;
     // A rebinding page has no key, so a call with one may use any name, such as a container's service name.
@@ -104,8 +103,9 @@ export class Gate {
         key,
         cookie,
         username: username?.toString(),
-        appUserId: appUserId?.toString(),
+        appUser: appIdentityOf(incoming.headers),
         discovery,
+        makesNoAccount,
       });
     } catch (error) {
       if (hasCode(error, 'unauthenticated')) {

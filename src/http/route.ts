@@ -32,6 +32,8 @@ export interface Route<Path extends string = string, Body = unknown, Query = unk
   probe?: true;
   /** Apps call it before they have a user, so an X-User-Id that they left unfilled names nobody, and is no fault. */
   discovery?: true;
+  /** An app's user who has no account yet gets none here, and is nobody. */
+  makesNoAccount?: true;
   body?: z.ZodType<Body>;
   /** In place of the usual limit. */
   bodyBytes?(params: Record<ParamNames<Path>, string>): number;

@@ -38,6 +38,7 @@ const RULES = {
   'key.manage': (principal) => {
     if (principal.acting)
       return 'Acting for someone never reaches their keys. Send this without the user header.';
+    if (principal.byAppLink) return "A sign-in from an app's link cannot make keys. Ask an admin.";
     return principal.user ? isNoViewer(principal) : isAdmin(principal);
   },
   'account.read': isThemselves,
@@ -51,6 +52,15 @@ const RULES = {
       ? undefined
       : 'Only its owner can do this, signed in or with their own key that has the approve scope. Or set the value again.',
   admin: isAdmin,
+  'app.manage': (principal) =>
+    principal.scopes.includes('act_for_users') && principal.user?.role !== 'viewer'
+      ? undefined
+      : isAdmin(principal) && "This needs an app's key, sent without a user header, or an admin.",
+  /** Not with a key, which may be in an agent's hands. */
+  'app.consent': ({ signedIn, byAppLink }) =>
+    signedIn && !byAppLink
+      ? undefined
+      : 'Only a person who has signed in with a password or a paired device can link an app.',
   'skill.manage': (principal) =>
     isAdmin(principal) &&
     'Only an admin, with their own key, changes the skills that everybody has. Use the scope mine.',

@@ -21,6 +21,10 @@ export interface Principal {
   onBox?: boolean;
   /** True for a person in a browser, known by their cookie. */
   signedIn?: boolean;
+  /** True for a sign-in that an app's link began, which the app itself may hold. */
+  byAppLink?: boolean;
+  /** The key's app, unless it acts for somebody. */
+  app?: string;
   /** The key or the sign-in that the request came with. */
   credential?: { id: string; expiresAt: string | null };
 }

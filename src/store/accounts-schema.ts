@@ -8,7 +8,8 @@ export const FIRST_ACCOUNT_TABLES = `
     name TEXT NOT NULL,
     address TEXT NOT NULL,
     created_at TEXT NOT NULL,
-    expires_at TEXT NOT NULL
+    expires_at TEXT NOT NULL,
+    key_id TEXT REFERENCES api_keys ON DELETE CASCADE
   ) STRICT;
   CREATE INDEX sign_ins_by_hash ON sign_ins (substr(hash, 1, 4));
   CREATE INDEX sign_ins_by_user ON sign_ins (user_id);

@@ -31,7 +31,7 @@ export function keyRoutes(keys: Keys): Route[] {
       needs: 'key.manage',
       body: z.strictObject({
         name: labelSchema,
-        user: z.string().optional(),
+        user: z.string().nullish(),
         scopes: z.array(z.enum(SCOPES)).optional(),
         app: labelSchema.optional(),
         expires_at: time.optional(),

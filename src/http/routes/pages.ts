@@ -9,6 +9,7 @@ const PAGES = {
   '/invite': 'invite',
   '/sign-in': 'sign-in',
   '/pair': 'pair',
+  '/enter': 'enter',
   '/approvals': 'approvals',
   '/approvals/:id': 'approval',
 };

@@ -1,0 +1,16 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { unescape as percentDecoded } from 'node:querystring';
+import { type AppIdentity, isUnfilled } from '../accounts/app-identity.ts';
+
+/** From X-User-Id, or else from the headers that Open WebUI adds to all its calls when it is set to. */
+export function appIdentityOf(headers: IncomingHttpHeaders): AppIdentity | undefined {
+  const own = headers['x-user-id']?.toString();
+  const forwarded = headers['x-berth-user'] ? undefined : headers['x-openwebui-user-id']?.toString();
+  const id = own === undefined || isUnfilled(own) ? (forwarded ?? own) : own;
+  if (id === undefined) return undefined;
+  return {
+    id,
+    name: percentDecoded(String(headers['x-openwebui-user-name'] ?? '')),
+    email: String(headers['x-openwebui-user-email'] ?? ''),
+  };
+}
