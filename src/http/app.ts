@@ -11,6 +11,7 @@ import { EVENTS_TYPE } from './events.ts';
 import { errorBody } from './failure.ts';
 import type { Gate } from './gate.ts';
 import { OpenRequests } from './open-requests.ts';
+import { isDialect } from './open-terminal/base.ts';
 import type { Route } from './route.ts';
 
 type Env = { Bindings: HttpBindings };
@@ -88,7 +89,7 @@ export function createApp(parts: { routes: Route[]; gate: Gate; log: Log }): Hon
       const wait = body.error.details?.retry_after;
       if (status === 401) outgoing.setHeader('www-authenticate', 'Bearer');
       if (status === 429 && typeof wait === 'number') outgoing.setHeader('retry-after', Math.ceil(wait));
-      return json(body, status);
+      return json(isDialect(c.req.path) ? { detail: body.error.message } : body, status);
     }
     if (outgoing.getHeader('content-type') === EVENTS_TYPE) {
       outgoing.end(`${JSON.stringify({ type: 'error', ...body })}\n`);
