@@ -1,9 +1,11 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../core/package.ts';
+import { addAppCommands } from './commands/app.ts';
 import { addApprovalCommands } from './commands/approval.ts';
 import { addAuditCommand } from './commands/audit.ts';
 import { addComputerCommands } from './commands/computer.ts';
+import { addConnectCommand } from './commands/connect-app.ts';
 import { addDeviceCommands } from './commands/device.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addExecCommand } from './commands/exec.ts';
@@ -50,6 +52,8 @@ addUserCommands(program);
 addInviteCommands(program);
 addDeviceCommands(program);
 addKeyCommands(program);
+addConnectCommand(program);
+addAppCommands(program);
 addExecCommand(program);
 addFileCommands(program);
 addFolderCommands(program);

@@ -4,6 +4,7 @@ import type { Ensured, RuntimeStatus } from '../runtime/runtime.ts';
 import type { ToolInput, ToolName, ToolOutput } from '../tools/list.ts';
 import type { ToolDescription } from '../tools/pipeline.ts';
 import { accountsApi } from './accounts.ts';
+import { appsApi } from './apps.ts';
 import { filesApi } from './files.ts';
 import { type CallOptions, headersOf, type Identity } from './headers.ts';
 import { isolationApi } from './isolation.ts';
@@ -52,6 +53,7 @@ export function createClient(options: ClientOptions): Client {
 function api(http: Transport) {
   return {
     ...accountsApi(http),
+    ...appsApi(http),
     ...filesApi(http),
     ...isolationApi(http),
     ...memoryApi(http),

@@ -14,6 +14,7 @@ export const ERROR_STATUS = {
   runtime_missing: 409,
   precondition_failed: 412,
   too_large: 413,
+  unsupported_type: 415,
   range_not_satisfiable: 416,
   verification_failed: 422,
   build_failed: 422,

@@ -9,6 +9,15 @@ export const LIMITS = {
   settingsFileBytes: MIB,
   keysPerOwner: 200,
   appUserIdLength: 256,
+  /** Of a code that links an app's id, and of an app's sign-in link. */
+  appPassMinutes: 10,
+  /** These six are for Open WebUI's terminal connection. */
+  chatFoldersPerUser: 200,
+  commandWaitSeconds: 300,
+  transcriptCharacters: 128 * KIB,
+  transcripts: 256,
+  wholeReadBytes: MIB,
+  sidebarEntries: 10_000,
   signInDays: 30,
   signInsPerUser: 50,
   firstRunDays: 1,
@@ -80,6 +89,7 @@ export const LIMITS = {
   wholeTextBytes: 16 * MIB,
   concurrentLargeEdits: 2,
   replacements: 500_000,
+  editsAtOnce: 100,
   diffCharacters: 8000,
   patternLength: 1000,
   searchMatches: 1000,

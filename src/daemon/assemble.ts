@@ -14,6 +14,7 @@ import { Reserve } from '../files/reserve.ts';
 import type { TrashOptions } from '../files/trash.ts';
 import { createApp } from '../http/app.ts';
 import { mcpRoutes } from '../http/mcp/route.ts';
+import { openTerminalRoutes } from '../http/open-terminal/routes.ts';
 import { openApiRoutes } from '../http/openapi/routes.ts';
 import { doctorRoutes } from '../http/routes/doctor.ts';
 import { execRoutes } from '../http/routes/exec.ts';
@@ -71,6 +72,8 @@ export interface Foundations {
   log: Log;
   /** What links begin with, with no slash at its end. It is known once the daemon listens. */
   baseUrl(): string;
+  /** Where it listens, as a program on the box would name it. */
+  localUrl(): string;
 }
 
 export interface Parts {
@@ -87,7 +90,7 @@ export interface Parts {
 
 /** Builds the parts, and hands each only what it needs. */
 export function assemble(foundations: Foundations): Parts {
-  const { settings, data, db, engine, log, baseUrl } = foundations;
+  const { settings, data, db, engine, log, baseUrl, localUrl } = foundations;
   const owner = agentOwner();
   const meta = new Meta(db);
   const users = new Users(db);
@@ -219,6 +222,8 @@ export function assemble(foundations: Foundations): Parts {
     groups,
     accounts,
     audit,
+    folders,
+    localUrl,
     installation: meta.installationId(),
     async warmUp(principal) {
       await runtime.computer(userOf(principal).id).heal();
@@ -242,6 +247,7 @@ export function assemble(foundations: Foundations): Parts {
     ...skillRoutes(skills, pipeline),
     ...promptRoutes(prompts),
     ...mcpRoutes({ pipeline, prompts, skills, log, patienceSeconds: settings.mcp_wait_seconds }),
+    ...openTerminalRoutes(pipeline, prompts),
     ...guarding.routes,
     ...packageRoutes(packages, pipeline),
     ...secrets.routes,

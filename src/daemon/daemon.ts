@@ -35,7 +35,16 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   const db = openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS);
 
   const baseUrl = (): string => settings.public_url ?? url;
-  const parts = assemble({ settings, data, db, engine: dockerEngine, abilities, log, baseUrl });
+  const parts = assemble({
+    settings,
+    data,
+    db,
+    engine: dockerEngine,
+    abilities,
+    log,
+    baseUrl,
+    localUrl: () => url,
+  });
   parts.keys.trust(localKey(data), 'cli');
   if (settings.bootstrap_key) parts.keys.trust(settings.bootstrap_key, 'bootstrap');
   parts.images.on('progress', (message) => log.info(message));

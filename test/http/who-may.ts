@@ -12,7 +12,7 @@ const TABLE: [string[], string][] = [
     CALLERS,
     `GET /healthz, GET /readyz, GET /, GET /setup, GET /invite, GET /sign-in, GET /pair, GET /approvals,
      GET /approvals/:id, POST /v1/sign-in, POST /v1/invites/check, POST /v1/invites/accept, POST /v1/pairings,
-     POST /v1/pairings/claim, GET /openapi.json, GET /reference`,
+     POST /v1/pairings/claim, GET /openapi.json, GET /reference, GET /enter, POST /v1/sign-in/link`,
   ],
   [
     [...MEMBERS, 'acting key'],
@@ -27,7 +27,8 @@ const TABLE: [string[], string][] = [
   ],
   [
     MEMBERS,
-    `GET /v1/keys, GET /v1/me/keys, DELETE /v1/keys/:id, PUT /v1/me/password, POST /v1/sign-out, GET /v1/sign-ins,
+    `GET /v1/me/apps, DELETE /v1/me/apps/:app/links/:id,
+     GET /v1/keys, GET /v1/me/keys, DELETE /v1/keys/:id, PUT /v1/me/password, POST /v1/sign-out, GET /v1/sign-ins,
      DELETE /v1/sign-ins, DELETE /v1/sign-ins/:id, GET /v1/audit`,
   ],
   [
@@ -51,6 +52,25 @@ const TABLE: [string[], string][] = [
      DELETE /v1/memory/members/:username, GET /v1/groups, GET /v1/groups/:name, PUT /v1/groups/:name,
      DELETE /v1/groups/:name, POST /v1/doctor, PUT /v1/secret-binaries/:name, DELETE /v1/secret-binaries/:name,
      POST /v1/master-key/rotate, GET /v1/packages/releases`,
+  ],
+  [[...OPERATORS, ...ADMINS], 'GET /v1/address'],
+  [MEMBERS.filter((caller) => caller.endsWith('cookie')), 'POST /v1/me/apps/:app/code'],
+  [
+    ADMINS,
+    `GET /v1/apps, PATCH /v1/apps/:name, GET /v1/app/users, GET /v1/app/users/:id, DELETE /v1/app/users/:id,
+     POST /v1/app/users/:id/sign-in-link, PUT /v1/app/users/:id/link, DELETE /v1/app/users/:id/link`,
+  ],
+  [
+    [...MEMBERS, 'acting key'],
+    `GET /api/config, GET /openapi.json, GET /system, GET /files/cwd, POST /files/cwd, GET /files/list,
+     GET /files/read, GET /files/display, GET /files/grep, GET /files/glob, GET /memory/search, GET /skill/search,
+     GET /files/view, GET /files/serve/:path{.+}, POST /files/archive`.replaceAll(' /', ' /open-terminal/'),
+  ],
+  [
+    [...OPERATORS, ...ADMINS, 'acting key'],
+    `POST /execute, GET /execute, GET /execute/:process_id/status, POST /execute/:process_id/input,
+     DELETE /execute/:process_id, POST /files/write, POST /files/replace, POST /files/mkdir, DELETE /files/delete,
+     POST /files/move, POST /files/upload`.replaceAll(' /', ' /open-terminal/'),
   ],
   [[], 'POST /v1/folders/link'],
 ];

@@ -68,6 +68,9 @@ function caller(role: Role, scopes: Scope[] = []): Principal {
 function whoMay(needs: Capability | 'nothing'): string {
   if (needs === 'nothing') return 'Needs no key.';
   if (needs === 'identified') return 'Needs a key or a sign-in. What it allows may depend on the role.';
+  if (needs === 'app.consent') return 'Needs a sign-in by password or as a paired device.';
+  if (needs === 'app.manage')
+    return "Needs an app's key with no user header, or an admin who names the `app`.";
   if (can(caller('viewer'), needs)) return 'Needs a user of any role.';
   if (can(caller('operator'), needs)) return 'Needs an operator or an admin.';
   if (can(caller('admin', ['admin']), needs)) return 'Needs the `admin` scope.';
