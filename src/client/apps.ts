@@ -6,7 +6,7 @@ import type { Pending } from '../sharing/access-changes.ts';
 import { path, type Transport } from './transport.ts';
 
 /** An admin names the app. An app's key means its own. */
-interface OfApp {
+export interface OfApp {
   app?: string;
 }
 
