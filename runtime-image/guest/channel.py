@@ -13,6 +13,8 @@ from pipes import Reader, Writer
 REQUEST, INPUT, END, CANCEL, CREDIT, STDOUT, STDERR, RESULT, FAILURE = range(1, 10)
 _HEADER = struct.Struct(">IIB")
 _COUNT = struct.Struct(">I")
+# A call's window while a terminal is open: a key and its echo queue behind all that is on its way.
+_NARROW_BYTES = 65536
 
 Result = Mapping[str, object]
 # Takes the call, then the request's fields as keyword arguments.
@@ -28,13 +30,28 @@ class Refusal(Exception):
 
 
 class Call:
+    terminals = 0
+
     def __init__(self, writer: Writer, number: int) -> None:
         self._writer = writer
         self._number = number
         self.inbox: deque[bytes | None] = deque()
         # How many more bytes of output the daemon is ready to hold.
         self.credit = config.WINDOW_BYTES
+        self._owed = 0
         self.task: Task | None = None
+
+    def room(self) -> int:
+        """How many bytes of output may be sent now."""
+        return self.credit - _held_back()
+
+    async def pace(self, source: Reader) -> None:
+        """Until cancelled, lets a slow reader slow the source, as a pipe would."""
+        while True:
+            await Until(lambda: self.room() <= 0)
+            source.pause()
+            await Until(lambda: self.room() > 0)
+            source.resume()
 
     def send(self, kind: int, payload: bytes) -> None:
         self._writer.write(_HEADER.pack(len(payload), self._number, kind) + payload)
@@ -47,9 +64,15 @@ class Call:
         """The next piece of the call's input, or None at its end."""
         await Until(lambda: self.inbox)
         data = self.inbox.popleft()
-        if data is not None:
-            self.send(CREDIT, _COUNT.pack(len(data)))
+        self._owed += len(data or b"")
+        if (due := self._owed - _held_back()) > 0:
+            self._owed -= due
+            self.send(CREDIT, _COUNT.pack(due))
         return data
+
+
+def _held_back() -> int:
+    return config.WINDOW_BYTES - _NARROW_BYTES if Call.terminals else 0
 
 
 class Channel:

@@ -75,10 +75,10 @@ async def _forward(job: Job, call: Call) -> None:
     stdout.sink = lambda data: call.output(STDOUT, data)
     stderr.sink = lambda data: call.output(STDERR, data)
     while True:
-        await Until(lambda: call.credit <= 0)
+        await Until(lambda: call.room() <= 0)
         stdout.pause()
         stderr.pause()
-        await Until(lambda: call.credit > 0)
+        await Until(lambda: call.room() > 0)
         stdout.resume()
         stderr.resume()
 

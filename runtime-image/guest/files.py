@@ -148,8 +148,11 @@ async def erase(_: Call, path: str) -> Result:
 
 
 async def _send(call: Call, piece: bytes) -> None:
-    await Until(lambda: call.credit > 0)
-    call.output(STDOUT, piece)
+    while piece:
+        await Until(lambda: call.room() > 0)
+        room = call.room()
+        call.output(STDOUT, piece[:room])
+        piece = piece[room:]
 
 
 def _open_regular(path: str, flags: int) -> int:

@@ -22,6 +22,8 @@ _jobs: dict[str, "Job"] = {}
 _running: dict[int, "Job"] = {}
 # Includes those of finished commands: closing a pipe would kill a surviving child when it next prints.
 _readers: set[Reader] = set()
+# For children that are no jobs, by pid.
+on_exit: dict[int, Callable[[int], None]] = {}
 
 
 class Job:
@@ -156,5 +158,7 @@ def _reap(_: bytes = b"") -> None:
             return
         if pid in _running:
             _running.pop(pid).record_exit(os.waitstatus_to_exitcode(status))
+        elif pid in on_exit:
+            on_exit.pop(pid)(os.waitstatus_to_exitcode(status))
         elif spare.is_spare(pid):
             spare.lost()

@@ -18,7 +18,16 @@ from channel import Channel, Operation
 def find_operation(name: str) -> Operation:
     if name in commands.OPERATIONS:
         return commands.OPERATIONS[name]
-    import files  # On first use, since many computers never need it.
+    # On first use, since many computers never need them.
+    if name == "terminal":
+        import terminal
+
+        return terminal.OPERATIONS[name]
+    if name.startswith("port_"):
+        import ports
+
+        return ports.OPERATIONS[name]
+    import files
 
     return files.OPERATIONS[name]
 

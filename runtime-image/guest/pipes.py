@@ -27,12 +27,12 @@ class Reader:
 
     def resume(self) -> None:
         if self.open:
-            loop.watch(self._fd, self._read)
+            loop.watch(self._fd, self.read)
 
     def drain(self) -> None:
         """Takes what the pipe holds now and no more, since a surviving child may write for ever."""
         if self.open:
-            self._read(fcntl.fcntl(self._fd, fcntl.F_GETPIPE_SZ))
+            self.read(fcntl.fcntl(self._fd, fcntl.F_GETPIPE_SZ))
 
     def close(self) -> None:
         if self.open:
@@ -40,7 +40,9 @@ class Reader:
             self.open = False
             os.close(self._fd)
 
-    def _read(self, size: int = _CHUNK_BYTES) -> None:
+    def read(self, size: int = _CHUNK_BYTES) -> None:
+        if not self.open:
+            return
         try:
             data = os.read(self._fd, size)
         except BlockingIOError:

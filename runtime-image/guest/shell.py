@@ -13,13 +13,18 @@ _PRELUDE = os.path.join(os.path.dirname(__file__), "prelude.sh")
 # Below the guest, so that it still answers while a thousand processes spin.
 _NICENESS = 10
 
-_ENVIRONMENT = {
+FileActions = list[tuple[object, ...]]
+
+ACCOUNT = {
     **os.environ,
     "HOME": HOME,
     "USER": "agent",
     "LOGNAME": "agent",
     "SHELL": "/bin/bash",
     "PATH": f"{HOME}/.local/bin:{os.environ['PATH']}",
+}
+_ENVIRONMENT = {
+    **ACCOUNT,
     # Nobody is there to page, edit or answer a prompt.
     "TERM": "dumb",
     "PAGER": "cat",
@@ -91,26 +96,36 @@ class Shell:
         return ours
 
     def _spawn(self, workdir: str, env: dict[str, str]) -> int:
-        try:
-            os.chdir(workdir)
-        except OSError as error:
-            code = "not_found" if error.errno == errno.ENOENT else "invalid_input"
-            hint = ' From workdir "/", chmod can open it.' if error.errno == errno.EACCES else ""
-            raise Refusal(code, f"Cannot use {workdir} as the working directory: {error.strerror}.{hint}")
-        try:
-            pid = os.posix_spawn(
-                "/bin/bash",
-                ["bash", "-c", 'eval -- "$BERTH_COMMAND"'],
-                {**_ENVIRONMENT, **env, "BASH_ENV": _PRELUDE, "BERTH_MARK": str(self.mark)},
-                file_actions=[(os.POSIX_SPAWN_DUP2, fd, place) for place, fd in enumerate(self._theirs)],
-                setsid=True,
-                setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
-            )
-        except BlockingIOError:
-            raise Refusal("rate_limited", "This computer is at its limit of processes. Wait, or recreate it.")
-        except OSError as error:
-            if error.errno == errno.E2BIG:
-                raise Refusal("too_large", "The env is larger than Linux allows. Pass large values as files.")
-            raise Refusal("internal", f"/bin/bash cannot start: {error.strerror}. Recreate the computer.")
-        os.setpriority(os.PRIO_PROCESS, pid, _NICENESS)
-        return pid
+        return spawn(
+            ["-c", 'eval -- "$BERTH_COMMAND"'],
+            workdir,
+            {**_ENVIRONMENT, **env, "BASH_ENV": _PRELUDE, "BERTH_MARK": str(self.mark)},
+            [(os.POSIX_SPAWN_DUP2, fd, place) for place, fd in enumerate(self._theirs)],
+        )
+
+
+def spawn(arguments: list[str], workdir: str, environment: dict[str, str], streams: FileActions) -> int:
+    """Starts bash in a session of its own. The guest is left in `workdir`."""
+    try:
+        os.chdir(workdir)
+    except OSError as error:
+        code = "not_found" if error.errno == errno.ENOENT else "invalid_input"
+        hint = ' From workdir "/", chmod can open it.' if error.errno == errno.EACCES else ""
+        raise Refusal(code, f"Cannot use {workdir} as the working directory: {error.strerror}.{hint}")
+    try:
+        pid = os.posix_spawn(
+            "/bin/bash",
+            ["bash", *arguments],
+            environment,
+            file_actions=streams,
+            setsid=True,
+            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
+        )
+    except BlockingIOError:
+        raise Refusal("rate_limited", "This computer is at its limit of processes. Wait, or recreate it.")
+    except OSError as error:
+        if error.errno == errno.E2BIG:
+            raise Refusal("too_large", "The env is larger than Linux allows. Pass large values as files.")
+        raise Refusal("internal", f"/bin/bash cannot start: {error.strerror}. Recreate the computer.")
+    os.setpriority(os.PRIO_PROCESS, pid, _NICENESS)
+    return pid
