@@ -10,15 +10,15 @@ import { allowOrigin, answerPreflight } from './cors.ts';
 import { EVENTS_TYPE } from './events.ts';
 import { errorBody } from './failure.ts';
 import type { Gate } from './gate.ts';
-import { OpenRequests } from './open-requests.ts';
 import { isDialect } from './open-terminal/base.ts';
+import type { OpenRequests } from './open-requests.ts';
 import type { Route } from './route.ts';
+import { failSocket } from './sockets/accept.ts';
 
 type Env = { Bindings: HttpBindings };
 
-export function createApp(parts: { routes: Route[]; gate: Gate; log: Log }): Hono<Env> {
-  const { routes, gate, log } = parts;
-  const open = new OpenRequests();
+export function createApp(parts: { routes: Route[]; gate: Gate; open: OpenRequests; log: Log }): Hono<Env> {
+  const { routes, gate, open, log } = parts;
 
   /** Every reply is inert unless its route says otherwise, so none can forget that it holds users' content. */
   function prepare({ env: { incoming, outgoing } }: Context<Env>): void {
@@ -37,6 +37,7 @@ export function createApp(parts: { routes: Route[]; gate: Gate; log: Log }): Hon
     prepare(c);
     const ending = new AbortController();
     outgoing.once('close', () => outgoing.writableFinished || ending.abort());
+    if (route.prelude) await route.prelude(incoming);
     const admission =
       route.probe && route.needs === 'nothing'
         ? gate.waveThrough(incoming)
@@ -53,6 +54,7 @@ export function createApp(parts: { routes: Route[]; gate: Gate; log: Log }): Hon
         // The body may have taken any time to come.
         route.handle({
           principal: check(),
+          admission,
           visitor,
           params,
           query,
@@ -84,6 +86,7 @@ export function createApp(parts: { routes: Route[]; gate: Gate; log: Log }): Hon
     const { outgoing } = c.env;
     if (outgoing.destroyed) return RESPONSE_ALREADY_SENT;
     const body = errorBody(failure, log);
+    if (failSocket(c.env.incoming, body)) return RESPONSE_ALREADY_SENT;
     if (!outgoing.headersSent) {
       const status = ERROR_STATUS[body.error.code];
       const wait = body.error.details?.retry_after;

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { z } from 'zod';
 import type { Capability } from '../policy/capabilities.ts';
 import type { Principal } from '../policy/principal.ts';
+import type { Admission } from './gate.ts';
 import type { Visitor } from './visitor.ts';
 
 type ParamNames<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
@@ -12,6 +13,8 @@ type ParamNames<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
 
 export interface RouteRequest<Path extends string, Body, Query> {
   principal: Principal;
+  /** For what outlives the request, and must still end with its key or its sign-in. */
+  admission: Admission;
   visitor: Visitor;
   params: Record<ParamNames<Path>, string>;
   body: Body;
@@ -34,6 +37,8 @@ export interface Route<Path extends string = string, Body = unknown, Query = unk
   discovery?: true;
   /** An app's user who has no account yet gets none here, and is nobody. */
   makesNoAccount?: true;
+  /** Runs before the gate, for a socket whose key comes in its first frame. */
+  prelude?(incoming: IncomingMessage): Promise<void>;
   body?: z.ZodType<Body>;
   /** In place of the usual limit. */
   bodyBytes?(params: Record<ParamNames<Path>, string>): number;

@@ -129,6 +129,12 @@ export class Pipeline {
     const permit = this.#parts.policy.permit({ ...like, user: userOf(principal) });
     if (!this.offers(principal, like.tool, like.origin.surface)) permit.whole();
   }
+
+  /** The same where only the user's own computer will do. */
+  permitOwnSequel(principal: Principal, like: Like): void {
+    this.#parts.placement.requireOwn(like.origin);
+    this.permitSequel(principal, like);
+  }
 }
 
 /** Models often send null for an argument that they mean to leave out. */
