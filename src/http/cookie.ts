@@ -15,8 +15,11 @@ export class SignInCookie {
   }
 
   read({ headers }: IncomingMessage, knownSecure: boolean): string | undefined {
-    const cookies = parse(headers.cookie ?? '');
-    return cookies[this.#secure] || (knownSecure ? undefined : cookies[this.#plain]) || undefined;
+    const { cookie = '' } = headers;
+    const cookies = parse(cookie);
+    // A script on another port of this host, such as a preview's, can plant a second one under a longer path.
+    const doubtful = knownSecure || cookie.split(this.#plain).length > 2;
+    return cookies[this.#secure] || (doubtful ? undefined : cookies[this.#plain]) || undefined;
   }
 
   /** With no token, it removes the cookie. The request's Origin has been found to be Berth's own. */

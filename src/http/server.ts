@@ -1,8 +1,10 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import type { Server } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { systemCode } from '../core/errors.ts';
 import type { createApp } from './app.ts';
+import type { Previews } from './previews/previews.ts';
+import { createUpgradingServer } from './sockets/upgrades.ts';
 
 const FIXES: Record<string, string> = {
   EADDRINUSE: 'Another program has that port. Stop it, or choose another with BERTH_PORT.',
@@ -10,15 +12,14 @@ const FIXES: Record<string, string> = {
 };
 
 export async function listen(
-  app: ReturnType<typeof createApp>,
+  { app, previews }: { app: ReturnType<typeof createApp>; previews: Previews },
   host: string,
   port: number,
 ): Promise<{ server: Server; url: string }> {
-  const server = createServer(
-    // A large upload may take any time; and a proxy must never reuse a connection just as Node closes it.
-    { requestTimeout: 0, headersTimeout: 60_000, keepAliveTimeout: 75_000, keepAlive: true },
-    getRequestListener(app.fetch),
-  );
+  const api = getRequestListener(app.fetch);
+  const server = createUpgradingServer((incoming, outgoing) => {
+    if (!previews.divert(incoming, outgoing)) void api(incoming, outgoing);
+  });
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {
