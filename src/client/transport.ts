@@ -82,6 +82,16 @@ export class Transport {
     }
   }
 
+  /** A browser's WebSocket has no headers, so the user goes in the address and the key in the first frame. */
+  socket(path: string): { url: string; token: string } {
+    const { authorization = '', 'x-berth-user': user, 'x-user-id': user_id } = this.#headers;
+    const query = new URLSearchParams({ auth: 'frame' });
+    if (user !== undefined) query.set('user', user);
+    if (user_id !== undefined) query.set('user_id', user_id);
+    const url = `${this.#url.replace(/^http/, 'ws')}${path}?${query}`;
+    return { url, token: authorization.replace('Bearer ', '') };
+  }
+
   #lost(error: unknown, signal: AbortSignal | undefined): never {
     this.#signal?.throwIfAborted();
     signal?.throwIfAborted();
