@@ -7,6 +7,7 @@ import { mcpBenchmarks } from './mcp.ts';
 import { format } from './measure.ts';
 import { memoryBenchmarks } from './memory.ts';
 import { skillBenchmarks } from './skills.ts';
+import { terminalBenchmarks } from './terminals.ts';
 import { textBenchmarks } from './text.ts';
 
 const GROUPS = {
@@ -16,6 +17,7 @@ const GROUPS = {
   memory: memoryBenchmarks,
   skills: skillBenchmarks,
   mcp: mcpBenchmarks,
+  terminals: terminalBenchmarks,
 };
 
 const asked = process.argv.slice(2);

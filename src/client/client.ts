@@ -14,6 +14,7 @@ import { policyApi } from './policy.ts';
 import { secretsApi } from './secrets.ts';
 import { sharingApi } from './sharing.ts';
 import { skillsApi } from './skills.ts';
+import { terminalsApi } from './terminals.ts';
 import { either, path, Transport } from './transport.ts';
 
 export interface ClientOptions extends Identity, CallOptions {
@@ -62,6 +63,7 @@ function api(http: Transport) {
     ...secretsApi(http),
     ...sharingApi(http),
     ...skillsApi(http),
+    ...terminalsApi(http),
 
     ready: () => http.json<{ status: 'ready' }>('GET', '/readyz'),
 

@@ -10,4 +10,5 @@ export {
 } from './errors.ts';
 export type { CallOptions } from './headers.ts';
 export { type OpenAiMessage, type OpenAiToolCall, type OpenAiTools, openAiTools } from './openai.ts';
+export type { AttachedTerminal, AttachOptions } from './terminals.ts';
 export type { Outcome, ToolboxOptions } from './toolbox.ts';

@@ -171,6 +171,27 @@ export const LIMITS = {
   /** A repository's refs and settings, on their way to or from git's network step. */
   gitStateBytes: 32 * MIB,
 
+  /** Of a WebSocket that Berth reads. */
+  messageBytes: 512 * KIB,
+  firstFrameSeconds: 10,
+  /** Sockets whose first frame has yet to come. */
+  unidentifiedSockets: 64,
+  terminalsPerUser: 16,
+  scrollbackBytes: 256 * KIB,
+  /** The output of a terminal that nobody is attached to. */
+  unwatchedBytesPerSecond: MIB,
+  listedPorts: 200,
+  /** Of one computer. Well below `callsPerComputer`. */
+  portConnections: 64,
+  waitingPortConnections: 512,
+  previews: 256,
+  previewsPerUser: 8,
+  passesPerPreview: 16,
+  /** To one preview's own port. */
+  previewSockets: 128,
+  previewLinkSeconds: 120,
+  previewHours: 12,
+
   concurrentReconciles: 8,
   recreateWaitHours: 24,
 } as const;

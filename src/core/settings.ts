@@ -42,6 +42,22 @@ function origin(scheme: RegExp, example: string) {
   });
 }
 
+const portRange = z.coerce.string().transform((text, context) => {
+  const [first = 0, last = first] = /^\d+(-\d+)?$/.test(text) ? text.split('-').map(Number) : [];
+  if (first >= 1024 && first <= last && last <= 65535) return { first, last };
+  context.addIssue({ code: 'custom', message: 'expected ports from 1024 up, such as 7421-7440' });
+  return z.NEVER;
+});
+
+const wildcardOrigin = z
+  .string()
+  .toLowerCase()
+  .regex(
+    /^https?:\/\/\*(\.[a-z\d-]+)+(:\d{1,5})?\/?$/,
+    'expected an address such as https://*.preview.example.com',
+  )
+  .transform((text) => text.replace(/\/$/, '').replace(/^(http:.*):80$|^(https:.*):443$/, '$1$2'));
+
 export const settingsSchema = z.strictObject({
   host: z.string().default('127.0.0.1'),
   port: z.preprocess(numeric, z.int().min(0).max(65535)).default(7420),
@@ -104,6 +120,10 @@ export const settingsSchema = z.strictObject({
     .default([]),
 
   mcp_wait_seconds: z.preprocess(numeric, z.number().min(1).max(600)).default(25),
+  terminal_keep_seconds: z.preprocess(numeric, z.int().min(1).max(604_800)).default(900),
+  preview_url: wildcardOrigin.optional(),
+  preview_ports: portRange.optional(),
+
   tool_calls_per_hour: z.preprocess(numeric, z.int().min(0)).default(0),
   audit_days: z.preprocess(numeric, z.int().min(1).max(36_500)).default(365),
 

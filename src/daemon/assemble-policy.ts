@@ -22,7 +22,7 @@ interface Given {
   users: Users;
   groups: Groups;
   changes: AccessChanges;
-  thaw(userId: string): void;
+  afterNewRules(userId: string): void;
   baseUrl(): string;
   canSignIn(userId: string): boolean;
 }
@@ -38,13 +38,13 @@ interface Guarding {
 const PRUNE_INTERVAL_MS = 3600_000;
 
 export function assemblePolicy(given: Given): Guarding {
-  const { db, settings, log, audit, users, groups, changes, thaw, baseUrl, canSignIn } = given;
+  const { db, settings, log, audit, users, groups, changes, afterNewRules, baseUrl, canSignIn } = given;
   const approvals = new Approvals(db, audit, baseUrl);
   const deciders = new Deciders({ approvals, groups, audit, people: users, canSignIn });
 
   function onNewRules(userId: string): void {
     approvals.withdraw(userId);
-    thaw(userId);
+    afterNewRules(userId);
   }
 
   function prune(): void {

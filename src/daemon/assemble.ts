@@ -14,8 +14,10 @@ import { Reserve } from '../files/reserve.ts';
 import type { TrashOptions } from '../files/trash.ts';
 import { createApp } from '../http/app.ts';
 import { mcpRoutes } from '../http/mcp/route.ts';
+import { OpenRequests } from '../http/open-requests.ts';
 import { openTerminalRoutes } from '../http/open-terminal/routes.ts';
 import { openApiRoutes } from '../http/openapi/routes.ts';
+import type { Previews } from '../http/previews/previews.ts';
 import { doctorRoutes } from '../http/routes/doctor.ts';
 import { execRoutes } from '../http/routes/exec.ts';
 import { fileRoutes } from '../http/routes/files.ts';
@@ -61,6 +63,7 @@ import { assembleComputers } from './assemble-computers.ts';
 import { assemblePackages } from './assemble-packages.ts';
 import { assemblePolicy } from './assemble-policy.ts';
 import { assembleSecrets } from './assemble-secrets.ts';
+import { assembleTerminals } from './assemble-terminals.ts';
 import { publishShippedFiles, recover } from './housekeeping.ts';
 
 export interface Foundations {
@@ -78,6 +81,7 @@ export interface Foundations {
 
 export interface Parts {
   app: ReturnType<typeof createApp>;
+  previews: Previews;
   images: Images;
   runtime: Runtime;
   sandboxes: Sandboxes;
@@ -154,7 +158,10 @@ export function assemble(foundations: Foundations): Parts {
     users,
     groups,
     changes,
-    thaw,
+    afterNewRules(userId) {
+      thaw(userId);
+      live.onNewRules(userId);
+    },
     baseUrl,
     canSignIn: (id) => signIns.canSignIn(id),
   });
@@ -230,6 +237,18 @@ export function assemble(foundations: Foundations): Parts {
       prompts.onLogin(principal);
     },
   });
+  const open = new OpenRequests();
+  const live = assembleTerminals({
+    settings,
+    log,
+    audit,
+    users,
+    runtime,
+    policy,
+    tools: pipeline,
+    open,
+    variablesFor: (caller) => secrets.services.secrets.variablesFor(caller),
+  });
   const routes = [
     ...healthRoutes(images),
     ...access.routes,
@@ -241,6 +260,7 @@ export function assemble(foundations: Foundations): Parts {
     ),
     ...sandboxRoutes(sandboxes),
     ...doctorRoutes(() => examine({ engine, images, runtime, sampleFolder: data.shippedFolder('docs') })),
+    ...live.routes,
     ...fileRoutes(pipeline),
     ...trashRoutes(pipeline),
     ...memoryRoutes(pipeline),
@@ -254,13 +274,25 @@ export function assemble(foundations: Foundations): Parts {
     ...folderRoutes(folders),
     ...projectRoutes(projects, blocks, users, pipeline),
   ];
-  const app = createApp({ routes: [...routes, ...openApiRoutes(routes)], gate: access.gate, log });
+  const app = createApp({ routes: [...routes, ...openApiRoutes(routes)], gate: access.gate, open, log });
   const close = (): void => {
+    live.previews.close();
     guarding.close();
     stopTending();
     void stopPolling();
     void skills.close();
     userDatabases.close();
   };
-  return { app, images, runtime, sandboxes, users, keys, invites: access.invites, trash, close };
+  return {
+    app,
+    previews: live.previews,
+    images,
+    runtime,
+    sandboxes,
+    users,
+    keys,
+    invites: access.invites,
+    trash,
+    close,
+  };
 }

@@ -49,7 +49,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   if (settings.bootstrap_key) parts.keys.trust(settings.bootstrap_key, 'bootstrap');
   parts.images.on('progress', (message) => log.info(message));
 
-  const { server, url } = await listen(parts.app, settings.host, settings.port);
+  const { server, url } = await listen(parts, settings.host, settings.port);
   const withdraw = announce(data, url);
   const stopSweeping = sweepTrash(data, parts.trash, log);
   log.info({ url, data: data.root }, 'listening');

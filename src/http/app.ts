@@ -10,8 +10,8 @@ import { allowOrigin, answerPreflight } from './cors.ts';
 import { EVENTS_TYPE } from './events.ts';
 import { errorBody } from './failure.ts';
 import type { Gate } from './gate.ts';
-import { isDialect } from './open-terminal/base.ts';
 import type { OpenRequests } from './open-requests.ts';
+import { isDialect } from './open-terminal/base.ts';
 import type { Route } from './route.ts';
 import { failSocket } from './sockets/accept.ts';
 

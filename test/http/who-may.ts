@@ -72,6 +72,19 @@ const TABLE: [string[], string][] = [
      DELETE /execute/:process_id, POST /files/write, POST /files/replace, POST /files/mkdir, DELETE /files/delete,
      POST /files/move, POST /files/upload`.replaceAll(' /', ' /open-terminal/'),
   ],
+  [
+    [...OPERATORS, ...ADMINS, 'acting key'],
+    `POST /v1/terminals, GET /v1/terminals, GET /v1/terminals/:id, DELETE /v1/terminals/:id,
+     GET /v1/terminals/:id/socket, GET /v1/ports, POST /v1/previews, DELETE /v1/previews/:port,
+     POST /open-terminal/api/terminals, GET /open-terminal/api/terminals, GET /open-terminal/api/terminals/:id,
+     DELETE /open-terminal/api/terminals/:id, GET /open-terminal/ports`,
+  ],
+  [
+    ['operator key', "admin's plain key", 'admin key', 'acting key'],
+    ['GET', 'POST', 'PUT', 'PATCH', 'DELETE']
+      .map((method) => `${method} /open-terminal/proxy/:port/*`)
+      .join(),
+  ],
   [[], 'POST /v1/folders/link'],
 ];
 
