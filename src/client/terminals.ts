@@ -2,7 +2,8 @@ import type { PreviewLink } from '../http/previews/previews.ts';
 import type { TerminalRequest } from '../http/routes/terminals.ts';
 import type { ListeningPort } from '../runtime/ports.ts';
 import type { Size, TerminalStatus } from '../runtime/terminals/terminal.ts';
-import { ApiError, path, type Transport } from './transport.ts';
+import { ApiError } from './errors.ts';
+import { path, type Transport } from './transport.ts';
 
 /** The part of the standard WebSocket that is used. The `ws` package has it too. */
 interface Socket {
@@ -55,7 +56,8 @@ export function terminalsApi(http: Transport) {
 }
 
 function attach(http: Transport, id: string, options: AttachOptions): AttachedTerminal {
-  const { onData, signal, WebSocket = (globalThis as Pick<AttachOptions, 'WebSocket'>).WebSocket } = options;
+  const { onData, WebSocket = (globalThis as Pick<AttachOptions, 'WebSocket'>).WebSocket } = options;
+  const { url, token, signal } = http.socket(path`/v1/terminals/${id}/socket`, options.signal);
   signal?.throwIfAborted();
   if (!WebSocket) {
     throw new ApiError({
@@ -63,10 +65,9 @@ function attach(http: Transport, id: string, options: AttachOptions): AttachedTe
       message: "Pass the ws package's class as the option WebSocket.",
     });
   }
-  const { url, token } = http.socket(path`/v1/terminals/${id}/socket`);
   const socket = new WebSocket(url);
   socket.binaryType = 'arraybuffer';
-  let early: (string | Uint8Array)[] | undefined = [JSON.stringify({ type: 'auth', token })];
+  let early: (string | Uint8Array)[] | undefined = token ? [JSON.stringify({ type: 'auth', token })] : [];
   const send = (frame: string | Uint8Array): void => void (early ? early.push(frame) : socket.send(frame));
   socket.addEventListener('open', () => {
     for (const frame of early ?? []) socket.send(frame);

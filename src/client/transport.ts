@@ -82,14 +82,19 @@ export class Transport {
     }
   }
 
-  /** A browser's WebSocket has no headers, so the user goes in the address and the key in the first frame. */
-  socket(path: string): { url: string; token: string } {
-    const { authorization = '', 'x-berth-user': user, 'x-user-id': user_id } = this.#headers;
-    const query = new URLSearchParams({ auth: 'frame' });
-    if (user !== undefined) query.set('user', user);
-    if (user_id !== undefined) query.set('user_id', user_id);
-    const url = `${this.#url.replace(/^http/, 'ws')}${path}?${query}`;
-    return { url, token: authorization.replace('Bearer ', '') };
+  /**
+   * A browser's WebSocket has no headers, so the user goes in the address and the key in the first frame.
+   * With no key, the cookie serves.
+   */
+  socket(path: string, signal?: AbortSignal): { url: string; token?: string; signal?: AbortSignal } {
+    const { authorization, 'x-berth-user': user, 'x-user-id': user_id } = this.#headers;
+    const query = new URLSearchParams(authorization ? { auth: 'frame' } : {});
+    for (const [name, bytes] of Object.entries({ user, user_id })) {
+      if (bytes)
+        query.set(name, new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))));
+    }
+    const url = `${this.#url.replace(/^http/i, 'ws')}${path}?${query}`;
+    return { url, token: authorization?.replace('Bearer ', ''), signal: either(this.#signal, signal) };
   }
 
   #lost(error: unknown, signal: AbortSignal | undefined): never {

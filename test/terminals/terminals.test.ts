@@ -178,6 +178,16 @@ test('a recreate waits for an open terminal', async () => {
   await expect.poll(() => member.containerId(), PATIENT).not.toBe(container);
 });
 
+test("an app's client attaches for its user, whatever their id, until its signal aborts", async () => {
+  const { key } = await berth.admin.keys.create({ name: 'app', scopes: ['act_for_users'] });
+  const stop = new AbortController();
+  const terminal = await openTerminal(
+    createClient({ url: berth.url, key, appUserId: 'zoë+1?&', signal: stop.signal }),
+  );
+  stop.abort();
+  await expect(terminal.closed).rejects.toMatchObject({ name: 'AbortError' });
+});
+
 test('a revoked key closes its socket', async () => {
   const { id, key } = await berth.admin.keys.create({ name: 'laptop', user: alice.name });
   const terminal = await openTerminal(createClient({ url: berth.url, key }));

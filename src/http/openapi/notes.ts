@@ -51,6 +51,11 @@ export const NOTES: Record<string, Note> = {
     body: executeCmd.input,
   },
   'POST /v1/exec/:id/stdin': { takes: BYTES },
+  'GET /v1/terminals/:id/socket': {
+    upgrades:
+      "Binary frames are the terminal's bytes. Text frames are JSON: `resize`, `pause` and `resume` from you, and a last `exit` or `error` from Berth.",
+    description: 'With `?auth=frame`, the key comes in a first frame, `{"type":"auth","token":"berth_…"}`.',
+  },
   'PUT /v1/secrets/:name': { body: newSecretSchema },
   'PUT /v1/secret-binaries/:name': { body: binarySchema.partial() },
   'POST /v1/skills': { takes: 'application/zip' },

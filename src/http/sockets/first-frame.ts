@@ -34,7 +34,8 @@ export async function takeKeyFromFirstFrame(incoming: IncomingMessage): Promise<
   const query = new URLSearchParams(incoming.url?.split('?')[1]);
   for (const [name, header] of Object.entries({ user_id: 'x-user-id', user: 'x-berth-user' })) {
     const value = query.get(name);
-    if (value !== null) incoming.headers[header] = value;
+    // As Node reads a header's bytes, so that an id names the same person both ways.
+    if (value !== null) incoming.headers[header] = Buffer.from(value).toString('latin1');
   }
 }
 
