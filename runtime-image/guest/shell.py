@@ -97,7 +97,8 @@ class Shell:
 
     def _spawn(self, workdir: str, env: dict[str, str]) -> int:
         return spawn(
-            ["-c", 'eval -- "$BERTH_COMMAND"'],
+            # With SSH_CLIENT set, bash would read ~/.bashrc in place of the prelude.
+            ["--norc", "-c", 'eval -- "$BERTH_COMMAND"'],
             workdir,
             {**_ENVIRONMENT, **env, "BASH_ENV": _PRELUDE, "BERTH_MARK": str(self.mark)},
             [(os.POSIX_SPAWN_DUP2, fd, place) for place, fd in enumerate(self._theirs)],

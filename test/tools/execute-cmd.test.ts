@@ -170,3 +170,8 @@ test.each([
 test('takes null for an argument that is left out', async () => {
   expect((await ann.run('echo ok', { workdir: null, timeout: null })).stdout).toBe('ok\n');
 });
+
+test('a command runs when its environment looks like that of an SSH login', async () => {
+  const member = await berth.addUser();
+  expect((await member.run('echo ran', { env: { SSH_CLIENT: '192.0.2.1 1 22' } })).stdout).toBe('ran\n');
+});
