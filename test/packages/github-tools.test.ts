@@ -219,7 +219,7 @@ describe('the API', () => {
     const retry_at = new Date(NOW + seconds * 1000).toISOString();
     const limited = {
       ...refusal('rate_limited', retry_at),
-      details: { retry_at, retry_after_seconds: seconds },
+      details: { retry_at, retry_after: seconds },
     };
     await expect(tools.outdated(operation)).rejects.toMatchObject(limited);
     await expect(tools.update(TOOL, operation)).rejects.toMatchObject(limited);

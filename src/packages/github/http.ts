@@ -73,7 +73,7 @@ export class GithubHttp {
     return new BerthError(
       'rate_limited',
       `GitHub's rate limit is used up. Try again in ${Math.ceil(seconds / 60)} min (at ${at})${advice}.`,
-      { details: { retry_at: at, retry_after_seconds: seconds } },
+      { details: { retry_at: at, retry_after: seconds } },
     );
   }
 }

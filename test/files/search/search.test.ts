@@ -64,6 +64,7 @@ test('with the engine down, the home and the memory in it are still searched', a
 test('a search of the home takes memory from the daemon, and only rows within the home from the guest', async () => {
   const row = (path) => `${JSON.stringify({ is: 'match', path, line: 1, text: 'tea' })}\n`;
   const guest = {
+    runaways: [],
     async call({ op }, { onOutput }) {
       if (op !== 'run') return {};
       await onOutput(
