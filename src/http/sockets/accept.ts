@@ -26,6 +26,7 @@ export async function acceptSocket(incoming: IncomingMessage): Promise<WebSocket
       new ws.WebSocketServer({
         noServer: true,
         clientTracking: false,
+        autoPong: false,
         maxPayload: LIMITS.messageBytes,
         // One message a turn, so that those in the same packet as a key wait until the gate has seen it.
         allowSynchronousEvents: false,
@@ -38,6 +39,7 @@ export async function acceptSocket(incoming: IncomingMessage): Promise<WebSocket
       socket.on('error', () => undefined).pause();
       accepted.set(incoming, socket);
       watchPulse(socket);
+      answerPings(socket);
       resolve(socket);
     });
     // It calls back at once, unless it has refused a malformed handshake.
@@ -63,6 +65,22 @@ export function failSocket(incoming: IncomingMessage, { error }: ErrorBody): boo
 export function closeSocket(socket: WebSocket, code: number, reason?: string): void {
   socket.close(code, reason);
   socket.resume();
+}
+
+/** A peer that pings and never reads would fill the memory with pongs. RFC 6455 lets the latest stand for all. */
+function answerPings(socket: WebSocket): void {
+  let latest: Buffer | undefined;
+  let unsent = false;
+  function answer(): void {
+    const data = latest;
+    latest = undefined;
+    unsent = data !== undefined;
+    if (data) socket.pong(data, false, answer);
+  }
+  socket.on('ping', (data) => {
+    latest = data;
+    if (!unsent) answer();
+  });
 }
 
 /** A phone that has lost its network closes nothing. */

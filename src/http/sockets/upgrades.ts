@@ -17,9 +17,13 @@ export function createUpgradingServer(listener: RequestListener): Server {
     },
     listener,
   );
+  // A connection that could not be accepted is lost, and that must not end the daemon.
+  server.on('error', () => undefined);
   return server.on('upgrade', (incoming: IncomingMessage, socket: Socket, head: Buffer) => {
     const outgoing = new ServerResponse(incoming);
     socket.on('error', () => socket.destroy()).on('drain', () => outgoing.emit('drain'));
+    // Node no longer watches it, so a caller who left before the answer would go unnoticed.
+    socket.allowHalfOpen = false;
     if (head.length > 0) socket.unshift(head);
     // A handshake that was sent behind an unanswered request has no connection of its own to take.
     try {
