@@ -82,9 +82,11 @@ function attach(http: Transport, id: string, options: AttachOptions): AttachedTe
   }
 
   let detach!: () => void;
+  let abort!: () => void;
   const closed = new Promise<number | null>((resolve, reject) => {
     detach = () => resolve(null);
-    signal?.addEventListener('abort', () => reject(signal.reason));
+    abort = () => reject(signal?.reason);
+    signal?.addEventListener('abort', abort);
     const lost = (): void =>
       reject(new ApiError({ code: 'unreachable', message: 'The connection to the terminal was lost.' }));
     socket.addEventListener('error', lost);
@@ -106,7 +108,10 @@ function attach(http: Transport, id: string, options: AttachOptions): AttachedTe
       }
     });
   });
-  const hangUp = (): void => socket.close();
+  function hangUp(): void {
+    signal?.removeEventListener('abort', abort);
+    socket.close();
+  }
   closed.then(hangUp, hangUp);
 
   return {

@@ -7,6 +7,7 @@ import { reportFailure, show, table } from '../output.ts';
 
 // As ssh does, to be told from the shell's own codes.
 const BERTH_FAILED = 255;
+const FAREWELL_MS = 500;
 // What a full-screen program would have undone on its way out: mouse reports, marked pastes, its own screen
 // (without moving the cursor), cursor keys, a hidden cursor and colours.
 const RESET = '\x1b[?1000;1002;1003;1004;1006;2004l\x1b[?1047l\x1b[?1l\x1b>\x1b[?25h\x1b[0m\n';
@@ -55,8 +56,15 @@ async function list(command: Command): Promise<void> {
 async function converse(client: Client, id: string, user: string | undefined): Promise<number> {
   const { stdin, stdout } = process;
   const { WebSocket } = await import('ws');
+  /** `~.` is most needed when the connection has died, and ws would wait 30 s for an answer to its farewell. */
+  class Impatient extends WebSocket {
+    override close(code?: number, reason?: string | Buffer): void {
+      super.close(code, reason);
+      setTimeout(() => this.terminate(), FAREWELL_MS).unref();
+    }
+  }
   const terminal = client.terminals.attach(id, {
-    WebSocket,
+    WebSocket: Impatient,
     onData: (data) => new Promise((resolve) => stdout.write(data, resolve)),
   });
   const resize = (): void => terminal.resize(windowSize());
