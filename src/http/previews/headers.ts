@@ -13,6 +13,8 @@ const SAYS_WHO =
 // These act on the whole host whatever the port, or on the proxy in front of Berth.
 const REACHES_BEYOND =
   /^(set-cookie2?|authorization|www-authenticate|clear-site-data|strict-transport-security|alt-svc|x-accel-.*|x-sendfile)$/;
+// A shared cache would show the page to strangers, and a browser's to the next preview on that port.
+const ALLOWS_CACHING = /^((.*-)?cache-control|surrogate-control|edge-control|expires)$/;
 const DESCRIBES_CONTENT =
   /^(content-(type|length|encoding|language|range|disposition)|accept-ranges|etag|last-modified|location|allow|retry-after|sec-websocket-.*)$/;
 // Anywhere in the name: browsers and servers differ in what they trim and decode.
@@ -34,7 +36,7 @@ export function requestHeaders(headers: IncomingHttpHeaders, { port, prefix }: S
 /** What the browser is sent. On the API's origin, that is only what describes the content. */
 export function replyHeaders(headers: IncomingHttpHeaders, { port, prefix }: Showing): IncomingHttpHeaders {
   const passed = without(headers, (name) =>
-    prefix ? !DESCRIBES_CONTENT.test(name) : REACHES_BEYOND.test(name),
+    prefix ? !DESCRIBES_CONTENT.test(name) : REACHES_BEYOND.test(name) || ALLOWS_CACHING.test(name),
   );
   if (passed.location) {
     const own = new RegExp(`^http://(localhost|127\\.0\\.0\\.1|\\[::1\\]):${port}(/+|$)`, 'i');
