@@ -3,6 +3,7 @@ import { BerthError } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
 import type { OpenRequests } from '../http/open-requests.ts';
+import { ChatFolders } from '../http/open-terminal/chat-folders.ts';
 import { Previews } from '../http/previews/previews.ts';
 import type { Route } from '../http/route.ts';
 import { previewRoutes } from '../http/routes/previews.ts';
@@ -31,28 +32,32 @@ interface Given {
 interface Live {
   routes: Route[];
   previews: Previews;
+  chatFolders: ChatFolders;
   /** Closes what a user's new rules would not have let them open. */
   onNewRules(userId: string): void;
 }
 
 /** Terminals and previews. */
 export function assembleTerminals(given: Given): Live {
-  const { settings, users, runtime, policy, tools, variablesFor } = given;
+  const { settings, users, runtime, policy, tools, open, variablesFor } = given;
   const terminals = new Terminals(settings.terminal_keep_seconds);
   const previews = new Previews(given);
+  const chatFolders = new ChatFolders();
   const computerOf = (user: User): Computer => runtime.computer(user.id);
   const variablesOf = (user: User) => variablesFor({ user, computer: computerOf(user) });
   return {
     routes: [
-      ...terminalRoutes({ ...given, terminals, computerOf, variablesOf }),
+      ...terminalRoutes({ ...given, terminals, chatFolders, computerOf, variablesOf }),
       ...previewRoutes({ ...given, previews, computerOf }),
     ],
     previews,
+    chatFolders,
     onNewRules(userId) {
       const user = users.byId(userId);
       const runsOn = (surface: Surface) => user && policy.offers(user, tools.find('execute_cmd'), surface);
       if (!runsOn('http') || !runsOn('web')) previews.close(userId);
       if (runsOn('terminal')) return;
+      open.endRefused(({ admitted }) => admitted.user?.id === userId);
       const why = new BerthError(
         'forbidden',
         'Your security group no longer allows terminals. Ask an admin.',

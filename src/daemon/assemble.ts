@@ -267,7 +267,7 @@ export function assemble(foundations: Foundations): Parts {
     ...skillRoutes(skills, pipeline),
     ...promptRoutes(prompts),
     ...mcpRoutes({ pipeline, prompts, skills, log, patienceSeconds: settings.mcp_wait_seconds }),
-    ...openTerminalRoutes(pipeline, prompts),
+    ...openTerminalRoutes(pipeline, prompts, live.chatFolders),
     ...guarding.routes,
     ...packageRoutes(packages, pipeline),
     ...secrets.routes,

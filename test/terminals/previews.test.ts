@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { execa } from 'execa';
 import { afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
@@ -81,6 +81,10 @@ test("Berth's cookies and keys pass neither way, and a preview's page cannot cal
   expect(headers).toMatchObject({ cookie: 'own=1', host: 'localhost:3000', origin: 'http://localhost:3000' });
   expect(JSON.stringify(headers)).not.toContain('berth');
   expect(reply.headers.getSetCookie()).toEqual(['own=1; Path=/']);
+  expect(['cache-control', 'cdn-cache-control'].map((name) => reply.headers.get(name))).toEqual([
+    'no-store',
+    null,
+  ]);
   expect([reply.headers.get('clear-site-data'), reply.headers.get('location')]).toEqual([null, '/new']);
 
   expect(await browser.status('GET', '/v1/me', undefined, { origin })).toBe(403);
@@ -128,6 +132,22 @@ test('a WebSocket passes, until the key that asked for the link is revoked', asy
   await expect(other.get()).rejects.toThrow('fetch failed');
 });
 
+test('a browser that leaves during a handshake frees its connection, and a body that is cut short fails', async () => {
+  const { origin, cookie, get } = await enter(await alice.client.previews.open({ port: 3000 }));
+  const waiting = () => alice.sh('test -e /tmp/waiting; echo $?');
+  for (const leave of ['end', 'resetAndDestroy']) {
+    const socket = connect(Number(new URL(origin).port), '127.0.0.1');
+    socket.write(
+      `GET /silent HTTP/1.1\r\nHost: x\r\nCookie: ${cookie}\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n`,
+    );
+    await expect.poll(waiting, PATIENT).toBe('0');
+    socket[leave]();
+    await expect.poll(waiting, PATIENT).toBe('1');
+  }
+  await expect(get('/dies').then((reply) => reply.text())).rejects.toThrow(/terminated|fetch failed/);
+  expect((await get()).status).toBe(200);
+});
+
 test("a user's oldest preview makes room for a new one", async () => {
   const oldest = await enter(await alice.client.previews.open({ port: 3000 }));
   for (let more = 1; more < LIMITS.previewsPerUser; more++)
@@ -141,7 +161,17 @@ test('a sealed computer has previews, until its group loses commands', async () 
   const member = await memberOf(berth, { profile: 'sealed' });
   await startServer(member, '0.0.0.0', 8000);
   const { get } = await enter(await member.client.previews.open({ port: 8000 }));
+  const headers = { authorization: `Bearer ${berth.key}`, 'x-berth-user': member.name };
+  const proxied = await dial(`${berth.url}/open-terminal/proxy/8000/live`, headers);
+  await berth.admin.groups.put(member.name, {
+    profile: 'sealed',
+    rules: [{ effect: 'deny', tool: ['execute_cmd'], surface: ['terminal'] }],
+  });
+  await proxied.closed;
+  for (const path of ['/ports', '/proxy/8000/'])
+    expect((await berth.fetch('GET', `/open-terminal${path}`, { headers })).status).toBe(403);
   expect((await get()).status).toBe(200);
+
   await berth.admin.groups.put(member.name, {
     profile: 'sealed',
     rules: [{ effect: 'deny', tool: ['execute_cmd'] }],

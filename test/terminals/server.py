@@ -15,6 +15,8 @@ HEADERS = [
     ("Clear-Site-Data", '"cookies"'),
     ("Content-Security-Policy", "default-src *"),
     ("Access-Control-Allow-Origin", "*"),
+    ("Cache-Control", "public, max-age=31536000"),
+    ("CDN-Cache-Control", "max-age=31536000"),
 ]
 
 
@@ -22,6 +24,14 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def do_GET(self) -> None:
+        if self.path == "/silent":
+            open("/tmp/waiting", "w").close()
+            self.rfile.read()
+            return os.remove("/tmp/waiting")
+        if self.path == "/dies":
+            self.close_connection = True
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nhalf\r\n")
+            return
         if self.headers["Upgrade"]:
             return self.echo_frames()
         self.send_response(302 if self.path == "/moved" else 200)

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
+import { getEventListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { createClient } from '../../src/client/index.ts';
 import { LIMITS, MIB } from '../../src/core/limits.ts';
@@ -243,6 +244,26 @@ test("Open WebUI's terminal: the key in the first frame, its close codes, and th
   expect(await call('GET')).toEqual([]);
 });
 
+test("Open WebUI's terminal starts in its chat's folder, or in the home once that is gone", async () => {
+  const post = async (chat, path, body) => {
+    const headers = { 'x-berth-user': alice.name, 'x-session-id': chat };
+    return (await berth.fetch('POST', `/open-terminal${path}`, { headers, body })).json();
+  };
+  const startsIn = async (chat) => alice.sh(`readlink /proc/${(await post(chat, '/api/terminals')).pid}/cwd`);
+  const home = await alice.sh('mkdir thesis; pwd');
+  await post('chat-1', '/files/cwd', '{"path":"thesis"}');
+  expect([await startsIn('chat-1'), await startsIn('chat-2')]).toEqual([`${home}/thesis`, home]);
+  await alice.sh('rmdir thesis');
+  expect(await startsIn('chat-1')).toBe(home);
+});
+
+test('a terminal that has ended leaves no listener on its signal', async () => {
+  const { signal } = new AbortController();
+  const terminal = alice.client.terminals.attach('absent', { WebSocket, signal, onData() {} });
+  await expect(terminal.closed).rejects.toMatchObject(refusal('not_found'));
+  expect(getEventListeners(signal, 'abort')).toEqual([]);
+});
+
 test('a request that offers another upgrade keeps its body', async () => {
   const headers = { authorization: `Bearer ${berth.key}`, 'x-berth-user': alice.name, origin: undefined };
   const java = new Browser(berth, { ...headers, connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c' });
@@ -254,6 +275,21 @@ test('berth shell passes keys and the exit code through, and needs a terminal', 
   const refused = await berth.cli(['shell', '--user', alice.name]);
   expect(refused).toMatchObject({ exitCode: 255, stderr: expect.stringContaining('berth exec') });
 
+  const { shell } = await startShell();
+  shell.stdin.write('echo sum-$((20+22)); exit 9\r');
+  expect(await shell).toMatchObject({ exitCode: 9, stdout: expect.stringContaining('sum-42') });
+});
+
+test('~. leaves berth shell even when Berth no longer answers', async () => {
+  const { shell } = await startShell();
+  process.kill(berth.pid, 'SIGSTOP');
+  onTestFinished(() => void process.kill(berth.pid, 'SIGCONT'));
+  shell.stdin.write('~.');
+  await expect.poll(() => shell.exitCode, PATIENT).toBe(0);
+  expect((await shell).stdout).toContain('--attach');
+});
+
+async function startShell() {
   const onPty = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
   const words = [process.execPath, CLI, 'shell', '--user', alice.name, '--data-dir', berth.dataDir];
   const shell = execa('python3', ['-c', onPty, ...words], { reject: false });
@@ -262,6 +298,5 @@ test('berth shell passes keys and the exit code through, and needs a terminal', 
     screen += data;
   });
   await expect.poll(() => screen, PATIENT).toContain('$ ');
-  shell.stdin.write('echo sum-$((20+22)); exit 9\r');
-  expect(await shell).toMatchObject({ exitCode: 9, stdout: expect.stringContaining('sum-42') });
-});
+  return { shell };
+}

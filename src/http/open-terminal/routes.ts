@@ -2,7 +2,7 @@ import type { Prompts } from '../../prompt/prompts.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
 import type { Route } from '../route.ts';
 import { Chat, type ChatOf } from './chat.ts';
-import { ChatFolders } from './chat-folders.ts';
+import type { ChatFolders } from './chat-folders.ts';
 import { commandOperations } from './commands.ts';
 import { discoveryRoutes } from './discovery.ts';
 import { fileOperations } from './files.ts';
@@ -11,7 +11,7 @@ import { sidebarRoutes } from './sidebar.ts';
 import { transferRoutes } from './transfers.ts';
 
 /** What Open WebUI expects of a terminal connection. */
-export function openTerminalRoutes(tools: Pipeline, prompts: Prompts, folders = new ChatFolders()): Route[] {
+export function openTerminalRoutes(tools: Pipeline, prompts: Prompts, folders: ChatFolders): Route[] {
   const chatOf: ChatOf = (request) => new Chat(tools, folders, request);
   const operations = [...commandOperations(chatOf), ...fileOperations(chatOf), ...searchOperations(chatOf)];
   return [

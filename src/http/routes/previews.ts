@@ -3,12 +3,14 @@ import { doneBy } from '../../accounts/trail.ts';
 import { BerthError } from '../../core/errors.ts';
 import { validate } from '../../core/validate.ts';
 import { userOf } from '../../policy/capabilities.ts';
-import type { User } from '../../policy/principal.ts';
+import type { Surface } from '../../policy/origin.ts';
+import type { Principal, User } from '../../policy/principal.ts';
 import type { Computer } from '../../runtime/computer.ts';
 import { listPorts } from '../../runtime/ports.ts';
 import type { Audit } from '../../store/audit.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
 import { like } from '../like-tool.ts';
+import type { OpenRequests } from '../open-requests.ts';
 import { forward } from '../previews/forward.ts';
 import type { Previews } from '../previews/previews.ts';
 import { type Route, type RouteRequest, route } from '../route.ts';
@@ -17,6 +19,7 @@ interface Parts {
   previews: Previews;
   tools: Pipeline;
   audit: Audit;
+  open: OpenRequests;
   computerOf(user: User): Computer;
 }
 
@@ -32,10 +35,15 @@ const PROXY = '/open-terminal/proxy';
 const needs = 'command.run';
 
 /** Berth's own routes, and Open WebUI's list of ports and its proxy. */
-export function previewRoutes({ previews, tools, audit, computerOf }: Parts): Route[] {
+export function previewRoutes({ previews, tools, audit, open, computerOf }: Parts): Route[] {
   /** A server may well run commands, so a group that has none has no previews either. */
-  function reach(request: Omit<RouteRequest<string, unknown, unknown>, 'params'>): Computer {
-    tools.permitOwnSequel(request.principal, like('execute_cmd', request));
+  function reach(
+    request: Omit<RouteRequest<string, unknown, unknown>, 'params'>,
+    surface?: Surface,
+  ): Computer {
+    const call = like('execute_cmd', request);
+    const origin = { ...call.origin, surface: surface ?? call.origin.surface };
+    tools.permitOwnSequel(request.principal, { ...call, origin });
     return computerOf(userOf(request.principal));
   }
 
@@ -47,7 +55,23 @@ export function previewRoutes({ previews, tools, audit, computerOf }: Parts): Ro
     const rest = request.incoming.url?.replace(/^(\/[^/?]*){3}\/?/, '');
     // Without allow-same-origin, its scripts belong to no origin at all.
     request.outgoing.setHeader('content-security-policy', 'sandbox allow-scripts allow-forms');
-    await forward(request, { computer: reach(request), port, path: `/${rest}`, prefix: `${PROXY}/${port}` });
+    const target = {
+      computer: reach(request, 'terminal'),
+      port,
+      path: `/${rest}`,
+      prefix: `${PROXY}/${port}`,
+    };
+    // A socket may stay open for days, and must not outlast the rules that let it through.
+    const check = (): Principal => {
+      const principal = request.admission.check();
+      reach({ ...request, principal }, 'terminal');
+      return principal;
+    };
+    const ending = new AbortController();
+    const signal = AbortSignal.any([request.signal, ending.signal]);
+    await open.during(ending, { admitted: request.principal, check }, () =>
+      forward({ ...request, signal }, target),
+    );
     return undefined;
   }
 
@@ -80,7 +104,7 @@ export function previewRoutes({ previews, tools, audit, computerOf }: Parts): Ro
       method: 'GET',
       path: '/open-terminal/ports',
       needs,
-      handle: (request) => listPorts(reach(request)),
+      handle: (request) => listPorts(reach(request, 'terminal')),
     }),
     ...(['GET', 'POST', 'PUT', 'PATCH', 'DELETE'] as const).map((method) =>
       route({ method, path: `${PROXY}/:port/*`, needs, handle: proxy }),

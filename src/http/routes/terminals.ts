@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { doneBy } from '../../accounts/trail.ts';
+import { hasCode } from '../../core/errors.ts';
 import { HOME, normalise } from '../../namespace/paths.ts';
 import { userOf } from '../../policy/capabilities.ts';
 import type { User } from '../../policy/principal.ts';
@@ -10,6 +11,8 @@ import type { Audit } from '../../store/audit.ts';
 import { argument } from '../../tools/arguments.ts';
 import type { Like, Pipeline } from '../../tools/pipeline.ts';
 import { like } from '../like-tool.ts';
+import { chatIdOf } from '../open-terminal/chat.ts';
+import type { ChatFolders } from '../open-terminal/chat-folders.ts';
 import { type Route, type RouteRequest, route } from '../route.ts';
 import { acceptSocket } from '../sockets/accept.ts';
 import { takeKeyFromFirstFrame } from '../sockets/first-frame.ts';
@@ -18,6 +21,7 @@ import { wantsSocket } from '../sockets/upgrades.ts';
 
 interface Parts {
   terminals: Terminals;
+  chatFolders: ChatFolders;
   tools: Pipeline;
   audit: Audit;
   computerOf(user: User): Computer;
@@ -32,17 +36,41 @@ const shellSchema = z.strictObject({
   workdir: argument.max(4096).default(HOME),
 });
 export type TerminalRequest = z.input<typeof shellSchema>;
+type Asked = z.output<typeof shellSchema>;
 
 const OWN = '/v1/terminals';
 const OPEN_WEBUI = '/open-terminal/api/terminals';
 const needs = 'command.run';
 
 /** Berth's own routes, and the same in Open WebUI's dialect. */
-export function terminalRoutes({ terminals, tools, audit, computerOf, variablesOf }: Parts): Route[] {
-  async function open(request: Request, shell: z.output<typeof shellSchema>): Promise<TerminalStatus> {
-    const { principal } = request;
-    // Without its size, so that an approval still fits after the window has changed.
-    tools.permit(principal, asCommand({ ...request, body: { workdir: shell.workdir } }));
+export function terminalRoutes(parts: Parts): Route[] {
+  const { terminals, chatFolders, tools, audit, computerOf, variablesOf } = parts;
+
+  function open(request: Request, shell: Asked): Promise<TerminalStatus> {
+    permit(request, shell);
+    return start(request, shell);
+  }
+
+  async function openInChat(request: Request): Promise<TerminalStatus> {
+    const inHome = shellSchema.parse({});
+    const workdir = chatFolders.get(userOf(request.principal).id, chatIdOf(request.incoming));
+    const inChat = { ...inHome, workdir };
+    permit(request, inChat);
+    try {
+      return await start(request, inChat);
+    } catch (error) {
+      // The folder may be gone, or be a memory store, which no shell can enter.
+      if (workdir === HOME || !hasCode(error, 'not_found', 'invalid_input')) throw error;
+      return start(request, inHome);
+    }
+  }
+
+  /** Without the size, so that an approval still fits after the window has changed. */
+  function permit(request: Request, { workdir }: Asked): void {
+    tools.permit(request.principal, asCommand({ ...request, body: { workdir } }));
+  }
+
+  async function start({ principal }: Request, shell: Asked): Promise<TerminalStatus> {
     const user = userOf(principal);
     const workdir = normalise(shell.workdir);
     const { status } = await terminals.open(computerOf(user), {
@@ -96,12 +124,7 @@ export function terminalRoutes({ terminals, tools, audit, computerOf, variablesO
       handle: attach,
     }),
 
-    route({
-      method: 'POST',
-      path: OPEN_WEBUI,
-      needs,
-      handle: (request) => open(request, shellSchema.parse({})),
-    }),
+    route({ method: 'POST', path: OPEN_WEBUI, needs, handle: openInChat }),
     route({ method: 'GET', path: OPEN_WEBUI, needs, handle: list }),
     route({ method: 'DELETE', path: `${OPEN_WEBUI}/:id`, needs, handle: close }),
     route({

@@ -19,8 +19,14 @@ export class Terminals {
     const terminal = new Terminal(computer, shell, this.#abandonedSeconds);
     open.add(terminal);
     void terminal.ended.then(() => open.delete(terminal));
-    await terminal.started;
-    return terminal;
+    try {
+      await terminal.started;
+      return terminal;
+    } catch (error) {
+      // At once, or a second try would close another terminal to make room.
+      open.delete(terminal);
+      throw error;
+    }
   }
 
   list(computerId: string): Terminal[] {
