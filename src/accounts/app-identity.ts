@@ -11,9 +11,13 @@ export interface AppIdentity {
 
 const STEM_LENGTH = 24;
 
+const NOBODY = /^(undefined|null|None|system|\[object Object\]|)$/;
+/** Also within other text, or mistyped: `chat-{{USER_ID}}`, `{USER_ID}`, `$USER_ID`. A GUID in braces is an id. */
+const PLACEHOLDER = /\{\{|\}\}|\$\{|^[{<$%][a-z_. -]*user[a-z_. -]*[}>%]?$/i;
+
 /** Everybody for whom an app sent such a thing would share one home. Open WebUI calls itself `system`. */
 export function isUnfilled(externalId: string): boolean {
-  return /^(\{\{.*\}\}|\$\{.*\}|undefined|null|None|system|)$/.test(externalId);
+  return NOBODY.test(externalId) || PLACEHOLDER.test(externalId);
 }
 
 export function requireUsableId(externalId: string): void {

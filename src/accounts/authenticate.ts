@@ -15,6 +15,8 @@ export interface Credentials {
   username: string | undefined;
   /** From X-User-Id, or Open WebUI's own headers. */
   appUser: AppIdentity | undefined;
+  /** Chat apps call this path. There an app's key that names no user stands for nobody, whoever owns it. */
+  forChatApps?: boolean;
   /** An unfilled id then names nobody, and is no fault. */
   discovery?: true;
   /** So does the id of somebody who has no account yet. */
@@ -76,7 +78,11 @@ export function authenticator(parts: {
     const holderNow = (): Holder =>
       signedIn || !credential ? holderOf(credentials) : byKey(keys.byId(credential.id));
     const header = actingHeader(holder, credentials);
-    if (!header) return { principal: holder, again: holderNow };
+    const { username, appUser, forChatApps } = credentials;
+    if (!header) {
+      const forgotUser = forChatApps && username === undefined && holder.scopes.includes('act_for_users');
+      return forgotUser ? forNobody(appUsers, holder, holderNow) : { principal: holder, again: holderNow };
+    }
 
     requireRight(holder, header);
     const actorNow = (): Holder => {
@@ -84,9 +90,8 @@ export function authenticator(parts: {
       requireRight(current, header);
       return current;
     };
-    const { username = '', appUser } = credentials;
     if (appUser) return forAppUser(appUsers, { ...credentials, appUser }, holder, actorNow);
-    const user = users.get(username);
+    const user = users.get(username ?? '');
     return { principal: actingFor(holder, user), again: () => actingFor(actorNow(), users.byId(user.id)) };
   };
 }
@@ -97,15 +102,11 @@ function forAppUser(
   holder: Holder,
   actorNow: () => Holder,
 ): Caller {
-  const { app = '', credential } = holder;
+  const { app = '' } = holder;
   const find = (): User | undefined => appUsers.find(app, appUser.id)?.user;
   const nameless = discovery && isUnfilled(appUser.id);
   const known = nameless ? undefined : find();
-  if (nameless || (!known && makesNoAccount)) {
-    // Never the key's own user, whose home all of the app's users would then share.
-    const nobody: Principal = { user: undefined, scopes: [], acting: true, credential };
-    return { principal: nobody, again: () => actorNow() && nobody };
-  }
+  if (nameless || (!known && makesNoAccount)) return forNobody(appUsers, holder, actorNow);
   let userId = known?.id;
   return {
     principal: actingFor(holder, known ?? appUsers.newcomer(app)),
@@ -117,6 +118,13 @@ function forAppUser(
       throw new BerthError('forbidden', 'This id no longer leads to the account that it did. Try again.');
     },
   };
+}
+
+/** Never the key's own user, whose home all of the app's users would then share. */
+function forNobody(appUsers: AppUsers, { app = '', credential }: Holder, holderNow: () => Holder): Caller {
+  const newcomer = appUsers.newcomer(app);
+  const nobody: Principal = { user: undefined, scopes: [], acting: true, credential, newcomer };
+  return { principal: nobody, again: () => holderNow() && nobody };
 }
 
 /** A sign-in never acts for anybody else, an admin's included. */

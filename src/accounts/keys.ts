@@ -25,7 +25,7 @@ export interface ApiKey {
 
 export interface NewKey {
   name: string;
-  /** Null for an app's key that is nobody's, even if a person makes it. */
+  /** Null for an app's key that is nobody's, which is the default if act_for_users is its only scope. */
   user?: string | null;
   scopes?: Scope[];
   app?: string;
@@ -96,7 +96,9 @@ export class Keys {
     // It would outlast its maker's demotion.
     if (user === null && scopes.some((scope) => scope !== 'act_for_users'))
       throw new BerthError('invalid_input', 'With user null, the only scope is act_for_users.');
-    const owner = forSelf ? caller.user : user === null ? undefined : this.#users.get(user);
+    // An app's key that was its maker's would give the app their home as well.
+    const isAnApps = user === null || (user === undefined && String(scopes) === 'act_for_users');
+    const owner = isAnApps ? undefined : forSelf ? caller.user : this.#users.get(user);
     this.#checkOwner(owner, scopes);
 
     const key = generateKey();

@@ -11,12 +11,14 @@ const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 /** Relays between standard streams and a daemon's /mcp. Each side speaks whichever revision it likes. */
 export async function bridge(target: ClientOptions): Promise<void> {
   // Asked first, since this gives a bad key or address in Berth's own words.
-  if (!(await createClient(target).me()).user) {
+  const { user, scopes } = await createClient(target).me();
+  if (!user) {
     throw new BerthError('invalid_input', 'This key belongs to no user. Name one with --user.');
   }
   const headers = {
     authorization: `Bearer ${target.key}`,
-    ...(target.user && { 'x-berth-user': target.user }),
+    // A key that can act for an app's users must name even its owner.
+    ...((target.user || scopes.includes('act_for_users')) && { 'x-berth-user': user.username }),
   };
   const url = new URL(`${target.url.replace(/\/+$/, '')}/mcp`);
   const daemon = new Client(

@@ -1,6 +1,7 @@
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { unescape as percentDecoded } from 'node:querystring';
 import { type AppIdentity, isUnfilled } from '../accounts/app-identity.ts';
+import { isDialect } from './open-terminal/base.ts';
 
 /** From X-User-Id, or else from the headers that Open WebUI adds to all its calls when it is set to. */
 export function appIdentityOf(headers: IncomingHttpHeaders): AppIdentity | undefined {
@@ -13,4 +14,9 @@ export function appIdentityOf(headers: IncomingHttpHeaders): AppIdentity | undef
     name: percentDecoded(String(headers['x-openwebui-user-name'] ?? '')),
     email: String(headers['x-openwebui-user-email'] ?? ''),
   };
+}
+
+export function isForChatApps({ url = '' }: IncomingMessage): boolean {
+  const [path = ''] = url.split('?');
+  return path === '/mcp' || isDialect(path);
 }

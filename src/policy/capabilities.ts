@@ -8,7 +8,7 @@ const NO_USER =
   'This key belongs to no user. Name one with the X-Berth-User or X-User-Id header (on the command line, --user).';
 
 const UNFILLED =
-  "The app did not fill in X-User-Id. In the app's settings, set that header to its placeholder for the user's id.";
+  "The app did not fill in X-User-Id. In the app's settings, set that header to its placeholder for the user's id. For one person's computer, use a key of theirs with no scope.";
 
 const hasUser: Rule = ({ user, acting }) => (user ? undefined : acting ? UNFILLED : NO_USER);
 

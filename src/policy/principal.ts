@@ -25,6 +25,8 @@ export interface Principal {
   byAppLink?: boolean;
   /** The key's app, unless it acts for somebody. */
   app?: string;
+  /** For an app that has named no account: a stand-in with the role and group of its next one. */
+  newcomer?: User;
   /** The key or the sign-in that the request came with. */
   credential?: { id: string; expiresAt: string | null };
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { usernameStem } from '../../src/accounts/app-identity.ts';
+import { isUnfilled, usernameStem } from '../../src/accounts/app-identity.ts';
 import { LIMITS } from '../../src/core/limits.ts';
 import { usernameSchema } from '../../src/core/names.ts';
 import { ownAddressOf } from '../../src/core/own-address.ts';
@@ -88,4 +88,17 @@ test('a hurried prompt asks nothing of a computer that is not awake', async () =
   expect(computer.call).not.toHaveBeenCalled();
   await new CommandHints().read(computer);
   expect(computer.call).toHaveBeenCalledOnce();
+});
+
+test('a placeholder names nobody, however it is mistyped, and an id that only looks like one is an id', () => {
+  const unfilled = [
+    'chat-{{USER_ID}}',
+    '{{USER_ID}',
+    '{USER_ID}',
+    '$USER_ID',
+    '<user id>',
+    '[object Object]',
+  ];
+  const ids = ['{3F2A9C1E-0B7D-4C55-9A10-6F1D2E3C4B5A}', 'user', 'user_id_7', '$user42', 'auth0|5f7c'];
+  expect([...unfilled, ...ids].filter(isUnfilled)).toEqual(unfilled);
 });

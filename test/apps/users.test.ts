@@ -205,3 +205,29 @@ test('connect gives an editor a personal key, and asks whose', async () => {
   const me = await berth.fetch('GET', '/v1/me', { headers: { authorization: headers.Authorization } });
   expect(await me.json()).toMatchObject({ user: { username: 'host' }, scopes: [] });
 });
+
+test("an app that names no user never lands in the home of its key's owner or maker", async () => {
+  await berth.admin.users.create({ username: 'maker', role: 'admin' });
+  const own = await berth.admin.keys.create({
+    name: 'all',
+    user: 'maker',
+    scopes: ['admin', 'act_for_users'],
+  });
+  const maker = createClient({ url: berth.url, key: own.key });
+  expect((await maker.keys.create({ name: 'made', scopes: ['act_for_users'] })).user).toBeNull();
+
+  const authorization = `Bearer ${own.key}`;
+  const ui = new OpenWebUi(berth, { authorization, 'x-session-id': 'chat' });
+  expect(await ui.tool('list_files')).toEqual({ http: 403, detail: expect.stringContaining('X-User-Id') });
+  expect((await ui.json('GET', '/system')).prompt).not.toContain('maker');
+  expect((await ui.with({ 'x-berth-user': 'maker' }).tool('list_files')).dir).toBe('/root');
+  const reply = await berth.fetch('POST', '/mcp', {
+    headers: {
+      authorization,
+      accept: 'application/json, text/event-stream',
+      'content-type': 'application/json',
+    },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'list_files' } }),
+  });
+  expect(await reply.text()).toContain('did not fill in X-User-Id');
+});
