@@ -50,8 +50,7 @@ export class AppUsers {
   }
 
   get(app: string, id: string): AppUser {
-    // Node reads a header's bytes as Latin-1, and a path's as UTF-8.
-    const found = this.find(app, id) ?? this.find(app, Buffer.from(id).toString('latin1'));
+    const found = this.find(app, id);
     if (found) return found;
     throw new BerthError('not_found', `${app} has no user with this id. One is made at their first call.`);
   }

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { unescape as percentDecoded } from 'node:querystring';
 import { type AppIdentity, isUnfilled } from '../accounts/app-identity.ts';
@@ -10,7 +11,7 @@ export function appIdentityOf(headers: IncomingHttpHeaders): AppIdentity | undef
   const id = own === undefined || isUnfilled(own) ? (forwarded ?? own) : own;
   if (id === undefined) return undefined;
   return {
-    id,
+    id: decoded(id),
     name: percentDecoded(String(headers['x-openwebui-user-name'] ?? '')),
     email: String(headers['x-openwebui-user-email'] ?? ''),
   };
@@ -19,4 +20,10 @@ export function appIdentityOf(headers: IncomingHttpHeaders): AppIdentity | undef
 export function isForChatApps({ url = '' }: IncomingMessage): boolean {
   const [path = ''] = url.split('?');
   return path === '/mcp' || isDialect(path);
+}
+
+/** Node reads a header as Latin-1, and a path as UTF-8. An id must name the same person in both. */
+function decoded(value: string): string {
+  const bytes = Buffer.from(value, 'latin1');
+  return isUtf8(bytes) ? bytes.toString() : value;
 }

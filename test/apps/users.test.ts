@@ -231,3 +231,14 @@ test("an app that names no user never lands in the home of its key's owner or ma
   });
   expect(await reply.text()).toContain('did not fill in X-User-Id');
 });
+
+test('an id outside ASCII is listed as it was sent, and its link holds', async () => {
+  const app = await newApp('accents');
+  const automatic = await app.who('zoë-花');
+  expect((await app.users.list()).users).toMatchObject([{ id: 'zoë-花' }]);
+  await berth.admin.users.create({ username: 'zoe', password: PASSWORD });
+  const zoe = await new Browser(berth).signIn('zoe');
+  const { code } = (await zoe.send('POST', '/v1/me/apps/accents/code')).body;
+  expect((await app.users.link('zoë-花', code)).set_aside).toBe(automatic);
+  expect(await app.who('zoë-花')).toBe('zoe');
+});
