@@ -15,6 +15,7 @@ import { chooseSandbox } from '../policy/sandbox.ts';
 import type { Computer } from '../runtime/computer.ts';
 import type { Confinement } from '../runtime/confinement.ts';
 import type { Projects } from '../sharing/projects.ts';
+import type { Catalog } from '../skills/catalog.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { InProject, Skills } from '../skills/skills.ts';
 import type { Pipeline } from '../tools/pipeline.ts';
@@ -115,7 +116,7 @@ export class Prompts {
       USER: () => 'the user',
       FOLDERS: () => 'list_items shows their shared folders and projects.',
       SKILLS_LIST: async () =>
-        `${skillsIndex(await this.skillsFor(undefined, surface))}\n\nskill_search also finds the user's own.`,
+        `${skillsIndex((await this.skillsFor(principal, surface)).list())}\n\nskill_search also finds the user's own.`,
       SANDBOX_COMMANDS: () => ANYBODYS_HINT,
       MEMORY: () => '',
     });
@@ -154,7 +155,8 @@ export class Prompts {
         USER: () => user.username,
         FOLDERS: () =>
           foldersIndex(seen(files.view()).filter(({ at }) => policy.mayRead(user, at, surface))) + place,
-        SKILLS_LIST: async () => skillsIndex(project?.skills ?? (await this.skillsFor(user, surface))),
+        SKILLS_LIST: async () =>
+          skillsIndex(project?.skills ?? (await this.skillsFor({ user }, surface)).list()),
         SANDBOX_COMMANDS: async () => (hasCommands ? hint() : ''),
         MEMORY: async () =>
           memorySnapshot(
@@ -169,15 +171,20 @@ export class Prompts {
     const { path } = this.#parts.projects.at(user, reference);
     return this.#withFiles(user, async (files) => ({
       path,
-      skills: await this.skillsFor(user, surface, { files, path }),
+      skills: (await this.skillsFor({ user }, surface, { files, path })).list(),
     }));
   }
 
-  /** Without those that the user's rules deny. */
-  async skillsFor(user: User | undefined, surface: Surface, within?: InProject): Promise<Skill[]> {
+  /** Without those that the user's rules deny or, for an app with no user, the rules of its new accounts. */
+  async skillsFor(
+    { user, newcomer }: Pick<Principal, 'user' | 'newcomer'>,
+    surface: Surface,
+    within?: InProject,
+  ): Promise<Catalog> {
     const { skills, policy } = this.#parts;
     const catalog = await skills.catalog(user, within);
-    return (user ? catalog.without((path) => !policy.mayRead(user, path, surface)) : catalog).list();
+    const reader = user ?? newcomer;
+    return reader ? catalog.without((path) => !policy.mayRead(reader, path, surface)) : catalog;
   }
 
   /** Several requests may wait for one build, so it does not end when one of them leaves. */

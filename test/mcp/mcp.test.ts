@@ -175,6 +175,32 @@ test('an app lists the tools with no user, makes no account, and is told the fix
   expect(await berth.admin.users.list()).toEqual(before);
 });
 
+test('a denied skill is in no prompt or instructions, and hides no other of its id', async () => {
+  const ada = await berth.addUser();
+  await ada.client.skills.upload(await zipOf({ 'SKILL.md': skillText('pdf') }));
+  const deny = (path) => ({ rules: [{ effect: 'deny', tool: 'read_file', path }] });
+  await berth.admin.groups.put('not-own', deny(`skills/${ada.name}`));
+  await berth.admin.users.update(ada.name, { group: 'not-own', role: 'viewer' });
+  const mcp = await CLIENTS['the v1 client'](ada);
+  expect((await mcp.getPrompt({ name: 'pdf' })).messages[0].content.text).toContain('skills/builtin/pdf');
+
+  const { key } = await berth.admin.keys.create({ name: 'strict', scopes: ['act_for_users'] });
+  await berth.admin.groups.put('no-pdf', deny('skills/builtin/pdf'));
+  await berth.admin.apps.update('strict', { group: 'no-pdf' });
+  const app = await connected(
+    new OldClient(INFO),
+    overHttp(OldTransport, { authorization: `Bearer ${key}` }),
+  );
+  expect(app.getInstructions()).toContain('skills/builtin/');
+  expect(app.getInstructions()).not.toContain('skills/builtin/pdf/');
+  await expect(app.getPrompt({ name: 'pdf' })).rejects.toThrow('There is no skill');
+});
+
+test('a greeting that the group refuses says why', async () => {
+  const ada = await memberOf(berth, { agents: ['tutor'] });
+  await expect(CLIENTS['the v1 client'](ada)).rejects.toThrow('has only these agents');
+});
+
 test('a revoked key ends the command of its call', async () => {
   const ada = await berth.addUser();
   await ada.containerId();

@@ -40,11 +40,14 @@ export function mcpRoutes(parts: McpParts): Route[] {
         principal.user?.id,
         incoming.headers[SESSION_HEADER],
       ]);
+      const origin = { ...originOf(incoming), surface: 'mcp' } as const;
+      const greets = methods.includes('initialize') || methods.includes('server/discover');
       exchanges.set(authInfo, {
         principal,
-        origin: { ...originOf(incoming), surface: 'mcp' },
+        origin,
         signal,
-        greets: methods.includes('initialize') || methods.includes('server/discover'),
+        // Built here, since the SDK would turn a refusal into an internal error with no words.
+        instructions: greets ? await parts.prompts.instructions(principal, origin) : undefined,
         cancellations: cancellations.of(client),
       });
       const response = await handler.fetch(requestOf(incoming, signal), { authInfo, parsedBody: body });

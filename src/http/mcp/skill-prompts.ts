@@ -6,8 +6,8 @@ import type {
 import { LIMITS } from '../../core/limits.ts';
 import type { Origin } from '../../policy/origin.ts';
 import type { Principal } from '../../policy/principal.ts';
+import type { Catalog } from '../../skills/catalog.ts';
 import type { Skill } from '../../skills/skill.ts';
-import type { Skills } from '../../skills/skills.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
 
 const TASK = { name: 'task', description: 'What to do with this skill.', required: false };
@@ -31,10 +31,11 @@ export function listSkills(skills: Skill[], cursor = ''): ListPromptsResult {
 
 export async function skillPrompt(
   { name, arguments: given }: GetPromptRequestParams,
+  catalog: Catalog,
   { principal, ...options }: { principal: Principal; origin: Origin; signal: AbortSignal },
-  { skills, pipeline }: { skills: Skills; pipeline: Pipeline },
+  pipeline: Pipeline,
 ): Promise<GetPromptResult> {
-  const { skill } = (await skills.catalog(principal.user)).get(name);
+  const { skill } = catalog.get(name);
   const { data } = await pipeline.call(principal, 'read_file', { path: skill.file }, options);
   const parts = [
     `Follow this skill. It lies in ${JSON.stringify(skill.path)} on the Berth computer, and its paths start there.`,
