@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { BerthError } from '../core/errors.ts';
+import { forModels } from '../core/model-schema.ts';
 import { suggest, validate } from '../core/validate.ts';
 import type { Namespace, Namespaces } from '../files/namespaces.ts';
 import { authorize, can, userOf } from '../policy/capabilities.ts';
@@ -43,7 +44,7 @@ const DESCRIPTIONS = [...BY_NAME.values()].map(
   (tool): ToolDescription => ({
     name: tool.name,
     description: tool.description,
-    input_schema: z.toJSONSchema(tool.input, { io: 'input' }),
+    input_schema: forModels(z.toJSONSchema(tool.input, { io: 'input' })),
     effect: tool.effect ?? (tool.needs === 'namespace.read' ? 'reads' : 'changes'),
     open_world: tool.openWorld ?? tool.needs === 'command.run',
   }),

@@ -83,6 +83,7 @@ describe('tools for a model', () => {
     expect(system).toContain(ada.name);
     expect(tools.map((tool) => tool.function.name)).toEqual(['read_file', 'list_files']);
     expect(tools[0].function.parameters.required).toEqual(['path']);
+    expect(tools[0].function.parameters).not.toHaveProperty('$schema');
     const messages = await run(
       called('read_file', { path: 'dot.png' }, 'image'),
       called('read_file', { path: 'absent' }),

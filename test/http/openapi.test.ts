@@ -2,6 +2,7 @@ import { Validator } from '@seriousme/openapi-schema-validator';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { beforeAll, expect, test } from 'vitest';
 import { z } from 'zod';
+import { forModels } from '../../src/core/model-schema.ts';
 import { describeApi } from '../../src/http/openapi/document.ts';
 import { NOTES } from '../../src/http/openapi/notes.ts';
 import { referencePage } from '../../src/http/openapi/reference.ts';
@@ -66,10 +67,12 @@ test('it has every route of the API and every tool, and no page', async () => {
   expect(described.filter((one) => / \/($|assets|sign-in|reference|open-terminal)/.test(one))).toEqual([]);
   expect(Object.keys({ ...SUMMARIES, ...NOTES }).filter((key) => !routes.includes(key))).toEqual([]);
 
+  expect(operations.filter(({ summary }) => !summary).map(({ operationId }) => operationId)).toEqual([]);
+
   for (const { name, description, input_schema } of tools) {
     const { post } = document.paths[`/v1/tools/${name}`];
     expect(post.description).toContain(description);
-    expect(input_schema).toMatchObject(post.requestBody.content[JSON_TYPE].schema);
+    expect(input_schema).toEqual(forModels(post.requestBody.content[JSON_TYPE].schema));
   }
 });
 

@@ -73,6 +73,7 @@ describe.each(Object.entries(CLIENTS))('%s', (_, connect) => {
       execute_cmd: { destructiveHint: true, openWorldHint: true },
     });
     expect(hints.move_file).toBeUndefined();
+    expect(JSON.stringify(await mcp.listTools())).not.toContain('propertyNames');
 
     expect(await mcp.call('execute_cmd', { command: 'cat; echo hi; exit 3' })).toMatchObject({
       content: [{ type: 'text', text: 'hi\n[exit code 3]' }],

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { forModels } from '../../core/model-schema.ts';
 import { VERSION } from '../../core/package.ts';
 import type { ToolName } from '../../tools/list.ts';
 import type { Route } from '../route.ts';
@@ -55,14 +56,6 @@ function parametersOf({ path, query }: Route): object[] {
   ];
 }
 
-/** Without the keywords that some model providers refuse in a tool's schema. */
 function json(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
-  const { $schema: _, ...rest } = z.toJSONSchema(schema, {
-    override({ jsonSchema }) {
-      delete jsonSchema.propertyNames;
-      if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
-      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
-    },
-  });
-  return rest;
+  return forModels(z.toJSONSchema(schema));
 }
