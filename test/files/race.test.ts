@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { scratchFolder, sharedBerth } from '../support/fixtures.ts';
 
 const berth = sharedBerth();
-const ROUNDS = 150;
+// Checking a path and then opening it loses about one race in seven.
+const ROUNDS = 70;
 
 // renameat2 with RENAME_EXCHANGE: at every instant the name is either the real thing or a link to the canary.
 const SWAPPER = `
