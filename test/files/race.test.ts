@@ -5,7 +5,7 @@ import { scratchFolder, sharedBerth } from '../support/fixtures.ts';
 
 const berth = sharedBerth();
 // Checking a path and then opening it loses about one race in seven.
-const ROUNDS = 70;
+const ROUNDS = 150;
 
 // renameat2 with RENAME_EXCHANGE: at every instant the name is either the real thing or a link to the canary.
 const SWAPPER = `
