@@ -82,14 +82,14 @@ test('root in a container can make no device node and cannot change the guest', 
 test('a search does not swallow the news of a runaway', async () => {
   const ann = await berth.addUser();
   await ann.put('file', 'text');
-  await ann.run('until [ -e go ]; do sleep .05; done; for n in $(seq 300); do sleep 600 & done; wait', {
-    background: true,
-  });
+  const runaway = 'until [ -e go ]; do sleep .05; done; for n in $(seq 300); do sleep 600 & done; wait';
+  await ann.run(`sleep 601 & ${runaway}`, { background: true });
   const container = await ann.containerId();
+  // From outside, since any command would be given the notice.
+  const lives = async () => (await docker('top', container)).includes('sleep 601');
+  await expect.poll(lives).toBe(true);
   await ann.put('go', '');
-  // From outside, since any command would be given the notice. The spare shell stays.
-  const shells = async () => (await docker('top', container)).match(/BERTH_COMMAND/g)?.length;
-  await expect.poll(shells).toBe(1);
+  await expect.poll(lives).toBe(false);
   await ann.tool('grep_files', { pattern: 'text' });
   expect((await ann.run('true')).notices.join()).toContain('limit of 256 processes');
 });
