@@ -2,6 +2,8 @@
 
 import os
 import signal
+from collections.abc import Callable
+from functools import partial
 
 import config
 import jobs
@@ -27,10 +29,12 @@ async def busy(_: Call) -> Result:
 async def run(
     call: Call, id: str, command: str, workdir: str, env: dict[str, str], stdin: str | None,
     timeout: float | None, stream: bool, variables: dict[str, str] | None = None,
-    patience: float | None = None,
+    patience: float | None = None, preview: int = 0,
 ) -> Result:
     job = Job(id, command, workdir, _environment(variables, env), stdin, background=False)
     forwarding = Task(_forward(job, call)) if stream else None
+    if preview:
+        _copy_start(job, call, preview)
     try:
         await (job.run_for(timeout) if patience is None else _run_or_leave(job, timeout, patience))
         return job.report()
@@ -81,6 +85,20 @@ async def _forward(job: Job, call: Call) -> None:
         await Until(lambda: call.room() > 0)
         stdout.resume()
         stderr.resume()
+
+
+def _copy_start(job: Job, call: Call, size: int) -> None:
+    """Sends the start of the output as it comes. `size` is within the window, so nothing has to wait."""
+
+    def copy(kind: int, keep: Callable[[bytes], None], data: bytes) -> None:
+        nonlocal size
+        keep(data)
+        if size > 0:
+            call.output(kind, data[:size])
+            size -= len(data)
+
+    for kind, output in zip((STDOUT, STDERR), job.outputs):
+        output.sink = partial(copy, kind, output.sink)
 
 
 async def start(

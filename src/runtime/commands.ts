@@ -1,4 +1,5 @@
 import { newId } from '../core/ids.ts';
+import { LIMITS } from '../core/limits.ts';
 import { HOME, normalise } from '../namespace/paths.ts';
 import type { Bytes, CallOptions } from './channel/call.ts';
 import type { Computer } from './computer.ts';
@@ -46,6 +47,17 @@ export class Commands {
       onOutput: live?.onOutput,
     });
     return this.#read(report);
+  }
+
+  /** The report is whole, and `preview` gets the start of the output meanwhile. */
+  async runPreviewed(command: Command, { onOutput }: LiveOutput): Promise<Report> {
+    const request = {
+      op: 'run',
+      ...fields({ stdin: '', ...command }),
+      stream: false,
+      preview: LIMITS.previewBytes,
+    };
+    return this.#read(await this.#computer.call(request, { signal: this.#signal, onOutput }));
   }
 
   /** As `run`, but a command that takes longer than `patience` seconds is left running in the background. */

@@ -59,7 +59,12 @@ export const executeCmd = defineTool({
     }
     if (!context.live) {
       const { timeout = defaultTimeoutSeconds } = command;
-      return commandResult(await commands.run({ ...command, timeout }), context);
+      if (!context.preview) return commandResult(await commands.run({ ...command, timeout }), context);
+      const preview = scrubbing.live(context, context.preview);
+      const report = await commands
+        .runPreviewed({ ...command, timeout }, preview)
+        .finally(() => preview.end());
+      return commandResult(report, context);
     }
     // A live caller watches the command and can end it, so it runs for as long as they stay.
     const live = scrubbing.live(context, context.live);

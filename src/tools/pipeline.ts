@@ -19,7 +19,10 @@ export interface ToolDescription {
   open_world: boolean;
 }
 
-type CallOptions = Pick<ToolContext, 'origin' | 'signal' | 'live' | 'patienceSeconds' | 'pageLimits'>;
+type CallOptions = Pick<
+  ToolContext,
+  'origin' | 'signal' | 'live' | 'preview' | 'patienceSeconds' | 'pageLimits'
+>;
 
 /** The tool call that a request amounts to. */
 export interface Like extends Pick<ToolContext, 'origin' | 'signal'> {

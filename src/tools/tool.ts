@@ -49,6 +49,8 @@ export interface ToolContext extends Namespace, Services {
   /** Aborts when the caller stops waiting. */
   signal: AbortSignal;
   live?: LiveOutput;
+  /** Receives the start of a command's output as it comes. The result is as it would be without. */
+  preview?: LiveOutput;
   /** For a caller that takes more of a file at once than a model should. */
   pageLimits?: PageLimits;
   /** How long the caller can wait for a reply, if it would give up. */
