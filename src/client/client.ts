@@ -5,24 +5,22 @@ import type { ToolInput, ToolName, ToolOutput } from '../tools/list.ts';
 import type { ToolDescription } from '../tools/pipeline.ts';
 import { accountsApi } from './accounts.ts';
 import { appsApi } from './apps.ts';
+import { chatApi } from './chat.ts';
 import { filesApi } from './files.ts';
 import { type CallOptions, headersOf, type Identity } from './headers.ts';
 import { isolationApi } from './isolation.ts';
 import { memoryApi } from './memory.ts';
+import { modelsApi } from './models.ts';
 import { packagesApi } from './packages.ts';
 import { policyApi } from './policy.ts';
 import { secretsApi } from './secrets.ts';
 import { sharingApi } from './sharing.ts';
 import { skillsApi } from './skills.ts';
 import { terminalsApi } from './terminals.ts';
-import { either, path, Transport } from './transport.ts';
+import { type Abortable, either, path, Transport } from './transport.ts';
 
 export interface ClientOptions extends Identity, CallOptions {
   url: string;
-}
-
-interface Abortable {
-  signal?: AbortSignal;
 }
 
 export interface Client extends ReturnType<typeof api> {
@@ -55,9 +53,11 @@ function api(http: Transport) {
   return {
     ...accountsApi(http),
     ...appsApi(http),
+    ...chatApi(http),
     ...filesApi(http),
     ...isolationApi(http),
     ...memoryApi(http),
+    ...modelsApi(http),
     ...policyApi(http),
     ...packagesApi(http),
     ...secretsApi(http),

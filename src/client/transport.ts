@@ -9,6 +9,10 @@ export interface RequestOptions {
   signal?: AbortSignal;
 }
 
+export interface Abortable {
+  signal?: AbortSignal;
+}
+
 /** Requests over fetch alone, so that it runs in a browser too. */
 export class Transport {
   readonly #url: string;
@@ -67,8 +71,9 @@ export class Transport {
     path: string,
     last: Event['type'],
     options: RequestOptions = {},
+    method = 'POST',
   ): AsyncGenerator<Event> {
-    const { body } = await this.send('POST', path, options);
+    const { body } = await this.send(method, path, options);
     try {
       for await (const line of lines(body)) {
         const event: Event | ({ type: 'error' } & ErrorBody) = JSON.parse(line);

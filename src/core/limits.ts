@@ -192,6 +192,25 @@ export const LIMITS = {
   previewLinkSeconds: 120,
   previewHours: 12,
 
+  providers: 32,
+  models: 200,
+  modelTries: 5,
+  /** The longest Retry-After that is waited for. */
+  modelWaitSeconds: 60,
+  replyCharacters: 2_000_000,
+  conversationsPerUser: 50_000,
+  turnsPerUser: 16,
+  titleCharacters: 100,
+  toolCallsPerReply: 64,
+  parallelToolCalls: 8,
+  /** Of a command's output, a chat shows this much while it runs. */
+  previewBytes: 64 * KIB,
+  /** A longer field of a tool's `data` is not kept with its message. */
+  toolDataCharacters: 10_000,
+  messagePageCharacters: 2_000_000,
+  /** Of everybody's conversations that stay decrypted between turns. */
+  openTranscriptBytes: 32 * MIB,
+
   concurrentReconciles: 8,
   recreateWaitHours: 24,
 } as const;

@@ -124,6 +124,8 @@ export const settingsSchema = z.strictObject({
   preview_url: wildcardOrigin.optional(),
   preview_ports: portRange.optional(),
 
+  chat_rounds: z.preprocess(numeric, z.int().min(1).max(1000)).default(50),
+
   tool_calls_per_hour: z.preprocess(numeric, z.int().min(0)).default(0),
   audit_days: z.preprocess(numeric, z.int().min(1).max(36_500)).default(365),
 

@@ -29,6 +29,7 @@ interface Given {
 
 interface Guarding {
   policy: Policy;
+  approvals: Approvals;
   routes: Route[];
   /** What a user was asked, granted or told under their old rules no longer holds. */
   onNewRules(userId: string): void;
@@ -60,6 +61,7 @@ export function assemblePolicy(given: Given): Guarding {
 
   return {
     policy: new Policy({ groups, approvals, audit, callsPerHour: settings.tool_calls_per_hour }),
+    approvals,
     routes: [
       ...groupRoutes(new GroupChanges({ groups, users, changes, audit, onNewRules })),
       ...approvalRoutes(deciders),

@@ -23,6 +23,7 @@ interface Given {
 }
 
 interface Keeping {
+  keyring: Keyring;
   services: Pick<Services, 'secrets' | 'scrubbing'>;
   routes: Route[];
   /** For a user who is deleted. */
@@ -41,6 +42,7 @@ export function assembleSecrets({ db, data, settings, audit, sandboxes }: Given)
   secrets.on('changed', (userId, name) => runner.endRunsWith(userId, name));
   const scrubbing = new Scrubbing((userId) => vault.of(userId), settings.scrub_addresses);
   return {
+    keyring,
     services: { secrets: runner, scrubbing },
     routes: [...secretRoutes(secrets, audit), ...secretAdminRoutes(binaries, keyring, audit)],
     release(userId) {

@@ -59,6 +59,7 @@ import { Fetcher } from '../tools/fetch/fetcher.ts';
 import { Pipeline } from '../tools/pipeline.ts';
 import { Placement } from '../tools/placement.ts';
 import { assembleAccess } from './assemble-access.ts';
+import { assembleChat, type Chatting } from './assemble-chat.ts';
 import { assembleComputers } from './assemble-computers.ts';
 import { assemblePackages } from './assemble-packages.ts';
 import { assemblePolicy } from './assemble-policy.ts';
@@ -89,6 +90,7 @@ export interface Parts {
   keys: Keys;
   invites: Invites;
   trash: TrashOptions;
+  chat: Chatting;
   close(): void;
 }
 
@@ -143,14 +145,17 @@ export function assemble(foundations: Foundations): Parts {
     namespaces,
     accessOf: (id) => plans.accessOf(id),
     disconnect: (id) => fetcher.disconnect(id),
-    onChange: thaw,
+    onChange(id) {
+      thaw(id);
+      chat.turns.onAccountChange(id);
+    },
   });
   const sharing = { data, owner, people: users, spaces, changes, discards, audit };
   const blocks = new Blocks(db);
   const folders = new Folders(sharing);
   const projects = new Projects(sharing, blocks);
 
-  const { policy, onNewRules, ...guarding } = assemblePolicy({
+  const { policy, approvals, onNewRules, ...guarding } = assemblePolicy({
     db,
     settings,
     log,
@@ -184,6 +189,7 @@ export function assemble(foundations: Foundations): Parts {
     discards,
     onNewRules,
     release(id) {
+      chat.turns.onAccountChange(id);
       userDatabases.release(id);
       skills.release(id);
       secrets.release(id);
@@ -216,6 +222,21 @@ export function assemble(foundations: Foundations): Parts {
     confinementOf: (id) => plans.accessOf(id).container,
     pipeline,
     policy,
+  });
+
+  const chat = assembleChat({
+    ...foundations,
+    audit,
+    keyring: secrets.keyring,
+    users,
+    userDatabases,
+    projects,
+    policy,
+    approvals,
+    agents,
+    prompts,
+    pipeline,
+    placement,
   });
 
   const access = assembleAccess({
@@ -268,6 +289,7 @@ export function assemble(foundations: Foundations): Parts {
     ...promptRoutes(prompts),
     ...openTerminalRoutes(pipeline, prompts, live.chatFolders),
     ...mcpRoutes({ pipeline, prompts, log, patienceSeconds: settings.mcp_wait_seconds }),
+    ...chat.routes,
     ...guarding.routes,
     ...packageRoutes(packages, pipeline),
     ...secrets.routes,
@@ -293,6 +315,7 @@ export function assemble(foundations: Foundations): Parts {
     keys,
     invites: access.invites,
     trash,
+    chat,
     close,
   };
 }

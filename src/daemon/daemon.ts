@@ -50,6 +50,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   parts.images.on('progress', (message) => log.info(message));
 
   const { server, url } = await listen(parts, settings.host, settings.port);
+  parts.chat.turns.recover();
   const withdraw = announce(data, url);
   const stopSweeping = sweepTrash(data, parts.trash, log);
   log.info({ url, data: data.root }, 'listening');
@@ -63,6 +64,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
       withdraw();
       stopSweeping();
       server.close();
+      parts.chat.close();
       await Promise.all([parts.images.close(), parts.runtime.close()]);
       // One turn, in which the calls that were cut short get their answers.
       await new Promise(setImmediate);

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
-import { BerthError } from '../core/errors.ts';
+import { EventEmitter, once } from 'node:events';
+import { BerthError, hasCode } from '../core/errors.ts';
 import { newId } from '../core/ids.ts';
 import { LIMITS, MIB } from '../core/limits.ts';
 import type { Audit } from '../store/audit.ts';
@@ -38,6 +39,7 @@ export interface StoredApproval extends Request {
 type Row = Omit<StoredApproval, keyof Request | 'link'> & { request: string };
 
 const SELECT = 'SELECT id, user_id, state, decided_by, created_at, expires_at, request FROM approvals';
+const EXPIRY_POLL_MS = 30_000;
 const OPEN = "state != 'used' AND expires_at > ?";
 
 /** The table of approvals. Who may decide one is in deciders.ts. */
@@ -45,6 +47,7 @@ export class Approvals {
   readonly #db: Database;
   readonly #audit: Audit;
   readonly #baseUrl: () => string;
+  readonly #changes = new EventEmitter().setMaxListeners(0);
 
   constructor(db: Database, audit: Audit, baseUrl: () => string) {
     this.#db = db;
@@ -101,11 +104,29 @@ export class Approvals {
 
   decide(id: string, state: 'approved' | 'denied', by: string): void {
     this.#db.prepare('UPDATE approvals SET state = ?, decided_by = ? WHERE id = ?').run(state, by, id);
+    this.#changes.emit('change');
+  }
+
+  /** Waits until it is no longer pending, and gives undefined if it is withdrawn. A cancelled wait withdraws it. */
+  async outcome(id: string, signal: AbortSignal): Promise<StoredApproval['state'] | undefined> {
+    // By the wall clock, which one long timer would not follow through a suspend.
+    const clock = setInterval(() => this.#changes.emit('change'), EXPIRY_POLL_MS).unref();
+    try {
+      while (this.find(id)?.state === 'pending') await once(this.#changes, 'change', { signal });
+      return this.find(id)?.state;
+    } catch (error) {
+      if (hasCode(signal.reason, 'cancelled'))
+        this.#db.prepare("DELETE FROM approvals WHERE id = ? AND state = 'pending'").run(id);
+      throw error;
+    } finally {
+      clearInterval(clock);
+    }
   }
 
   /** For a change of group, since these were asked and granted under other rules. */
   withdraw(userId: string): void {
     this.#db.prepare('DELETE FROM approvals WHERE user_id = ?').run(userId);
+    this.#changes.emit('change');
   }
 
   /** They hold what people wrote, so they go soon after they have expired. */

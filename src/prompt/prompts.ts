@@ -122,6 +122,18 @@ export class Prompts {
     });
   }
 
+  /** It is told nothing of any user, so no placeholder has a value. */
+  ofSystemAgent(): Promise<string> {
+    const nothing = (): string => '';
+    return fill(this.#parts.agents.get('system').template, {
+      USER: () => 'the user',
+      FOLDERS: nothing,
+      SKILLS_LIST: nothing,
+      SANDBOX_COMMANDS: nothing,
+      MEMORY: nothing,
+    });
+  }
+
   /** Call this when a user's skills or access change; with no user, when everybody's do. */
   thaw(userId?: string): void {
     this.#frozen.thaw(userId);

@@ -57,6 +57,14 @@ export class Projects {
     return this.get(caller, parseProjectRef(path, caller.username));
   }
 
+  /** Undefined unless the caller is a member. */
+  pathOf(caller: User, id: string): string | undefined {
+    const space = this.#parts.spaces.byId(id);
+    return space && this.#parts.spaces.accessOf(id, caller.id)
+      ? this.#describe(space, caller).path
+      : undefined;
+  }
+
   async create(caller: User, name: string, description = ''): Promise<WithPending<Project>> {
     const { data, owner, spaces, changes } = this.#parts;
     const twin = spaces.ownedBy(caller.id).find((other) => other.name.toLowerCase() === name.toLowerCase());

@@ -85,6 +85,17 @@ const TABLE: [string[], string][] = [
       .map((method) => `${method} /open-terminal/proxy/:port/*`)
       .join(),
   ],
+  [
+    [...MEMBERS, 'acting key'],
+    `GET /v1/conversations, POST /v1/conversations, GET /v1/conversations/:id, PATCH /v1/conversations/:id,
+     DELETE /v1/conversations/:id, GET /v1/conversations/:id/messages, POST /v1/conversations/:id/messages,
+     GET /v1/conversations/:id/events, POST /v1/conversations/:id/stop, GET /v1/chat/models, GET /v1/usage`,
+  ],
+  [
+    ADMINS,
+    `GET /v1/providers, PUT /v1/providers/:name, DELETE /v1/providers/:name, PUT /v1/chat/models/:id,
+     DELETE /v1/chat/models/:id`,
+  ],
   [[], 'POST /v1/folders/link'],
 ];
 

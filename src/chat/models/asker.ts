@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
+import { connect } from './connect.ts';
+import { faultOf, waitAfter } from './faults.ts';
+import type { Model } from './model.ts';
+import type { Providers } from './providers.ts';
+import { type OnDelta, type Reply, readReply } from './reply.ts';
+import type { UsageLedger } from './usage.ts';
+
+export interface Question extends Pick<LanguageModelV3CallOptions, 'prompt' | 'tools'> {
+  /** Whose tokens these are. */
+  userId: string | undefined;
+  signal: AbortSignal;
+  onDelta?: OnDelta;
+  /** What was streamed so far is void. Without this, there is one try. */
+  onRetry?(reason: string, waitMs: number): void;
+}
+
+/** The one way to ask a model. It streams, tries again where that can help, and counts the tokens. */
+export class Asker {
+  readonly #providers: Providers;
+  readonly #ledger: UsageLedger;
+
+  constructor(providers: Providers, ledger: UsageLedger) {
+    this.#providers = providers;
+    this.#ledger = ledger;
+  }
+
+  async ask(model: Model, question: Question): Promise<Reply> {
+    const reply = await this.#persist(model, question);
+    if (question.userId) this.#ledger.add(question.userId, model.id, reply.usage);
+    return reply;
+  }
+
+  // Not `streamText`, which validates the whole conversation at each call, so that a long one costs several
+  // times as much as a short one.
+  async #persist(model: Model, { prompt, tools, signal, onDelta, onRetry }: Question): Promise<Reply> {
+    const endpoint = this.#providers.endpoint(model.provider);
+    const { language, options } = await connect(endpoint, model);
+    for (let tries = 1; ; tries++) {
+      // Its own, so that a reply which is given up on is hung up on as well.
+      const ending = new AbortController();
+      const end = (): void => ending.abort();
+      signal.throwIfAborted();
+      signal.addEventListener('abort', end);
+      try {
+        const { stream } = await language.doStream({ ...options, prompt, tools, abortSignal: ending.signal });
+        return await readReply(stream, onDelta);
+      } catch (cause) {
+        end();
+        signal.throwIfAborted();
+        const fault = faultOf(cause, endpoint);
+        const wait = waitAfter(tries, fault);
+        if (wait === undefined || !onRetry) throw fault.error;
+        onRetry(fault.error.message, wait);
+        await sleep(wait, undefined, { signal });
+      } finally {
+        signal.removeEventListener('abort', end);
+      }
+    }
+  }
+}

@@ -1,0 +1,42 @@
+import type { Database } from '../store/database.ts';
+import type { Address } from './store.ts';
+
+/** On what terms a turn runs, beyond its user's own rights. It holds nothing that anybody wrote. */
+export interface Terms {
+  /** Another's key began it, acting for the user. */
+  acting: boolean;
+}
+
+export interface OpenTurn extends Address {
+  terms: Terms;
+  /** The ids of the calls that wait for approval, and so have not run. */
+  waiting: string[];
+}
+
+/** The turns under way, so that a start finds those which a crash cut short without opening every database. */
+export class OpenTurns {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  all(): OpenTurn[] {
+    return this.#db
+      .prepare<[], Address & Record<'terms' | 'waiting', string>>(
+        'SELECT conversation_id AS id, user_id, terms, waiting FROM open_turns',
+      )
+      .all()
+      .map((row) => ({ ...row, terms: JSON.parse(row.terms), waiting: JSON.parse(row.waiting) }));
+  }
+
+  save({ id, user_id, terms, waiting }: OpenTurn): void {
+    this.#db
+      .prepare('INSERT OR REPLACE INTO open_turns VALUES (?, ?, ?, ?)')
+      .run(id, user_id, JSON.stringify(terms), JSON.stringify(waiting));
+  }
+
+  delete(id: string): void {
+    this.#db.prepare('DELETE FROM open_turns WHERE conversation_id = ?').run(id);
+  }
+}

@@ -1,0 +1,204 @@
+import { BerthError, hasCode } from '../core/errors.ts';
+import type { Approvals } from '../policy/approvals.ts';
+import type { Principal } from '../policy/principal.ts';
+import type { Agent } from '../prompt/agents.ts';
+import type { Prompts } from '../prompt/prompts.ts';
+import type { Pipeline, ToolDescription } from '../tools/pipeline.ts';
+import { runCalls, tidyCalls } from './calls.ts';
+import { retold, toSummarise } from './compaction.ts';
+import { Feed } from './feed.ts';
+import { type NewEntry, shown, unanswered } from './messages.ts';
+import type { Asker } from './models/asker.ts';
+import type { Model } from './models/model.ts';
+import type { Reply } from './models/reply.ts';
+import { CUT_SHORT, failed, roundLimit, STOPPED } from './notices.ts';
+import { promptOf, toolsOf } from './request.ts';
+import type { StoredConversation } from './store.ts';
+import type { SystemAgent } from './system-agent.ts';
+import { tokensIn } from './tokens.ts';
+import { isSummary, type Transcript } from './transcript.ts';
+
+export interface TurnParts {
+  asker: Asker;
+  system: SystemAgent;
+  pipeline: Pipeline;
+  prompts: Prompts;
+  approvals: Approvals;
+  rounds: number;
+  /** Logs what its reader cannot be told. */
+  explain(failure: unknown): BerthError;
+}
+
+export interface Setting {
+  conversation: StoredConversation;
+  transcript: Transcript;
+  agent: Agent;
+  model: Model;
+  /** As of now, so that a new role or group holds from the next step on. */
+  principal(): Principal;
+  /** Its path, while the user is a member. */
+  project(): string | undefined;
+  setWaiting(callId: string, waits: boolean): void;
+}
+
+const NO_USAGE = { input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
+const SUMMARY_LEAD = 'This is a summary of the conversation so far. Go on from where it ends.';
+const STOPPED_CALL = 'The user stopped this. Some of it may have been done.';
+
+/** The agent loop, from one message of a user's to the model's last reply. It goes on from any stored state. */
+export class Turn {
+  readonly feed = new Feed();
+  readonly #parts: TurnParts;
+  readonly #setting: Setting;
+  readonly #ending = new AbortController();
+  #abandoned = false;
+  /** The text that is streaming, which is kept if the turn is stopped. */
+  #draft = '';
+
+  constructor(parts: TurnParts, setting: Setting) {
+    this.#parts = parts;
+    this.#setting = setting;
+  }
+
+  get abandoned(): boolean {
+    return this.#abandoned;
+  }
+
+  /** Gives true if the model finished. It throws only if a message cannot be stored. */
+  async run(): Promise<boolean> {
+    try {
+      const ending = await this.#loop();
+      if (ending) this.append(ending);
+      return !ending;
+    } catch (failure) {
+      const stopped = this.#ending.signal.aborted;
+      if (stopped && this.#draft) this.#appendReply([{ type: 'text', text: this.#draft }], NO_USAGE);
+      this.append(stopped ? STOPPED : failed(this.#parts.explain(failure)));
+      return false;
+    }
+  }
+
+  /** Ends the model's request and the calls that run. */
+  stop(): void {
+    this.#ending.abort(new BerthError('cancelled', STOPPED_CALL));
+  }
+
+  /** Stops, and leaves all as a crash would. */
+  abandon(): void {
+    this.#abandoned = true;
+    this.#ending.abort(new BerthError('interrupted', 'Berth is stopping.'));
+  }
+
+  append(entry: NewEntry, forgetting?: number): void {
+    if (this.#abandoned) return;
+    this.feed.push({ type: 'message', message: shown(this.#setting.transcript.append(entry, forgetting)) });
+  }
+
+  /** Gives the notice to end with, if the model did not simply finish. */
+  async #loop(): Promise<NewEntry | undefined> {
+    for (let round = 0; ; round++) {
+      await this.#runCalls();
+      this.#ending.signal.throwIfAborted();
+      this.feed.settle();
+      if (round === this.#parts.rounds) return roundLimit(round);
+
+      const { parts, usage, finish } = await this.#ask();
+      this.#appendReply(tidyCalls(parts, this.#setting.transcript.entries), usage);
+      if (parts.some(({ type }) => type === 'call')) continue;
+      if (finish === 'length' || finish === 'content-filter') return CUT_SHORT[finish];
+      return parts.some((part) => part.type === 'text' && part.text.trim()) ? undefined : CUT_SHORT.empty;
+    }
+  }
+
+  async #ask(overflowed = false): Promise<Reply> {
+    const { asker, prompts } = this.#parts;
+    const { conversation, transcript, agent, model, principal, project } = this.#setting;
+    const request = { agent: agent.id, conversation: conversation.id, project: project() };
+    const { prefix } = await prompts.get(principal(), 'chat', request);
+    const tools = toolsOf(this.#tools());
+    const fixedTokens = tokensIn(prefix.text) + tokensIn(JSON.stringify(tools));
+    const compacted = await this.#compact(fixedTokens, overflowed);
+    if (overflowed && !compacted) throw tooLong(model);
+    try {
+      return await asker.ask(model, {
+        ...this.#job(),
+        prompt: promptOf(prefix.text, transcript.entries, model),
+        tools,
+        onDelta: (type, delta) => {
+          if (type === 'text') this.#draft += delta;
+          this.feed.push({ type, delta });
+        },
+      });
+    } catch (error) {
+      if (!hasCode(error, 'context_overflow')) throw error;
+      if (overflowed) throw tooLong(model);
+      return this.#ask(true);
+    }
+  }
+
+  async #compact(fixedTokens: number, overflowed: boolean): Promise<boolean> {
+    const { transcript, model } = this.#setting;
+    const old = toSummarise(transcript.entries, {
+      contextTokens: model.context_tokens,
+      fixedTokens,
+      overflowed,
+    });
+    const last = old.findLast((entry) => !isSummary(entry));
+    if (!last) return false;
+    this.feed.push({ type: 'compacting' });
+    const text = await this.#parts.system.summary(old.map(retold).filter(Boolean).join('\n\n'), this.#job());
+    this.append({ role: 'notice', kind: 'summary', text, wording: `[${SUMMARY_LEAD}]\n\n${text}` }, last.seq);
+    return true;
+  }
+
+  async #runCalls(): Promise<void> {
+    const { pipeline, approvals, explain } = this.#parts;
+    const { conversation, transcript, agent, model, principal, setWaiting } = this.#setting;
+    const calls = unanswered(transcript.entries);
+    if (calls.length === 0) return;
+    const { signal } = this.#ending;
+    const origin = { surface: 'chat', agent: agent.id, conversation: conversation.id } as const;
+    await runCalls(calls, {
+      tools: this.#tools(),
+      room: model.context_tokens / 4,
+      feed: this.feed,
+      signal,
+      approvals,
+      call: (name, input, preview) => pipeline.call(principal(), name, input, { origin, signal, preview }),
+      setWaiting,
+      explain: (failure) => explain(signal.aborted ? signal.reason : failure),
+      append: (entry) => this.append(entry),
+    });
+  }
+
+  #tools(): ToolDescription[] {
+    const { agent, principal } = this.#setting;
+    return this.#parts.pipeline
+      .list(principal(), 'chat')
+      .filter(({ name }) => agent.tools?.includes(name) ?? true);
+  }
+
+  #job() {
+    return {
+      model: this.#setting.model,
+      userId: this.#setting.conversation.user_id,
+      signal: this.#ending.signal,
+      onRetry: (reason: string, waitMs: number): void => {
+        this.#draft = '';
+        this.feed.push({ type: 'retry', reason, wait_seconds: Math.ceil(waitMs / 1000) });
+      },
+    };
+  }
+
+  #appendReply(parts: Reply['parts'], usage: Reply['usage']): void {
+    this.#draft = '';
+    this.append({ role: 'assistant', parts, usage, model: this.#setting.model.id });
+  }
+}
+
+function tooLong({ id }: Model): BerthError {
+  return new BerthError(
+    'context_overflow',
+    `This is too long for ${id}, even with the rest summarised. Send less, or attach it as a file. If short messages fail too, an admin should give the model a larger context.`,
+  );
+}

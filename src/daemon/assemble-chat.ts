@@ -1,0 +1,90 @@
+import type { Users } from '../accounts/users.ts';
+import { Chat } from '../chat/chat.ts';
+import { Composer } from '../chat/compose.ts';
+import { Asker } from '../chat/models/asker.ts';
+import { Models } from '../chat/models/models.ts';
+import { Providers } from '../chat/models/providers.ts';
+import { UsageLedger } from '../chat/models/usage.ts';
+import { OpenTurns } from '../chat/open-turns.ts';
+import { ConversationStore } from '../chat/store.ts';
+import { SystemAgent } from '../chat/system-agent.ts';
+import { Turns } from '../chat/turns.ts';
+import { type BerthError, publicError } from '../core/errors.ts';
+import type { Log } from '../core/log.ts';
+import type { Settings } from '../core/settings.ts';
+import type { Route } from '../http/route.ts';
+import { conversationRoutes } from '../http/routes/conversations.ts';
+import { modelRoutes, providerRoutes } from '../http/routes/models.ts';
+import type { Approvals } from '../policy/approvals.ts';
+import type { Policy } from '../policy/policy.ts';
+import type { Agents } from '../prompt/agents.ts';
+import type { Prompts } from '../prompt/prompts.ts';
+import type { Keyring } from '../secrets/keyring.ts';
+import type { Projects } from '../sharing/projects.ts';
+import type { Audit } from '../store/audit.ts';
+import type { Database } from '../store/database.ts';
+import type { UserDatabases } from '../store/user-databases.ts';
+import type { Pipeline } from '../tools/pipeline.ts';
+import type { Placement } from '../tools/placement.ts';
+
+interface Given {
+  settings: Settings;
+  db: Database;
+  log: Log;
+  audit: Audit;
+  keyring: Keyring;
+  users: Users;
+  userDatabases: UserDatabases;
+  projects: Projects;
+  policy: Policy;
+  approvals: Approvals;
+  agents: Agents;
+  prompts: Prompts;
+  pipeline: Pipeline;
+  placement: Placement;
+}
+
+export interface Chatting {
+  routes: Route[];
+  turns: Turns;
+  close(): void;
+}
+
+export function assembleChat(given: Given): Chatting {
+  const { settings, db, log, audit, keyring, users, userDatabases, projects, prompts, placement } = given;
+  const providers = new Providers(db, keyring.sealer('providers'));
+  const models = new Models(db, providers);
+  const ledger = new UsageLedger(db);
+  const asker = new Asker(providers, ledger);
+  const system = new SystemAgent({ asker, models, instructions: () => prompts.ofSystemAgent() });
+  const store = new ConversationStore(userDatabases, keyring.sealer('conversations'));
+
+  function explain(failure: unknown): BerthError {
+    const error = publicError(failure);
+    if (error.code === 'internal') log.error({ err: failure }, 'a step of a conversation failed');
+    return error;
+  }
+
+  const turns = new Turns({
+    ...given,
+    store,
+    openTurns: new OpenTurns(db),
+    models,
+    asker,
+    system,
+    rounds: settings.chat_rounds,
+    explain,
+    userOf: (id) => users.byId(id),
+    projectOf: (user, id) => projects.pathOf(user, id),
+  });
+  const chat = new Chat({ ...given, store, turns, composer: new Composer(given), system, models });
+  return {
+    routes: [
+      ...providerRoutes(providers, audit),
+      ...modelRoutes(models, ledger, audit),
+      ...conversationRoutes(chat, (origin) => placement.requireOwn(origin)),
+    ],
+    turns,
+    close: () => chat.close(),
+  };
+}
