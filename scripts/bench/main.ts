@@ -1,6 +1,7 @@
 import { cpus } from 'node:os';
 import { Berth } from '../../test/support/berth.ts';
 import { docker } from './callers.ts';
+import { chatBenchmarks } from './chat.ts';
 import { commandBenchmarks } from './commands.ts';
 import { fileBenchmarks } from './files.ts';
 import { mcpBenchmarks } from './mcp.ts';
@@ -18,6 +19,7 @@ const GROUPS = {
   skills: skillBenchmarks,
   mcp: mcpBenchmarks,
   terminals: terminalBenchmarks,
+  chat: chatBenchmarks,
 };
 
 const asked = process.argv.slice(2);

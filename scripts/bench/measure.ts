@@ -54,6 +54,6 @@ export function format({ work, baseline, berthMs, baselineMs, target, note }: Ro
   ].join('\n');
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }
