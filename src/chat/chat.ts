@@ -57,7 +57,11 @@ export class Chat {
     this.#parts = parts;
   }
 
-  create(principal: Principal, { agent, project, model = null, title }: NewConversation): Conversation {
+  create(
+    principal: Principal,
+    { agent, project, model = null, title }: NewConversation,
+    kind: StoredConversation['kind'] = 'chat',
+  ): Conversation {
     const { store, agents, projects, policy } = this.#parts;
     const user = userOf(principal);
     const group = policy.groupOf(user);
@@ -66,7 +70,7 @@ export class Chat {
     this.#checkModel(model);
     const project_id = project === undefined ? null : projects.at(user, project).id;
     const particulars = { title: title ?? '', titled: title !== undefined, agent: id, model };
-    return this.#show(user, store.create(user.id, { kind: 'chat', project_id, ...particulars }));
+    return this.#show(user, store.create(user.id, { kind, project_id, ...particulars }));
   }
 
   list(

@@ -19,7 +19,8 @@ export interface Particulars {
 export interface StoredConversation extends Particulars {
   id: string;
   user_id: string;
-  kind: 'chat';
+  /** Only `chat` is listed. `relayed` is a chat app's. */
+  kind: 'chat' | 'relayed';
   project_id: string | null;
   /** The model reads only the messages after this one. */
   context_after: number;
@@ -89,6 +90,22 @@ export class ConversationStore {
       .pluck()
       .all({ kind, projectId: projectId ?? null, at: before?.updated_at ?? '~', id: before?.id ?? '', limit })
       .map((id) => this.get({ id, user_id: userId }));
+  }
+
+  /** The ids of all but the most recently used. */
+  beyondNewest(userId: string, kind: StoredConversation['kind'], count: number): string[] {
+    return this.#databases
+      .get(userId)
+      .prepare<[string, number], string>(
+        'SELECT id FROM conversations WHERE kind = ? ORDER BY updated_at DESC LIMIT -1 OFFSET ?',
+      )
+      .pluck()
+      .all(kind, count);
+  }
+
+  /** Many writes for the price of one. */
+  atomically(userId: string, work: () => void): void {
+    this.#databases.get(userId).transaction(work)();
   }
 
   update(address: Address, change: Partial<Particulars>): StoredConversation {

@@ -210,6 +210,11 @@ export const LIMITS = {
   messagePageCharacters: 2_000_000,
   /** Of everybody's conversations that stay decrypted between turns. */
   openTranscriptBytes: 32 * MIB,
+  /** These four are for chat apps that call /v1/chat/completions. */
+  relayedMessages: 2000,
+  briefingCharacters: 32_000,
+  relayedPerUser: 200,
+  relayedThreads: 20_000,
 
   concurrentReconciles: 8,
   recreateWaitHours: 24,

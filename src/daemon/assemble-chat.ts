@@ -6,16 +6,19 @@ import { Models } from '../chat/models/models.ts';
 import { Providers } from '../chat/models/providers.ts';
 import { UsageLedger } from '../chat/models/usage.ts';
 import { OpenTurns } from '../chat/open-turns.ts';
+import { Relay } from '../chat/relay/relay.ts';
 import { ConversationStore } from '../chat/store.ts';
 import { SystemAgent } from '../chat/system-agent.ts';
 import { Turns } from '../chat/turns.ts';
 import { type BerthError, publicError } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
+import { openAiRoutes } from '../http/openai/routes.ts';
 import type { Route } from '../http/route.ts';
 import { conversationRoutes } from '../http/routes/conversations.ts';
 import { modelRoutes, providerRoutes } from '../http/routes/models.ts';
 import type { Approvals } from '../policy/approvals.ts';
+import type { Origin } from '../policy/origin.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Agents } from '../prompt/agents.ts';
 import type { Prompts } from '../prompt/prompts.ts';
@@ -78,11 +81,17 @@ export function assembleChat(given: Given): Chatting {
     projectOf: (user, id) => projects.pathOf(user, id),
   });
   const chat = new Chat({ ...given, store, turns, composer: new Composer(given), system, models });
+  const requireOwn = (origin: Origin): void => placement.requireOwn(origin);
   return {
     routes: [
       ...providerRoutes(providers, audit),
       ...modelRoutes(models, ledger, audit),
-      ...conversationRoutes(chat, (origin) => placement.requireOwn(origin)),
+      ...conversationRoutes(chat, requireOwn),
+      ...openAiRoutes({
+        relay: new Relay({ chat, turns, store }),
+        agentsFor: () => given.agents.list().filter(({ id, valid }) => valid && id !== 'system'),
+        requireOwn,
+      }),
     ],
     turns,
     close: () => chat.close(),

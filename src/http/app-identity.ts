@@ -19,7 +19,7 @@ export function appIdentityOf(headers: IncomingHttpHeaders): AppIdentity | undef
 
 export function isForChatApps({ url = '' }: IncomingMessage): boolean {
   const [path = ''] = url.split('?');
-  return path === '/mcp' || isDialect(path);
+  return ['/mcp', '/v1/models', '/v1/chat/completions'].includes(path) || isDialect(path);
 }
 
 /** Node reads a header as Latin-1, and a path as UTF-8. An id must name the same person in both. */

@@ -4,24 +4,41 @@ import type { ServerResponse } from 'node:http';
 export const EVENTS_TYPE = 'application/x-ndjson';
 const HEARTBEAT_MS = 15_000;
 
+interface Framing {
+  type: string;
+  before: string;
+  after: string;
+  heartbeat: string;
+}
+
+const LINES: Framing = { type: EVENTS_TYPE, before: '', after: '\n', heartbeat: '\n' };
+export const SERVER_SENT: Framing = {
+  type: 'text/event-stream',
+  before: 'data: ',
+  after: '\n\n',
+  heartbeat: ':\n\n',
+};
+
 /**
  * A reply of one JSON event a line. It begins with the first event, so an earlier failure still gets its
  * HTTP status; a later one becomes a last line in the usual error format.
  */
-export class EventStream<Event extends { type: string }> {
+export class EventStream<Event extends object> {
   readonly #outgoing: ServerResponse;
   readonly #signal: AbortSignal;
+  readonly #framing: Framing;
 
-  constructor(outgoing: ServerResponse, signal: AbortSignal) {
+  constructor(outgoing: ServerResponse, signal: AbortSignal, framing = LINES) {
     this.#outgoing = outgoing;
     this.#signal = signal;
+    this.#framing = framing;
     // Proxies and clients drop a reply that stays silent, so an empty line goes out now and then.
-    const heartbeat = setInterval(() => this.#write('\n'), HEARTBEAT_MS);
+    const heartbeat = setInterval(() => this.#write(framing.heartbeat), HEARTBEAT_MS);
     outgoing.once('close', () => clearInterval(heartbeat));
   }
 
   send(event: Event): void {
-    this.#write(`${JSON.stringify(event)}\n`);
+    this.#write(this.#framing.before + JSON.stringify(event) + this.#framing.after);
   }
 
   /** Resolves once the reader has caught up. */
@@ -37,7 +54,7 @@ export class EventStream<Event extends { type: string }> {
   #write(line: string): void {
     if (this.#outgoing.writableEnded) return;
     if (!this.#outgoing.headersSent) {
-      this.#outgoing.setHeader('content-type', EVENTS_TYPE).setHeader('x-accel-buffering', 'no');
+      this.#outgoing.setHeader('content-type', this.#framing.type).setHeader('x-accel-buffering', 'no');
     }
     this.#outgoing.write(line);
   }

@@ -15,7 +15,11 @@ export function addApprovalCommands(program: Command): void {
     .action(async () => {
       const result = await connect(approval).approvals.list();
       const more = result.truncated ? '\n\nMore are waiting. Decide these first.' : '';
-      show(approval, result, (result.approvals.map(describe).join('\n\n') || 'Nothing is waiting.') + more);
+      show(
+        approval,
+        result,
+        (result.approvals.map(describeApproval).join('\n\n') || 'Nothing is waiting.') + more,
+      );
     });
 
   for (const decision of ['approve', 'deny'] as const) {
@@ -29,7 +33,7 @@ export function addApprovalCommands(program: Command): void {
   }
 }
 
-function describe({
+export function describeApproval({
   id,
   user,
   tool,

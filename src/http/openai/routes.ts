@@ -1,0 +1,99 @@
+import type { Usage } from '../../chat/models/usage.ts';
+import type { Relay } from '../../chat/relay/relay.ts';
+import { publicError } from '../../core/errors.ts';
+import { newId } from '../../core/ids.ts';
+import { LIMITS } from '../../core/limits.ts';
+import type { Origin } from '../../policy/origin.ts';
+import type { Principal } from '../../policy/principal.ts';
+import { EventStream, SERVER_SENT } from '../events.ts';
+import { originOf } from '../origin.ts';
+import { type Route, route } from '../route.ts';
+import { completionSchema, readMessages } from './request.ts';
+
+interface Parts {
+  relay: Relay;
+  /** Those that this caller may chat with. */
+  agentsFor(principal: Principal): { id: string; name: string }[];
+  requireOwn(origin: Origin): void;
+}
+
+/** OpenAI's chat API, in which each agent is a model. */
+export function openAiRoutes({ relay, agentsFor, requireOwn }: Parts): Route[] {
+  return [
+    route({
+      method: 'GET',
+      path: '/v1/models',
+      needs: 'identified',
+      discovery: true,
+      makesNoAccount: true,
+      handle: ({ principal }) => ({
+        object: 'list',
+        data: agentsFor(principal).map(({ id, name }) => ({
+          id,
+          name,
+          object: 'model',
+          created: 0,
+          owned_by: 'berth',
+        })),
+      }),
+    }),
+    route({
+      method: 'POST',
+      path: '/v1/chat/completions',
+      needs: 'namespace.read',
+      body: completionSchema,
+      bodyBytes: () => LIMITS.contentBodyBytes,
+      async handle({ principal, body, incoming, outgoing, signal }) {
+        requireOwn(originOf(incoming));
+        // OpenAI's clients repeat a failed request by themselves, and so would repeat its commands.
+        outgoing.setHeader('x-should-retry', 'false');
+        const { briefing, history, text } = readMessages(body.messages);
+        const exchange = { agent: body.model, briefing, history, draft: { text }, signal };
+        const head = { id: `chatcmpl-${newId()}`, created: Math.floor(Date.now() / 1000), model: body.model };
+
+        if (!body.stream) {
+          const reply = await relay.answer(principal, { ...exchange, atOnce: true, onPiece() {} });
+          const message = { role: 'assistant', content: reply.text };
+          const choices = [{ index: 0, message, finish_reason: 'stop' }];
+          return { ...head, object: 'chat.completion', choices, usage: usageOf(reply.usage) };
+        }
+
+        const stream = new EventStream(outgoing, signal, SERVER_SENT);
+        const chunk = (more: object): void =>
+          stream.send({ ...head, object: 'chat.completion.chunk', ...more });
+        let role: string | undefined = 'assistant';
+        const change = (delta: object, finish_reason: string | null = null): void => {
+          chunk({ choices: [{ index: 0, delta: { role, ...delta }, finish_reason }] });
+          role = undefined;
+        };
+        try {
+          const { usage } = await relay.answer(principal, {
+            ...exchange,
+            atOnce: false,
+            onPiece({ type, delta }) {
+              change(type === 'text' ? { content: delta } : { reasoning_content: delta });
+              return stream.drained();
+            },
+          });
+          change({}, 'stop');
+          if (body.stream_options?.include_usage) chunk({ choices: [], usage: usageOf(usage) });
+        } catch (failure) {
+          const { code, message } = publicError(failure);
+          if (!outgoing.headersSent || code === 'internal') throw failure;
+          stream.send({ error: { code, message } });
+        }
+        outgoing.end('data: [DONE]\n\n');
+        return undefined;
+      },
+    }),
+  ];
+}
+
+function usageOf({ input_tokens, cached_tokens, output_tokens }: Usage) {
+  return {
+    prompt_tokens: input_tokens,
+    completion_tokens: output_tokens,
+    total_tokens: input_tokens + output_tokens,
+    prompt_tokens_details: { cached_tokens },
+  };
+}

@@ -1,0 +1,152 @@
+import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
+import { generateText, streamText } from 'ai';
+import { beforeAll, describe, expect, test } from 'vitest';
+import type { Member } from '../support/berth.ts';
+import { sharedBerth } from '../support/fixtures.ts';
+import { NEVER, sharedModel } from './support.ts';
+import { USAGE } from './wire-formats.ts';
+
+const berth = sharedBerth();
+const model = sharedModel(berth);
+let ann: Member;
+let key: string;
+beforeAll(async () => {
+  ann = await berth.addUser();
+  ({ key } = await berth.admin.keys.create({ name: 'chat', user: ann.name }));
+});
+
+const run = (command: string) => ({ calls: [['execute_cmd', { command }]] });
+const share = (name: string) => ({
+  calls: [['write_file', { path: `shared-memory/${name}`, content: name }]],
+});
+const pending = async () => (await ann.client.approvals.list()).approvals;
+
+describe("OpenAI's chat API", () => {
+  const agent = (id = 'assistant') =>
+    createOpenAICompatible({ name: 'berth', baseURL: `${berth.url}/v1`, apiKey: key, includeUsage: true })(
+      id,
+    );
+  const user = (content: string) => ({ role: 'user', content });
+  const assistant = (content: string) => ({ role: 'assistant', content });
+
+  test('lists the agents as models, also to an app that has named nobody', async () => {
+    const app = await berth.admin.keys.create({ name: 'app', scopes: ['act_for_users'], user: null });
+    for (const bearer of [key, app.key]) {
+      const reply = await berth.fetch('GET', '/v1/models', {
+        headers: { authorization: `Bearer ${bearer}` },
+      });
+      const ids = (await reply.json()).data.map(({ id }) => id);
+      expect(ids).toContain('assistant');
+      expect(ids).not.toContain('system');
+    }
+  });
+
+  test("streams a whole turn as one reply, and the next request has the tools' results", async () => {
+    model.script(
+      { text: 'Looking.', ...run('echo only-the-tool-saw-this') },
+      { text: 'Found it.' },
+      { text: 'Yes.' },
+    );
+    const first = streamText({
+      model: agent(),
+      system: 'Be brief.',
+      messages: [user('Look')],
+      temperature: 0.2,
+    });
+    expect(await first.text).toBe('Looking.\n\nFound it.');
+    expect(await first.reasoningText).toContain('execute_cmd');
+    expect((await first.usage).inputTokens).toBe(2 * USAGE.input_tokens);
+
+    const messages = [user('Look'), assistant(`${await first.text}\n`), user('Sure?')];
+    expect((await generateText({ model: agent(), system: 'Be brief.', messages })).text).toBe('Yes.');
+    const sent = JSON.stringify(model.requests[2].messages.slice(1));
+    expect(sent).toContain('only-the-tool-saw-this');
+    expect(sent.match(/Be brief/g)).toHaveLength(1);
+    expect((await ann.client.conversations.list()).conversations).toEqual([]);
+  });
+
+  test('a history that was edited, or is new to Berth, is taken as it is', async () => {
+    model.script({ text: 'Blue.' });
+    const messages = [user('My colour is blue'), assistant('Noted'), user('Which?')];
+    await generateText({ model: agent(), messages });
+    expect(model.requests[0].messages.slice(1).map(({ text }) => text.split('\n')[0])).toEqual(
+      messages.map(({ content }) => content),
+    );
+  });
+
+  test('a stream gives the link of an approval, and goes on once it is given', async () => {
+    model.script(share('streamed.md'), { text: 'Saved.' });
+    let text = '';
+    for await (const delta of streamText({ model: agent(), prompt: 'Share' }).textStream) {
+      text += delta;
+      const id = /approvals\/(\w+)$/.exec(delta)?.[1];
+      if (id) await berth.admin.approvals.decide(id, 'approve');
+    }
+    expect(text).toMatch(/^A step needs approval: http.*\n\nSaved\.$/);
+  });
+
+  test('a reply that is not streamed ends at an approval, and another message withdraws it', async () => {
+    model.script(share('whole.md'), { text: 'All right.' });
+    const { text } = await generateText({ model: agent(), prompt: 'Share it' });
+    expect(text).toContain((await pending())[0].link);
+    const messages = [user('Share it'), assistant(text), user('No, leave it')];
+    expect((await generateText({ model: agent(), messages })).text).toBe('All right.');
+    expect(await pending()).toEqual([]);
+  });
+
+  test('hanging up stops the turn', async () => {
+    model.script({ text: 'Once', after: NEVER });
+    const leaving = new AbortController();
+    for await (const _ of streamText({ model: agent(), prompt: 'A story', abortSignal: leaving.signal })
+      .textStream)
+      leaving.abort();
+    await expect.poll(() => model.requests[0].abandoned).toBe(true);
+  });
+
+  test.each([
+    ['an unknown agent', { model: 'asistant', messages: [user('Hi')] }, 404, 'did you mean "assistant"'],
+    ['no message of the user', { model: 'assistant', messages: [assistant('Hi')] }, 400, 'the last one'],
+    ['a failed model', { model: 'assistant', messages: [user('Hi')], stream: true }, 502, 'refused its key'],
+  ])('%s is an error that no client repeats', async (_, body, status, words) => {
+    model.script({ status: 401 });
+    const headers = { authorization: `Bearer ${key}` };
+    const reply = await berth.fetch('POST', '/v1/chat/completions', { body: JSON.stringify(body), headers });
+    expect([reply.status, reply.headers.get('x-should-retry')]).toEqual([status, 'false']);
+    expect((await reply.json()).error.message).toContain(words);
+  });
+});
+
+describe('berth chat', () => {
+  const chat = (args: string[], input?: string) =>
+    berth.cli(['chat', '--user', ann.name, ...args], { input });
+
+  test('prints only the reply on standard output, and goes on with --continue', async () => {
+    model.script(run('echo 42'), { text: 'It is \x1b[2J42.' }, { text: 'Still.' });
+    expect(await chat(['What', 'is', 'it?'])).toMatchObject({
+      exitCode: 0,
+      stdout: 'It is [2J42.\n',
+      stderr: expect.stringContaining('→ execute_cmd'),
+    });
+    expect((await chat(['--continue'], '\ufeffAnd now?\r\n')).stdout).toBe('Still.\n');
+    expect(model.requests[2].messages.map(({ text }) => text.split('\n')[0]).slice(1)).toEqual([
+      'What is it?',
+      '',
+      '42',
+      'It is \x1b[2J42.',
+      'And now?',
+    ]);
+  });
+
+  test('Ctrl-C stops the assistant, and a turn that does not finish is a failure', async () => {
+    model.script(share('cli.md'));
+    const child = chat(['Share']);
+    let said = '';
+    child.stderr.on('data', (data) => {
+      said += data;
+    });
+    await expect.poll(() => said).toContain('Waiting for approval: http');
+    child.kill('SIGINT');
+    expect(await child).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('Stopped.') });
+    expect(await pending()).toEqual([]);
+  });
+});
