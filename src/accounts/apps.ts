@@ -1,4 +1,5 @@
 import { BerthError } from '../core/errors.ts';
+import type { APP_ROLES } from '../core/roles.ts';
 import { suggest } from '../core/validate.ts';
 import { authorize } from '../policy/capabilities.ts';
 import { DEFAULT_GROUP } from '../policy/group.ts';
@@ -9,9 +10,6 @@ import type { Access } from '../sharing/spaces.ts';
 import type { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
 import { doneBy } from './trail.ts';
-
-/** An app never makes an admin. */
-export const APP_ROLES = ['viewer', 'operator'] as const;
 
 export interface AppDefaults {
   role: (typeof APP_ROLES)[number];

@@ -1,4 +1,3 @@
-import { hash, verify } from '@node-rs/argon2';
 import PQueue from 'p-queue';
 import { z } from 'zod';
 import { tooMany } from '../core/buckets.ts';
@@ -11,17 +10,17 @@ const turns = new PQueue({ concurrency: LIMITS.concurrentPasswords });
 
 /** Argon2id, the library's default. Normalised, because keyboards differ in how they compose accents. */
 export function hashPassword(password: string): Promise<string> {
-  return inTurn(() => hash(password.normalize('NFKC')));
+  return inTurn(({ hash }) => hash(password.normalize('NFKC')));
 }
 
 /** With no hash it does the same work, so that the time does not tell which accounts exist. */
 export async function verifyPassword(hashed: string | undefined, password: string): Promise<boolean> {
-  if (hashed !== undefined) return inTurn(() => verify(hashed, password.normalize('NFKC')));
+  if (hashed !== undefined) return inTurn(({ verify }) => verify(hashed, password.normalize('NFKC')));
   await hashPassword(password);
   return false;
 }
 
-async function inTurn<T>(work: () => Promise<T>): Promise<T> {
+async function inTurn<T>(work: (argon2: typeof import('@node-rs/argon2')) => Promise<T>): Promise<T> {
   if (turns.size >= LIMITS.waitingPasswords) throw tooMany('passwords are being checked', 1);
-  return turns.add(work);
+  return turns.add(async () => work(await import('@node-rs/argon2')));
 }

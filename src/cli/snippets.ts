@@ -1,4 +1,3 @@
-import { stringify } from 'yaml';
 import { shellWord } from '../core/shell.ts';
 
 interface Snippet {
@@ -6,7 +5,7 @@ interface Snippet {
   hasUsers: boolean;
   /** Where the settings go. */
   place: string;
-  settings(url: string, key: string): string;
+  settings(url: string, key: string): string | Promise<string>;
 }
 
 export const SNIPPETS = {
@@ -19,19 +18,21 @@ export const SNIPPETS = {
   librechat: {
     hasUsers: true,
     place: 'Add this to librechat.yaml, and restart LibreChat:',
-    settings: (url, key) =>
-      stringify({
-        mcpSettings: { allowedAddresses: [hostAndPort(url)] },
-        mcpServers: {
-          berth: {
-            type: 'streamable-http',
-            url: `${url}/mcp`,
-            headers: { Authorization: `Bearer ${key}`, 'X-User-Id': '{{LIBRECHAT_USER_ID}}' },
-            requiresOAuth: false,
-            serverInstructions: true,
+    settings: async (url, key) =>
+      (await import('yaml'))
+        .stringify({
+          mcpSettings: { allowedAddresses: [hostAndPort(url)] },
+          mcpServers: {
+            berth: {
+              type: 'streamable-http',
+              url: `${url}/mcp`,
+              headers: { Authorization: `Bearer ${key}`, 'X-User-Id': '{{LIBRECHAT_USER_ID}}' },
+              requiresOAuth: false,
+              serverInstructions: true,
+            },
           },
-        },
-      }).trimEnd(),
+        })
+        .trimEnd(),
   },
   'claude-code': {
     hasUsers: false,

@@ -1,6 +1,6 @@
 import { PassThrough, Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { ZipFile } from 'yazl';
+import type { ZipFile } from 'yazl';
 import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import { quoted } from '../namespace/paths.ts';
@@ -37,13 +37,14 @@ export async function zipEntries(files: Files, folder: Existing): Promise<Entry[
 
 /** Streams a ZIP with one file open at a time, at the pace of its reader. */
 export function zip(entries: Entry[], signal: AbortSignal): Readable {
-  const archive = new ZipFile();
-  const output = archive.outputStream.pipe(new PassThrough());
+  const output = new PassThrough();
   const stopped = new AbortController();
   output.once('close', () => stopped.abort());
-  archive.on('error', (error: Error) => output.destroy(error));
 
   async function fill(): Promise<void> {
+    const archive = new (await import('yazl')).ZipFile();
+    archive.on('error', (error: Error) => output.destroy(error));
+    archive.outputStream.pipe(output);
     for (const entry of entries) {
       signal.throwIfAborted();
       if (entry.type === 'directory') archive.addEmptyDirectory(nameInZip(entry));

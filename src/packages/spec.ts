@@ -1,4 +1,4 @@
-import semver from 'semver';
+import validRange from 'semver/ranges/valid.js';
 import { BerthError } from '../core/errors.ts';
 
 export const PACKAGE_KINDS = ['pip', 'npm', 'system', 'github'] as const;
@@ -83,7 +83,7 @@ export function canonicalName(kind: PackageKind, name: string): string {
 
 /** A range or a tag, never a path, an address or another package. */
 function isNpmVersion(version: string): boolean {
-  return /^[a-z][a-z0-9-]*$/i.test(version) || semver.validRange(version) !== null;
+  return /^[a-z][a-z0-9-]*$/i.test(version) || validRange(version) !== null;
 }
 
 function refusal(text: string, advice: string): BerthError {

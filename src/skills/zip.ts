@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import yauzl, { type Entry, type ZipFile } from 'yauzl';
+import type { Entry, ZipFile } from 'yauzl';
 import { BerthError, explain, systemCode } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import { bytesOf, modeOf, typeOf } from '../core/zip-entry.ts';
@@ -13,6 +13,7 @@ export async function withZip<T>(
   zip: { file: string; name: string; folder?: string },
   use: (bundle: Bundle) => Promise<T>,
 ): Promise<T> {
+  const { default: yauzl } = await import('yauzl');
   // Names are decoded below, since a Mac writes UTF-8 without saying so.
   const archive = await yauzl
     .openPromise(zip.file, { autoClose: false, decodeStrings: false })
@@ -34,6 +35,7 @@ export async function withZip<T>(
 }
 
 async function entriesOf(archive: ZipFile): Promise<Map<string, Entry>> {
+  const { default: yauzl } = await import('yauzl');
   if (archive.entryCount > LIMITS.skillZipEntries) {
     throw new BerthError(
       'too_large',

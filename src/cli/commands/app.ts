@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import { APP_ROLES, type App, type AppDefaults } from '../../accounts/apps.ts';
+import type { App, AppDefaults } from '../../accounts/apps.ts';
+import { APP_ROLES } from '../../core/roles.ts';
 import { confirm } from '../confirm.ts';
 import { connect } from '../connect.ts';
 import { show, table, withPending } from '../output.ts';

@@ -46,7 +46,7 @@ export function addConnectCommand(program: Command): void {
       );
       const revoked = replace ? await revokeEarlier(client, made) : [];
       const warning = hasUsers && !address && isLoopback(url) ? outOfReach(own) : null;
-      const snippet = settings(url, made.key);
+      const snippet = await settings(url, made.key);
 
       // The settings alone go to standard output, so that they can be sent to a file.
       const tell = (words: string): unknown => wantsJson(command) || console.error(words);

@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { MemoryChange } from '../../files/memory.ts';
 import type { Access } from '../../sharing/spaces.ts';
 import { connect, connectAsUser, userOption } from '../connect.ts';
@@ -62,6 +61,7 @@ function addNoteCommands(memory: Command): void {
     .action(async (id: string, _, command: Command) => {
       const change = await connectAsUser(command).memory.change(id);
       const [before, after] = [change.before ?? '', change.after ?? ''];
+      const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import('diff');
       const options = { timeout: 5000, headerOptions: FILE_HEADERS_ONLY };
       const patch =
         before === after

@@ -1,13 +1,12 @@
 import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { createMcpHandler } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { newId } from '../../core/ids.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { originOf } from '../origin.ts';
 import { type Route, route } from '../route.ts';
 import { Cancellations } from './cancellations.ts';
-import { type Exchange, type McpParts, serverFor } from './server.ts';
+import type { Exchange, McpParts } from './server.ts';
 
 const SESSION_HEADER = 'mcp-session-id';
 
@@ -15,14 +14,7 @@ const SESSION_HEADER = 'mcp-session-id';
 export function mcpRoutes(parts: McpParts): Route[] {
   const cancellations = new Cancellations();
   const exchanges = new WeakMap<object, Exchange>();
-  const handler = createMcpHandler(
-    ({ authInfo }) => {
-      const exchange = authInfo && exchanges.get(authInfo);
-      if (!exchange) throw new Error('A request reached the MCP server without its caller.');
-      return serverFor(exchange, parts);
-    },
-    { onerror: (error) => parts.log.debug({ cause: error.message }, 'MCP request refused') },
-  );
+  let loading: ReturnType<typeof loadHandler> | undefined;
 
   const post = route({
     method: 'POST',
@@ -32,6 +24,8 @@ export function mcpRoutes(parts: McpParts): Route[] {
     body: z.unknown(),
     bodyBytes: () => LIMITS.contentBodyBytes,
     async handle({ principal, body, incoming, outgoing, signal }) {
+      loading ??= loadHandler(exchanges, parts);
+      const handler = await loading;
       const methods = [body].flat().map((message) => String(Object(message).method));
       // The SDK passes this object through untouched, which is how the server finds its exchange.
       const authInfo = { token: '', clientId: '', scopes: [] };
@@ -70,6 +64,20 @@ export function mcpRoutes(parts: McpParts): Route[] {
     }),
   );
   return [post, ...refusals];
+}
+
+/** On first use, since the SDK is slow to load and many boxes never speak MCP. */
+async function loadHandler(exchanges: WeakMap<object, Exchange>, parts: McpParts) {
+  const { createMcpHandler } = await import('@modelcontextprotocol/server');
+  const { serverFor } = await import('./server.ts');
+  return createMcpHandler(
+    ({ authInfo }) => {
+      const exchange = authInfo && exchanges.get(authInfo);
+      if (!exchange) throw new Error('A request reached the MCP server without its caller.');
+      return serverFor(exchange, parts);
+    },
+    { onerror: (error) => parts.log.debug({ cause: error.message }, 'MCP request refused') },
+  );
 }
 
 /** The body has been read, and the key is none of the SDK's business. */

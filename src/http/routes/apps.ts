@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import type { AppLinks } from '../../accounts/app-links.ts';
 import type { AppUsers } from '../../accounts/app-users.ts';
-import { APP_ROLES, type Apps } from '../../accounts/apps.ts';
+import type { Apps } from '../../accounts/apps.ts';
 import type { SignInLinks } from '../../accounts/sign-in-links.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { labelSchema } from '../../core/names.ts';
 import type { OwnAddress } from '../../core/own-address.ts';
+import { APP_ROLES } from '../../core/roles.ts';
 import { userOf } from '../../policy/capabilities.ts';
 import { groupNameSchema } from '../../policy/group.ts';
 import { ACCESS } from '../../sharing/spaces.ts';

@@ -8,7 +8,6 @@ import { download } from './download.ts';
 import { linkPrograms } from './programs.ts';
 import type { Version } from './records.ts';
 import type { Shelf } from './shelf.ts';
-import { unpack } from './unpack.ts';
 
 /** Downloads, verifies and unpacks a build, out of every container's sight. */
 export async function stage(
@@ -34,6 +33,7 @@ export async function stage(
   );
 
   await mkdir(folder);
+  const { unpack } = await import('./unpack.ts');
   await unpack(file, asset.name, join(folder, 'files'), signal);
   const commands = await linkPrograms(folder, target, asset.name);
   operation.progress?.(`It brings ${commands.join(', ')}`);

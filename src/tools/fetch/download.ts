@@ -2,7 +2,6 @@ import { isIP, type LookupFunction } from 'node:net';
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import type { SecureContext } from 'node:tls';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
-import { Client } from 'undici';
 import { BerthError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { VERSION } from '../../core/package.ts';
@@ -46,6 +45,7 @@ export async function download(start: URL, way: Way): Promise<Download> {
   let url = start;
   for (let hop = 0; hop <= LIMITS.fetchRedirects; hop++) {
     const lookup = pinnedTo(await way.resolve(url));
+    const { Client } = await import('undici');
     const client = new Client(url.origin, {
       autoSelectFamily: true,
       connect: { lookup, secureContext: way.trust, signal },
