@@ -1,11 +1,17 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import type { Member } from '../support/berth.ts';
 import { asRoot } from '../support/docker.ts';
 import { ownBerth, refusal, scratchFolder, sharedBerth } from '../support/fixtures.ts';
 
 const berth = sharedBerth();
+let ann: Member;
+
+beforeAll(async () => {
+  ann = await berth.addUser();
+});
 
 test.each([
   ['a NUL', 'a\0b', 'NUL'],
@@ -13,7 +19,6 @@ test.each([
   ['an over-long path', 'a/'.repeat(2100), '4096 bytes'],
   ['an empty path', '', 'empty'],
 ])('%s is refused by name', async (_, path, words) => {
-  const ann = await berth.addUser();
   const refused = refusal('invalid_input', words);
   await ann.put('file', 'old');
   await expect(ann.tool('write_file', { path, content: '' })).rejects.toMatchObject(refused);
@@ -24,7 +29,6 @@ test.each([
 });
 
 test('a FIFO or a device is never opened, and can still be deleted', async () => {
-  const ann = await berth.addUser();
   await ann.sh('mkfifo pipe /tmp/pipe');
   const special = refusal('invalid_input', 'Only regular files');
   for (const path of ['pipe', '/tmp/pipe', '/dev/zero']) {
@@ -36,7 +40,6 @@ test('a FIFO or a device is never opened, and can still be deleted', async () =>
 });
 
 test('a name that is not UTF-8 can be listed, moved and deleted', async () => {
-  const ann = await berth.addUser();
   await ann.sh("mkdir old; echo text > old/$'caf\\xe9'");
   const [path] = await ann.list('old');
   const { to } = await ann.tool('move_file', { from: path, to: '/tmp/' });
@@ -46,7 +49,6 @@ test('a name that is not UTF-8 can be listed, moved and deleted', async () => {
 });
 
 test('the root of an area cannot be deleted or moved', async () => {
-  const ann = await berth.addUser();
   const family = await berth.addFolder([[ann, 'write']]);
   for (const path of ['~', '/', family, 'user-memory']) {
     await expect(ann.tool('delete_file', { path, recursive: true })).rejects.toMatchObject(
@@ -63,23 +65,23 @@ test('on a full disk a write is refused, the old content stays, and nothing is l
   mkdirSync(disk);
   await execa(...asRoot(['mount', '-t', 'tmpfs', '-o', `size=8m,uid=${process.getuid()}`, 'tmpfs', disk]));
   onTestFinished(() => execa(...asRoot(['umount', '--lazy', disk])));
-  const ann = await (await ownBerth({ dataDir: join(disk, 'data') }).start()).addUser();
-  await ann.put('file', 'old');
-  await ann.sh('mkdir /tmp/tree; head -c 1000 /dev/zero > /tmp/tree/a; head -c 9M /dev/zero > /tmp/tree/b');
+  const bob = await (await ownBerth({ dataDir: join(disk, 'data') }).start()).addUser();
+  await bob.put('file', 'old');
+  await bob.sh('mkdir /tmp/tree; head -c 1000 /dev/zero > /tmp/tree/a; head -c 9M /dev/zero > /tmp/tree/b');
 
   const full = refusal('disk_full', 'full');
   const content = 'x'.repeat(9 << 20);
-  await expect(ann.put('file', content)).rejects.toMatchObject(full);
-  await expect(ann.tool('write_file', { path: 'file', content })).rejects.toMatchObject(full);
-  await expect(ann.tool('append_file', { path: 'file', content })).rejects.toMatchObject(full);
-  await expect(ann.tool('move_file', { from: '/tmp/tree', to: 'tree' })).rejects.toMatchObject(full);
-  expect(await ann.sh('cat file; test ! -e tree; ls /tmp/tree')).toBe('olda\nb');
-  expect(readdirSync(join(ann.home, '../staging'))).toEqual([]);
+  await expect(bob.put('file', content)).rejects.toMatchObject(full);
+  await expect(bob.tool('write_file', { path: 'file', content })).rejects.toMatchObject(full);
+  await expect(bob.tool('append_file', { path: 'file', content })).rejects.toMatchObject(full);
+  await expect(bob.tool('move_file', { from: '/tmp/tree', to: 'tree' })).rejects.toMatchObject(full);
+  expect(await bob.sh('cat file; test ! -e tree; ls /tmp/tree')).toBe('olda\nb');
+  expect(readdirSync(join(bob.home, '../staging'))).toEqual([]);
 
-  await ann.sh('touch crumb; cat /dev/zero > hog || true');
-  await ann.tool('delete_file', { path: 'crumb' });
-  await ann.tool('delete_file', { path: 'hog' });
-  await ann.client.trash.empty();
-  await ann.put('file', 'new');
-  expect(await ann.get('file')).toBe('new');
+  await bob.sh('touch crumb; cat /dev/zero > hog || true');
+  await bob.tool('delete_file', { path: 'crumb' });
+  await bob.tool('delete_file', { path: 'hog' });
+  await bob.client.trash.empty();
+  await bob.put('file', 'new');
+  expect(await bob.get('file')).toBe('new');
 });

@@ -1,12 +1,17 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
+import type { Member } from '../support/berth.ts';
 import { refusal, scratchFolder, sharedBerth } from '../support/fixtures.ts';
 
 const berth = sharedBerth();
+let ann: Member;
+
+beforeAll(async () => {
+  ann = await berth.addUser();
+});
 
 test('a link leads where the shell would go, and never to the host', async () => {
-  const ann = await berth.addUser();
   const onHost = scratchFolder();
   writeFileSync(join(onHost, 'secret'), 'of the host');
   await ann.sh(
@@ -25,7 +30,7 @@ test('a link leads where the shell would go, and never to the host', async () =>
 });
 
 test("a link in a share is read in each member's own namespace", async () => {
-  const [ann, bob] = await Promise.all([berth.addUser(), berth.addUser()]);
+  const bob = await berth.addUser();
   const family = await berth.addFolder([
     [ann, 'write'],
     [bob, 'write'],
@@ -38,7 +43,6 @@ test("a link in a share is read in each member's own namespace", async () => {
 });
 
 test('permission is that of the final target, from the home and from the container', async () => {
-  const ann = await berth.addUser();
   const family = await berth.addFolder([[ann, 'read']]);
   await ann.sh(`ln -s ${family} near; ln -s ~/${family} /tmp/far`);
   for (const path of ['near/x', '/tmp/far/x', `/proc/self/root/root/${family}/x`]) {
@@ -47,7 +51,6 @@ test('permission is that of the final target, from the home and from the contain
 });
 
 test('delete and move act on the link itself', async () => {
-  const ann = await berth.addUser();
   await ann.sh('mkdir real; echo kept > real/file; ln -s real one; ln -s real two');
   await ann.tool('delete_file', { path: 'one', recursive: true });
   await ann.tool('move_file', { from: 'two', to: '/tmp/two' });
@@ -57,7 +60,6 @@ test('delete and move act on the link itself', async () => {
 });
 
 test('40 links are followed, and a loop or a link into memory is refused', async () => {
-  const ann = await berth.addUser();
   await ann.put('user-memory/x.md', 'a note');
   await ann.sh(
     'echo end > 0; for i in $(seq 41); do ln -s $((i-1)) $i; done; ln -s loop loop; ln -s user-memory notes',

@@ -5,6 +5,7 @@ import { pollForUpdates } from '../../src/packages/github/poll.ts';
 import type { OutdatedPackage } from '../../src/packages/source.ts';
 import { docker } from '../support/docker.ts';
 import { refusal } from '../support/fixtures.ts';
+import { toolsTag } from '../support/tools-tag.ts';
 import { elf, installer, specs, tarGz } from './github-support.ts';
 
 const TOOL = specs('acme/tool');
@@ -19,9 +20,7 @@ async function withTool(options?: Parameters<typeof installer>[0]) {
 test('a running container sees an install, a swap, a rollback and a removal through its read-only mount', async () => {
   const { github, tools, folder, operation } = await installer({ architecture: undefined });
   await tools.recover();
-  const [image = ''] = (
-    await docker('images', '--format={{.Repository}}:{{.Tag}}', 'berth-tools:base-*')
-  ).split('\n');
+  const image = toolsTag('base');
   const mount = `--mount=type=bind,source=${folder},target=/opt/tools,readonly`;
   const id = await docker('run', '--detach', '--network=none', '--user=7420', mount, image, 'sleep', '600');
   onTestFinished(async () => void (await docker('rm', '--force', id)));

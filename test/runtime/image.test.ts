@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { docker } from '../support/docker.ts';
 import { ownBerth, refusal } from '../support/fixtures.ts';
+import { toolsTag } from '../support/tools-tag.ts';
 
 const BUILDS = { timeout: 900_000 };
 
@@ -144,17 +145,9 @@ test('a build that fails names its cause, and leaves the last image in use', BUI
 });
 
 test('during the first build a command says that it waits, and a user can be deleted', BUILDS, async () => {
-  const plain = await ownBerth().start();
   const silent =
     'import socket, time; server = socket.create_server(("", 8080)); print(flush=True); time.sleep(900)';
-  const server = await docker(
-    'run',
-    '--detach',
-    (await plain.admin.image.status()).image,
-    'python3',
-    '-c',
-    silent,
-  );
+  const server = await docker('run', '--detach', toolsTag('base'), 'python3', '-c', silent);
   onTestFinished(() => docker('rm', '--force', server));
   await expect.poll(() => docker('logs', '--timestamps', server)).not.toBe('');
   const address = await docker('exec', server, 'hostname', '-i');

@@ -1,6 +1,6 @@
-import { recipe } from '../../src/runtime/image/recipe.ts';
 import { Berth } from './berth.ts';
 import { docker } from './docker.ts';
+import { toolsTag } from './tools-tag.ts';
 
 /** Builds the base image once for all files. With no engine this fails, and so does the run. */
 export async function setup() {
@@ -30,15 +30,4 @@ export async function setup() {
 async function images() {
   const tags = await docker('images', '--format={{.Repository}}:{{.Tag}}');
   return tags.split('\n').filter((tag) => /^berth-(runtime|tools):/.test(tag));
-}
-
-function toolsTag(image_variant) {
-  const nothing = {
-    extra_apt: [],
-    extra_pip: [],
-    extra_npm: [],
-    certificates: '',
-    owner: { uid: 0, gid: 0 },
-  };
-  return recipe({ ...nothing, image_variant }, 'never').tools.tag;
 }

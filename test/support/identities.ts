@@ -1,4 +1,4 @@
-import { chmodSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll } from 'vitest';
@@ -26,10 +26,9 @@ export function berthRunBy(daemon: string) {
 
 /** From a copy of the package and of Node, since the originals may lie in root's home. */
 async function asUid1003(scratch: string): Promise<Launch> {
-  const copied = ['dist', 'runtime-image', 'agents', 'skills', 'pages', 'node_modules', 'package.json'].map(
-    packagePath,
-  );
-  await execa('cp', ['-r', ...copied, process.execPath, scratch]);
+  const copied = ['dist', 'runtime-image', 'agents', 'skills', 'pages', 'package.json', ...dependencies()];
+  await execa('cp', ['-r', '--parents', ...copied, scratch], { cwd: packagePath('') });
+  await execa('cp', [process.execPath, scratch]);
   await execa('chown', ['-R', '1003:1003', scratch]);
   chmodSync(scratch, 0o755);
   const socket = await docker('context', 'inspect', '--format={{.Endpoints.docker.Host}}');
@@ -38,4 +37,12 @@ async function asUid1003(scratch: string): Promise<Launch> {
     program: ['setpriv', [...ids, join(scratch, 'node'), join(scratch, 'dist/cli/main.js')]],
     env: { HOME: scratch },
   };
+}
+
+/** Those that the daemon needs, which are a small part of node_modules. */
+function dependencies(): string[] {
+  const { packages } = JSON.parse(readFileSync(packagePath('package-lock.json'), 'utf8'));
+  return Object.keys(packages).filter(
+    (path) => path.lastIndexOf('node_modules/') === 0 && !packages[path].dev && existsSync(packagePath(path)),
+  );
 }
