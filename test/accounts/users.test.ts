@@ -45,7 +45,7 @@ test.each(['', '-a', '.a', 'a/b', 'a b', 'a\n', 'é', 'a'.repeat(33), 'shared', 
 test('a rename keeps the home, the keys and the running processes', async () => {
   const user = await berth.addUser();
   const own = await ownClient(user);
-  await user.sh('echo kept > file; sleep 600 &');
+  await user.sh('echo kept > file; sleep 600 & until pgrep -x sleep; do :; done');
   await berth.admin.users.update(user.name, { username: 'renamed' });
   await expect(user.run('true')).rejects.toMatchObject(refusal('not_found'));
   expect((await own.tools.call('execute_cmd', { command: 'cat file; pgrep -cx sleep' })).data.stdout).toBe(

@@ -131,7 +131,7 @@ test('mounts and memory work without waking the computer, and its own disk wakes
   const ann = await berth.addUser();
   const family = await berth.addFolder([[ann, 'write']]);
   await ann.sh('echo here > /tmp/file');
-  const container = await ann.containerId();
+  const container = await ann.idleContainerId();
   // A stopped container would heal by itself in 2 s, and a paused one does so only when it is called.
   await docker('pause', container);
   for (const place of ['~', family, 'user-memory']) {

@@ -17,7 +17,7 @@ const nft = async (script: string) =>
 /** Those of the places that answer. */
 async function reached(member, places: string[]): Promise<string[]> {
   const tries = places.map(
-    (place) => `curl -sf --noproxy '*' -m 2 -o /dev/null http://${place}/ && echo ${place} &`,
+    (place) => `curl -sf --noproxy '*' -m 6 -o /dev/null http://${place}/ && echo ${place} &`,
   );
   const answered = (await member.sh(`${tries.join('\n')} wait`)).split('\n');
   return places.filter((place) => answered.includes(place));

@@ -11,6 +11,7 @@ const prefixOf = async (member, query) =>
 test('memory writes leave the prefix frozen; skill and membership changes rebuild it', async () => {
   const [ada, bo] = [await berth.addUser(), await berth.addUser()];
   await ada.put('user-memory/index.md', 'Likes quince. <!-- SKILLS_LIST -->');
+  await ada.sh('true');
   const first = await ada.client.prompt({ agent: 'assistant', conversation: 'c' });
   expect(first.prefix).toMatch(/snapshot.*read_file.*```\nLikes quince. <!-- SKILLS_LIST -->\n```/s);
   expect(first.tail).toMatch(/^It is \w+day, 20\d\d-\d\d-\d\d, \d\d:\d\d UTC\.$/);
@@ -76,6 +77,8 @@ test('a skill that a rule denies is in no prompt, listing or search', async () =
 
 test('the command hint is true of this computer, and only there with execute_cmd', async () => {
   const ada = await berth.addUser();
+  // A prompt waits only a few seconds for a new computer.
+  await ada.sh('true');
   expect(await prefixOf(ada)).toMatch(/- Languages: python3, pip\n- Code: git, rg\n.*partial/s);
   await ada.sh('mkdir -p .local/bin && cp /bin/true .local/bin/ffmpeg');
   expect(await prefixOf(ada)).not.toContain('ffmpeg');

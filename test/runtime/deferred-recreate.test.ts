@@ -11,8 +11,7 @@ async function causeDrift(on, container) {
 
 test('an idle computer is recreated at once', async () => {
   const ann = await berth.addUser();
-  await ann.sh('true');
-  await causeDrift(berth, await ann.containerId());
+  await causeDrift(berth, await ann.idleContainerId());
   expect(await ann.client.runtime.ensure()).toMatchObject({
     action: 'recreated',
     reasons: [expect.stringContaining('network changed')],

@@ -8,7 +8,7 @@ const berth = sharedBerth();
 async function userWithFile() {
   const user = await berth.addUser();
   await user.sh('echo kept > file');
-  return { user, container: await user.containerId() };
+  return { user, container: await user.idleContainerId() };
 }
 
 test('a second reconcile does nothing', async () => {

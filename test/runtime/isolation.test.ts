@@ -19,8 +19,11 @@ test('an out-of-memory kill says so, and spares the rest', async () => {
 
 test('many small memory hogs do not get the guest killed', async () => {
   const ann = await berth.addUser();
-  const hog = 'head -c 5M /dev/zero | tr "\\0" x | { read -r -N 9999999 held; sleep 3; }';
-  const result = await ann.run(`for i in $(seq 45); do ${hog} & done; wait`);
+  // Each dd holds its buffer until `all` has no writer, which is when all have filled theirs or were killed.
+  const hog = 'dd if=/dev/zero bs=5M count=1 8>&- | { head -c 1 >/dev/null; exec 8>&-; read -u 9; }';
+  const result = await ann.run(
+    `mkfifo all; exec 8<>all 9<all; for i in $(seq 60); do ${hog} & done; exec 8>&-; wait`,
+  );
   expect(result.out_of_memory).toBe(true);
   expect(await ann.sh('echo fine')).toBe('fine');
 });
@@ -46,7 +49,8 @@ test.each([
   await expect
     .poll(async () => notices.push(...(await ann.run('true')).notices) && notices.join())
     .toContain('limit of 256 processes');
-  expect(Number(await ann.sh('ps -e | wc -l'))).toBeLessThan(15);
+  // The killed are listed until init has reaped them.
+  await expect.poll(async () => Number(await ann.sh('ps -e | wc -l'))).toBeLessThan(15);
   expect(await ann.sh('pgrep -cx sleep')).toBe('1');
 });
 

@@ -48,7 +48,7 @@ function project() {
   return { root, write, barePath, setup };
 }
 
-describe('npm packages and the build', { timeout: 60_000 }, () => {
+describe('npm packages and the build', () => {
   test('a second run does nothing, and a change repeats only its own step', async () => {
     const { root, write, setup } = project();
     expect((await setup()).stderr).toMatch(/Installing npm packages.*Building: done/s);
@@ -75,7 +75,7 @@ describe('npm packages and the build', { timeout: 60_000 }, () => {
   });
 });
 
-describe('refusals', { timeout: 30_000 }, () => {
+describe('refusals', () => {
   const node = 'echo v22.0.0';
 
   test.each(['v18.20.8', 'v20.18.3', 'v20.9.0'])('Node %s is too old', async (version) => {

@@ -159,9 +159,13 @@ export class Berth {
     stripFinalNewline: false;
   } {
     const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('BERTH_'));
+    const bundle = process.env.NODE_EXTRA_CA_CERTS;
     return {
       env: {
         ...Object.fromEntries(inherited),
+        // Node would parse the whole bundle at every start, and only the image needs it.
+        NODE_EXTRA_CA_CERTS: undefined,
+        BERTH_CA_BUNDLE: bundle && existsSync(bundle) ? bundle : undefined,
         BERTH_DATA_DIR: this.dataDir,
         BERTH_PORT: '0',
         BERTH_IMAGE_VARIANT: 'base',
@@ -252,11 +256,19 @@ export class Member {
 
   /** Starts a job that lives as long as its container does. */
   async startJob(): Promise<{ isRunning(): Promise<boolean> }> {
-    await this.sh('sleep 3600 >/dev/null 2>&1 &');
+    // Until the fork has become `sleep`, nothing could find it by that name.
+    await this.sh('sleep 3600 >/dev/null 2>&1 & until grep -qa ^sleep /proc/$!/cmdline; do :; done');
     return { isRunning: async () => (await this.run("pgrep -fx 'sleep 3600'")).exit_code === 0 };
   }
 
+  /** This is a login, after whose reply Berth runs a short command of its own. */
   async containerId(): Promise<string> {
     return (await this.client.runtime.ensure()).container_id;
+  }
+
+  /** For a test that needs the computer idle: it is running, and no login's command is under way. */
+  async idleContainerId(): Promise<string> {
+    await this.sh('true');
+    return String((await this.client.runtime.status()).container_id);
   }
 }

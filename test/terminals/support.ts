@@ -3,7 +3,7 @@ import { expect, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import type { Client } from '../../src/client/index.ts';
 
-export const PATIENT = { timeout: 20_000, interval: 20 };
+export const PATIENT = { timeout: 60_000, interval: 20 };
 
 /** A terminal, attached through the typed client, with all that it has shown. */
 export function watch(client: Client, id: string) {

@@ -130,7 +130,7 @@ test('after 30 dropped terminals the next one opens, and only terminals in use f
 });
 
 test('a sealed computer has terminals, and an abandoned one is hung up on, but not its nohup job', async () => {
-  const brief = await ownBerth().start({ BERTH_TERMINAL_KEEP_SECONDS: '2' });
+  const brief = await ownBerth().start({ BERTH_TERMINAL_KEEP_SECONDS: '5' });
   await brief.admin.groups.put('sealed', { profile: 'sealed' });
   await brief.admin.users.create({ username: 'sam', group: 'sealed' });
   const client = brief.as('sam');
@@ -140,7 +140,7 @@ test('a sealed computer has terminals, and an abandoned one is hung up on, but n
   dropped.detach();
   const sleepers = async () =>
     (await client.tools.call('execute_cmd', { command: 'pgrep -ax sleep' })).data.stdout;
-  await expect.poll(sleepers, PATIENT).toMatch(/^\d+ sleep 500\n$/);
+  await expect.poll(sleepers, { interval: 250 }).toMatch(/^\d+ sleep 500\n$/);
   expect((await client.terminals.list()).terminals).toMatchObject([{ id: watched.id }]);
 
   await brief.stop();
@@ -176,7 +176,10 @@ test('a recreate waits for an open terminal', async () => {
   expect((await member.client.runtime.status()).pending).toHaveLength(1);
   terminal.write('exit\r');
   expect(await terminal.closed).toBe(0);
-  await expect.poll(() => member.containerId(), PATIENT).not.toBe(container);
+  // Not by logins, each of which runs a command and so keeps the computer busy.
+  await expect
+    .poll(async () => (await member.client.runtime.status()).container_id)
+    .toSatisfy((id) => id && id !== container);
 });
 
 test("an app's client attaches for its user, whatever their id, until its signal aborts", async () => {

@@ -37,9 +37,11 @@ test('a character split across two reads stays whole', async () => {
 test('kill ends the tree, even after the shell has gone', async () => {
   const { user, act } = await start('sudo setsid -f sleep 303');
   expect((await act('wait')).exit_code).toBe(0);
-  await expect.poll(async () => (await user.run('pgrep -cx sleep')).stdout).toBe('1\n');
+  // By its command line, since a process that has ended keeps its name until init reaps it.
+  const sleepers = async () => (await user.run("pgrep -cfx 'sleep 303'")).stdout;
+  await expect.poll(sleepers).toBe('1\n');
   await act('kill');
-  expect((await user.run('pgrep -cx sleep')).stdout).toBe('0\n');
+  expect(await sleepers()).toBe('0\n');
 });
 
 test('a timeout applies in the background when one is given', async () => {
