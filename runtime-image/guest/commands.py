@@ -22,7 +22,9 @@ async def ping(_: Call) -> Result:
 
 
 async def busy(_: Call) -> Result:
-    working = any(not spare.is_spare(process.pid) for process in tree.user_processes())
+    # Listed first, so that a connector's child that starts meanwhile is not taken for the user's.
+    others = {process.pid for process in tree.user_processes() if not spare.is_spare(process.pid)}
+    working = bool(others.difference(*(job.tree.members() for job in jobs.connectors)))
     return {"busy": working or restore.running}
 
 
@@ -32,7 +34,7 @@ async def run(
     patience: float | None = None, preview: int = 0,
 ) -> Result:
     job = Job(id, command, workdir, _environment(variables, env), stdin, background=False)
-    forwarding = Task(_forward(job, call)) if stream else None
+    forwarding = Task(forward(job, call)) if stream else None
     if preview:
         _copy_start(job, call, preview)
     try:
@@ -73,7 +75,7 @@ async def _replenish_after_reply() -> None:
     spare.replenish()
 
 
-async def _forward(job: Job, call: Call) -> None:
+async def forward(job: Job, call: Call) -> None:
     """Sends the output as it comes. A slow reader slows the command, as a pipe would."""
     stdout, stderr = job.outputs
     stdout.sink = lambda data: call.output(STDOUT, data)

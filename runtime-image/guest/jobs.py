@@ -22,6 +22,8 @@ _jobs: dict[str, "Job"] = {}
 _running: dict[int, "Job"] = {}
 # Includes those of finished commands: closing a pipe would kill a surviving child when it next prints.
 _readers: set[Reader] = set()
+# They start again when they are needed, so they do not make the computer busy.
+connectors: set["Job"] = set()
 # For children that are no jobs, by pid.
 on_exit: dict[int, Callable[[int], None]] = {}
 
@@ -37,7 +39,7 @@ class Job:
         self.started_at = time.time()
         self.exit_code: int | None = None
         self.timed_out = False
-        self._out_of_memory = False
+        self.out_of_memory = False
         self._oom_kills = cgroup.oom_kills.read()
 
         _reap()
@@ -86,7 +88,7 @@ class Job:
         """The status, and the output since the last report."""
         return {
             **self.status(),
-            "out_of_memory": self._out_of_memory,
+            "out_of_memory": self.out_of_memory,
             "stdout": self._stdout.take(final=self.exited()),
             "stderr": self._stderr.take(final=self.exited()),
             "runaways": watchdog.take_ended(),
@@ -109,7 +111,7 @@ class Job:
             self.input.close()
         self.exit_code = code if code >= 0 else 128 - code
         # The counter is the container's, so a command that succeeded beside others is not blamed.
-        self._out_of_memory = cgroup.oom_kills.read() > self._oom_kills and (code != 0 or not _running)
+        self.out_of_memory = cgroup.oom_kills.read() > self._oom_kills and (code != 0 or not _running)
 
 
 def prepare() -> None:

@@ -27,6 +27,10 @@ def find_operation(name: str) -> Operation:
         import ports
 
         return ports.OPERATIONS[name]
+    if name.startswith("connector_"):
+        import connectors
+
+        return connectors.OPERATIONS[name]
     import files
 
     return files.OPERATIONS[name]

@@ -10,6 +10,8 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** Runs once the request is on its way. */
   onSent?: () => void;
+  /** It stays open while nobody waits for it, so it does not make the computer busy. */
+  standing?: boolean;
   input?: Bytes;
   /** The guest sends more only as these promises resolve. */
   onOutput?: (stream: StreamName, data: Buffer) => Promise<void>;

@@ -28,6 +28,7 @@ export class Channel {
   readonly #decoder = new FrameDecoder();
   readonly #calls = new Map<number, Call>();
   readonly #silence = setTimeout(() => this.#onSilence(), TICK_MS).unref();
+  #standing = 0;
   #silentTicks = 0;
   #lastNumber = 0;
   #open = true;
@@ -43,8 +44,9 @@ export class Channel {
     return this.#open;
   }
 
+  /** Those that somebody waits for. */
   get calls(): number {
-    return this.#calls.size;
+    return this.#calls.size - this.#standing;
   }
 
   /** Sends before it returns, so a caller that has just seen `open` knows that the request went out. */
@@ -54,15 +56,17 @@ export class Channel {
     if (this.#calls.size >= LIMITS.callsPerComputer || this.#stream.input.writableLength > UNSENT_BYTES) {
       throw new BerthError('rate_limited', 'This computer has too many calls running. Wait for some to end.');
     }
-    if (this.#calls.size === 0) this.#silence.refresh();
+    if (this.calls === 0) this.#silence.refresh();
 
     const number = this.#request(request);
     const call = new Call((kind, payload) => this.#write(encodeFrame(number, kind, payload)), options);
     this.#calls.set(number, call);
+    if (options.standing) this.#standing++;
     try {
       return await call.answer;
     } finally {
       this.#calls.delete(number);
+      if (options.standing) this.#standing--;
     }
   }
 
@@ -99,7 +103,7 @@ export class Channel {
 
   /** Silence is normal under a long command, so the guest is first asked for a sign of life. */
   #onSilence(): void {
-    if (this.#calls.size === 0) return;
+    if (this.calls === 0) return;
     this.#silence.refresh();
     const ticks = this.#silentTicks++;
     if (ticks === 0) this.#request({ op: 'ping' });
