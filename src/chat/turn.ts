@@ -1,6 +1,7 @@
 import { BerthError, hasCode } from '../core/errors.ts';
 import type { Approvals } from '../policy/approvals.ts';
 import type { Principal } from '../policy/principal.ts';
+import { namesTool } from '../policy/rules.ts';
 import type { Agent } from '../prompt/agents.ts';
 import type { Prompts } from '../prompt/prompts.ts';
 import type { Pipeline, ToolDescription } from '../tools/pipeline.ts';
@@ -175,7 +176,7 @@ export class Turn {
     const { agent, principal } = this.#setting;
     return this.#parts.pipeline
       .list(principal(), 'chat')
-      .filter(({ name }) => agent.tools?.includes(name) ?? true);
+      .filter(({ name }) => agent.tools?.some((pattern) => namesTool(pattern, name)) ?? true);
   }
 
   #job() {

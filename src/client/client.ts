@@ -6,6 +6,7 @@ import type { ToolDescription } from '../tools/pipeline.ts';
 import { accountsApi } from './accounts.ts';
 import { appsApi } from './apps.ts';
 import { chatApi } from './chat.ts';
+import { connectorsApi } from './connectors.ts';
 import { filesApi } from './files.ts';
 import { type CallOptions, headersOf, type Identity } from './headers.ts';
 import { isolationApi } from './isolation.ts';
@@ -54,6 +55,7 @@ function api(http: Transport) {
     ...accountsApi(http),
     ...appsApi(http),
     ...chatApi(http),
+    ...connectorsApi(http),
     ...filesApi(http),
     ...isolationApi(http),
     ...memoryApi(http),

@@ -12,7 +12,7 @@ export interface ToolboxOptions {
   /** A project's path. Its skills join the prompt. */
   project?: string;
   /** Offer no other tools than these. */
-  only?: ToolName[];
+  only?: (ToolName | `${string}__${string}`)[];
   /** False for a model or a provider that takes no images. */
   images?: boolean;
   /**
@@ -38,7 +38,9 @@ export async function openToolbox(user: Client, options: ToolboxOptions): Promis
   const client = user.with({ agent, conversation });
   const [all, ofAgent] = await Promise.all([client.tools.list(), toolsOfAgent(user, agent)]);
   const limits: (string[] | undefined)[] = [only, ofAgent];
-  const tools = all.tools.filter(({ name }) => limits.every((names) => names?.includes(name) ?? true));
+  const tools = all.tools.filter(({ name }) =>
+    limits.every((names) => names?.some((each) => covers(each, name)) ?? true),
+  );
   const names = tools.map(({ name }) => name);
   const execute_cmd = names.includes('execute_cmd');
   const { prefix, tail } = await client.prompt({ agent, conversation, project, execute_cmd });
@@ -75,11 +77,17 @@ export function refusal(code: string, message: string): Outcome {
   return { text: `Error (${code}): ${message}`, data: null, error: code };
 }
 
+/** `github__*` stands for all the tools of a connector. */
+function covers(named: string, tool: string): boolean {
+  return named.endsWith('__*') ? tool.startsWith(named.slice(0, -1)) : named === tool;
+}
+
 async function toolsOfAgent(client: Client, agent: string | undefined): Promise<string[] | undefined> {
   if (agent === undefined) return undefined;
   const { data } = await client.tools.call('list_items', { type: 'agents' });
   for (const item of data.items) {
-    if ('tools' in item && item.id.toLowerCase() === agent.toLowerCase()) return item.tools ?? undefined;
+    if ('id' in item && 'tools' in item && item.id.toLowerCase() === agent.toLowerCase())
+      return item.tools ?? undefined;
   }
   return undefined;
 }

@@ -171,6 +171,23 @@ export const LIMITS = {
   /** A repository's refs and settings, on their way to or from git's network step. */
   gitStateBytes: 32 * MIB,
 
+  connectors: 100,
+  connectorsPerUser: 20,
+  connectorDefinitionBytes: 64 * KIB,
+  /** Of one member. With the builtin ones, that is within the 128 that OpenAI's API takes. */
+  connectorTools: 100,
+  connectorListedTools: 2000,
+  connectorListPages: 20,
+  connectorDescriptionCharacters: 2000,
+  connectorSchemaBytes: 16 * KIB,
+  connectorStartSeconds: 120,
+  callsPerConnector: 16,
+  connectorMessageBytes: 16 * MIB,
+  /** Lines of standard output between two requests. */
+  connectorMessagesPerCall: 10_000,
+  connectorResultCharacters: 50_000,
+  connectorImages: 4,
+
   /** Of a WebSocket that Berth reads. */
   messageBytes: 512 * KIB,
   firstFrameSeconds: 10,

@@ -9,7 +9,7 @@ import { Keyring } from '../secrets/keyring.ts';
 import { keySource } from '../secrets/master-key.ts';
 import { SecretRunner } from '../secrets/runner.ts';
 import { Secrets } from '../secrets/secrets.ts';
-import { Vault } from '../secrets/vault.ts';
+import { type Holdings, Vault } from '../secrets/vault.ts';
 import type { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
 import type { Services } from '../tools/tool.ts';
@@ -22,8 +22,10 @@ interface Given {
   sandboxes: Sandboxes;
 }
 
-interface Keeping {
+export interface Keeping {
   keyring: Keyring;
+  holdingsOf(userId: string): Holdings;
+  onChange(listener: (userId: string, name: string) => void): void;
   services: Pick<Services, 'secrets' | 'scrubbing'>;
   routes: Route[];
   /** For a user who is deleted. */
@@ -43,6 +45,8 @@ export function assembleSecrets({ db, data, settings, audit, sandboxes }: Given)
   const scrubbing = new Scrubbing((userId) => vault.of(userId), settings.scrub_addresses);
   return {
     keyring,
+    holdingsOf: (userId) => vault.of(userId),
+    onChange: (listener) => secrets.on('changed', listener),
     services: { secrets: runner, scrubbing },
     routes: [...secretRoutes(secrets, audit), ...secretAdminRoutes(binaries, keyring, audit)],
     release(userId) {

@@ -18,6 +18,7 @@ import { OpenRequests } from '../http/open-requests.ts';
 import { openTerminalRoutes } from '../http/open-terminal/routes.ts';
 import { openApiRoutes } from '../http/openapi/routes.ts';
 import type { Previews } from '../http/previews/previews.ts';
+import { connectorRoutes } from '../http/routes/connectors.ts';
 import { doctorRoutes } from '../http/routes/doctor.ts';
 import { execRoutes } from '../http/routes/exec.ts';
 import { fileRoutes } from '../http/routes/files.ts';
@@ -61,6 +62,7 @@ import { Placement } from '../tools/placement.ts';
 import { assembleAccess } from './assemble-access.ts';
 import { assembleChat, type Chatting } from './assemble-chat.ts';
 import { assembleComputers } from './assemble-computers.ts';
+import { assembleConnectors } from './assemble-connectors.ts';
 import { assemblePackages } from './assemble-packages.ts';
 import { assemblePolicy } from './assemble-policy.ts';
 import { assembleSecrets } from './assemble-secrets.ts';
@@ -144,9 +146,13 @@ export function assemble(foundations: Foundations): Parts {
     sandboxes,
     namespaces,
     accessOf: (id) => plans.accessOf(id),
-    disconnect: (id) => fetcher.disconnect(id),
+    disconnect(id) {
+      fetcher.disconnect(id);
+      connecting.disconnect(id);
+    },
     onChange(id) {
       thaw(id);
+      connectors.review(id);
       chat.turns.onAccountChange(id);
     },
   });
@@ -166,6 +172,7 @@ export function assemble(foundations: Foundations): Parts {
     afterNewRules(userId) {
       thaw(userId);
       live.onNewRules(userId);
+      connectors.review(userId);
     },
     baseUrl,
     canSignIn: (id) => signIns.canSignIn(id),
@@ -193,12 +200,24 @@ export function assemble(foundations: Foundations): Parts {
       userDatabases.release(id);
       skills.release(id);
       secrets.release(id);
+      connecting.release(id);
     },
   });
   const agents = new Agents([data.agents, packagePath('agents')]);
   const { packages, stopPolling } = assemblePackages({ settings, data, log, audit, users, runtime });
+  const { connectors, ...connecting } = assembleConnectors({
+    db,
+    audit,
+    users,
+    policy,
+    runtime,
+    packages,
+    fetcher,
+    secrets,
+  });
   const placement = new Placement(sandboxes, (agent) => agents.sandboxOf(agent));
   const services = {
+    connectors,
     fetcher,
     folders,
     projects,
@@ -211,6 +230,7 @@ export function assemble(foundations: Foundations): Parts {
     namespaces,
     policy,
     placement,
+    connectors,
     servicesFor: (_user, _origin, computerId) => ({ computer: runtime.computer(computerId), ...services }),
   });
   const prompts = new Prompts({
@@ -293,6 +313,7 @@ export function assemble(foundations: Foundations): Parts {
     ...guarding.routes,
     ...packageRoutes(packages, pipeline),
     ...secrets.routes,
+    ...connectorRoutes(connectors, pipeline, placement),
     ...folderRoutes(folders),
     ...projectRoutes(projects, blocks, users, pipeline),
   ];
@@ -300,6 +321,7 @@ export function assemble(foundations: Foundations): Parts {
   const close = (): void => {
     live.previews.close();
     guarding.close();
+    connecting.close();
     stopTending();
     void stopPolling();
     void skills.close();

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { namesConnectorTools } from '../core/connector-names.ts';
 import { decodeFile } from '../core/encoding.ts';
 import { BerthError, systemCode } from '../core/errors.ts';
 import { lineOf, listOf, readFrontMatter } from '../core/front-matter.ts';
@@ -124,7 +125,7 @@ function broken(id: string, error: unknown): unknown {
 
 function knownTool(name: string): string {
   const known: string[] = TOOLS.map((tool) => tool.name);
-  if (known.includes(name)) return name;
+  if (known.includes(name) || namesConnectorTools(name)) return name;
   throw new BerthError(
     'invalid_input',
     `tools: there is no ${JSON.stringify(name)} (${suggest(name, known)})`,

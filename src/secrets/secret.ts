@@ -7,6 +7,9 @@ const HOST_KEY =
   /(?:^|\s)((?:ssh-ed25519|ssh-rsa|ecdsa-sha2-nistp\d{3}) AAAA[A-Za-z0-9+/]{40,1400}={0,2})(?=\s|$)/;
 const PRIVATE_KEY = /^\s*-----BEGIN [A-Z ]*PRIVATE KEY-----/;
 
+/** In a grant, in place of a program: the headers of remote connectors. */
+export const FOR_CONNECTORS = 'connector';
+
 const valueSchema = z
   .string()
   .refine((value) => !value.includes('\0'), 'must not hold a NUL character')

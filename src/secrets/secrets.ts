@@ -5,7 +5,14 @@ import { validate } from '../core/validate.ts';
 import type { Audit, SecurityEvent } from '../store/audit.ts';
 import type { Binaries } from './binaries.ts';
 import { hostHash } from './hosts.ts';
-import { type Grant, newSecretSchema, type Secret, type SecretSummary, usable } from './secret.ts';
+import {
+  FOR_CONNECTORS,
+  type Grant,
+  newSecretSchema,
+  type Secret,
+  type SecretSummary,
+  usable,
+} from './secret.ts';
 import { variableNameSchema } from './variable-names.ts';
 import type { Vault } from './vault.ts';
 
@@ -70,7 +77,7 @@ export class Secrets extends EventEmitter<{ changed: [userId: string, name: stri
   #save(event: SecurityEvent, owner: Owner, given: Secret): SecretSummary {
     const secret = given.kind === 'sensitive' ? usable(given) : given;
     const summary = summaryOf(secret);
-    for (const binary of summary.binaries ?? []) this.#binaries.get(binary);
+    for (const binary of summary.binaries ?? []) if (binary !== FOR_CONNECTORS) this.#binaries.get(binary);
     this.#vault.save(owner.user.id, secret);
     this.emit('changed', owner.user.id, secret.name);
     this.#record(event, owner, summary);

@@ -1,6 +1,7 @@
 import { FIRST_ACCOUNT_TABLES } from './accounts-schema.ts';
 import { FIRST_APP_TABLES } from './apps-schema.ts';
 import { FIRST_CHAT_TABLES } from './chat-schema.ts';
+import { FIRST_CONNECTOR_TABLES } from './connectors-schema.ts';
 import { FIRST_MEMORY_TABLES } from './memory-schema.ts';
 import { FIRST_POLICY_TABLES } from './policy-schema.ts';
 import { FIRST_SANDBOX_TABLES } from './sandbox-schema.ts';
@@ -93,6 +94,7 @@ export const SYSTEM_MIGRATIONS = [
   ${FIRST_ACCOUNT_TABLES};
   ${FIRST_APP_TABLES};
   ${FIRST_CHAT_TABLES};
+  ${FIRST_CONNECTOR_TABLES};
   ${FIRST_MEMORY_TABLES};
   ${FIRST_SANDBOX_TABLES};
   ${FIRST_SECRET_TABLES};

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import type { ConnectorStatus } from '../connectors/status.ts';
 import { LIMITS } from '../core/limits.ts';
+import { oneLine } from '../core/one-line.ts';
 import type { UsableSecret } from '../secrets/runner.ts';
 import type { Folder } from '../sharing/folders.ts';
 import type { Project } from '../sharing/projects.ts';
@@ -8,7 +10,7 @@ import { catalogOf, projectArgument, skillLine } from './skill-lookup.ts';
 import { type AgentSummary, defineTool, type ToolResult } from './tool.ts';
 
 export interface Items {
-  items: (Skill | AgentSummary | Folder | Project | UsableSecret)[];
+  items: (Skill | AgentSummary | Folder | Project | UsableSecret | ConnectorStatus)[];
   truncated: boolean;
   /** The offset of the next page. */
   next?: number;
@@ -17,10 +19,10 @@ export interface Items {
 export const listItems = defineTool({
   name: 'list_items',
   description:
-    'List your skills (broken and shadowed ones too), the agents, your shared folders, your projects, or the secrets for run_with_secret.',
+    'List your skills (broken and shadowed ones too), the agents, your shared folders, your projects, the secrets for run_with_secret, or the connectors.',
   needs: 'namespace.read',
   input: z.strictObject({
-    type: z.enum(['skills', 'agents', 'folders', 'projects', 'secrets']),
+    type: z.enum(['skills', 'agents', 'folders', 'projects', 'secrets', 'connectors']),
     offset: z.int().min(0).default(0).describe('How many to skip, for a later page.'),
     project: projectArgument,
   }),
@@ -48,9 +50,16 @@ export const listItems = defineTool({
           offset,
           ({ name, binaries, hosts }) => `${name}: for ${binaries.join(', ')} at ${hosts.join(', ')}`,
         );
+      case 'connectors':
+        return page(context.connectors.list({ user, scopes: [], acting: false }), offset, connectorLine);
     }
   },
 });
+
+function connectorLine({ name, description, on, tools, problem }: ConnectorStatus): string {
+  const standing = problem ?? (on ? `on, with ${tools.length} tools` : 'off');
+  return `${name} [${standing}] ${oneLine(description)}`.trimEnd();
+}
 
 function page<Item extends Items['items'][number]>(
   all: Item[],

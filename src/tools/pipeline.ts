@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import type { Connectors } from '../connectors/connectors.ts';
+import { connectorOf } from '../core/connector-names.ts';
 import { BerthError } from '../core/errors.ts';
 import { forModels } from '../core/model-schema.ts';
 import { suggest, validate } from '../core/validate.ts';
@@ -7,6 +9,7 @@ import { authorize, can, userOf } from '../policy/capabilities.ts';
 import type { Origin, Surface } from '../policy/origin.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Principal, User } from '../policy/principal.ts';
+import { connectorTools, toolsOfConnector } from './connectors/tools.ts';
 import { TOOLS, type ToolName, type ToolOutput } from './list.ts';
 import type { Placement } from './placement.ts';
 import type { Effect, Services, Tool, ToolContext, ToolResult } from './tool.ts';
@@ -37,21 +40,14 @@ interface Parts {
   namespaces: Namespaces;
   policy: Policy;
   placement: Placement;
+  connectors: Connectors;
   /** The computer is the user's own, or a sandbox of theirs. */
   servicesFor(user: User, origin: Origin, computerId: string): Services;
 }
 
 const BY_NAME = new Map<string, Tool>(TOOLS.map((tool) => [tool.name, tool]));
 
-const DESCRIPTIONS = [...BY_NAME.values()].map(
-  (tool): ToolDescription => ({
-    name: tool.name,
-    description: tool.description,
-    input_schema: forModels(z.toJSONSchema(tool.input, { io: 'input' })),
-    effect: tool.effect ?? (tool.needs === 'namespace.read' ? 'reads' : 'changes'),
-    open_world: tool.openWorld ?? tool.needs === 'command.run',
-  }),
-);
+const DESCRIPTIONS = [...BY_NAME.values()].map(describe);
 
 /** The one way to call a tool, for every surface. */
 export class Pipeline {
@@ -61,19 +57,34 @@ export class Pipeline {
     this.#parts = parts;
   }
 
+  /** The builtin tools, then those of the member's connectors by name. */
   list(principal: Principal, surface: Surface): ToolDescription[] {
-    return DESCRIPTIONS.filter(({ name }) => !principal.user || this.offers(principal, name, surface));
+    const { user } = principal;
+    if (!user) return [...DESCRIPTIONS];
+    const { connectors, policy } = this.#parts;
+    const theirs = connectorTools(connectors, user).filter((tool) => policy.offers(user, tool, surface));
+    return [
+      ...DESCRIPTIONS.filter(({ name }) => this.offers(principal, name, surface)),
+      ...theirs.map(describe),
+    ];
   }
 
   offers(principal: Principal, name: string, surface: Surface): boolean {
-    const tool = this.find(name);
+    const tool = this.find(name, principal);
     return can(principal, tool.needs) && this.#parts.policy.offers(userOf(principal), tool, surface);
   }
 
-  find(name: string): Tool {
-    const tool = BY_NAME.get(name);
+  /** A connector's tool is found only for a member who can use it. */
+  find(name: string, principal?: Principal): Tool {
+    const connector = connectorOf(name);
+    const among: readonly Tool[] =
+      connector && principal ? toolsOfConnector(this.#parts.connectors, userOf(principal), connector) : TOOLS;
+    const tool = BY_NAME.get(name) ?? among.find((each) => each.name === name);
     if (tool) return tool;
-    const hint = suggest(name, [...BY_NAME.keys()]);
+    const hint = suggest(
+      name,
+      among.map((each) => each.name),
+    );
     throw new BerthError(
       'not_found',
       `There is no tool named ${JSON.stringify(name.slice(0, 64))} (${hint})`,
@@ -88,9 +99,9 @@ export class Pipeline {
   ): Promise<ToolOutput<Name>>;
   call(principal: Principal, name: string, input: unknown, options: CallOptions): Promise<ToolResult>;
   async call(principal: Principal, name: string, input: unknown, options: CallOptions): Promise<ToolResult> {
-    const tool = this.find(name);
+    const tool = this.find(name, principal);
     authorize(principal, tool.needs);
-    const parsed = validate(tool.input, withoutNulls(input));
+    const parsed = validate(tool.input, tool.schema ? input : withoutNulls(input));
     const user = userOf(principal);
     const { policy, namespaces, placement, servicesFor } = this.#parts;
     const group = policy.groupOf(user);
@@ -139,6 +150,16 @@ export class Pipeline {
     this.#parts.placement.requireOwn(like.origin);
     this.permitSequel(principal, like);
   }
+}
+
+function describe(tool: Tool): ToolDescription {
+  return {
+    name: tool.name,
+    description: tool.description,
+    input_schema: tool.schema ?? forModels(z.toJSONSchema(tool.input, { io: 'input' })),
+    effect: tool.effect ?? (tool.needs === 'namespace.read' ? 'reads' : 'changes'),
+    open_world: tool.openWorld ?? tool.needs === 'command.run',
+  };
 }
 
 /** Models often send null for an argument that they mean to leave out. */

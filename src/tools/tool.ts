@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Connectors } from '../connectors/connectors.ts';
 import type { Namespace } from '../files/namespaces.ts';
 import type { PageLimits } from '../files/text/page.ts';
 import type { Packages } from '../packages/packages.ts';
@@ -29,6 +30,7 @@ export interface AgentSummary {
 /** The parts that tools use beyond the namespace. */
 export interface Services {
   computer: Computer;
+  connectors: Connectors;
   fetcher: Fetcher;
   folders: Folders;
   projects: Projects;
@@ -81,6 +83,8 @@ export interface Tool<Name extends string = string, Input extends z.ZodType = z.
   /** Policy judges it by the paths that it resolves, and not as a whole beforehand. */
   usesPaths?: true;
   input: Input;
+  /** For a tool that another program defines: what a model is shown in place of `input`, which also gets the nulls. */
+  schema?: Record<string, unknown>;
   /** What it would run, for policy to read. */
   commandLine?(input: z.output<Input>): CommandLine | undefined;
   run(input: z.output<Input>, context: ToolContext): Promise<ToolResult<Data>>;

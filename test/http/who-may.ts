@@ -42,6 +42,9 @@ const TABLE: [string[], string][] = [
   ],
   [['operator cookie', 'admin cookie'], 'PATCH /v1/secrets/:name, POST /v1/secrets/:name/reveal'],
   [[...OPERATORS, ...ADMINS], 'POST /v1/keys'],
+  [[...MEMBERS, 'acting key'], 'GET /v1/connectors, GET /v1/connectors/:name'],
+  [[...OPERATORS, ...ADMINS, 'acting key'], 'POST /v1/connectors/:name/on, POST /v1/connectors/:name/off'],
+  [ADMINS, 'PUT /v1/connectors/:name, DELETE /v1/connectors/:name'],
   [
     ADMINS,
     `GET /v1/users, POST /v1/users, GET /v1/users/:username, PATCH /v1/users/:username, DELETE /v1/users/:username,

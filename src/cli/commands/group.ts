@@ -1,8 +1,7 @@
-import { readFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import { BerthError, explain } from '../../core/errors.ts';
 import type { GroupDefinition } from '../../policy/group.ts';
 import { connect } from '../connect.ts';
+import { readDefinition } from '../definition-file.ts';
 import { show, table, withPending } from '../output.ts';
 
 export function addGroupCommands(program: Command): void {
@@ -37,7 +36,7 @@ export function addGroupCommands(program: Command): void {
     .command('set <name> <file>')
     .description('make or replace a group from a YAML or JSON file, or from standard input with -')
     .action(async (name: string, file: string) => {
-      const result = await connect(group).groups.put(name, await readDefinition(file));
+      const result = await connect(group).groups.put(name, await readDefinition<GroupDefinition>(file));
       show(group, result, withPending(`Saved the group ${result.name}.`, result.pending));
     });
 
@@ -57,19 +56,4 @@ export function addGroupCommands(program: Command): void {
       const result = await connect(group).groups.delete(name);
       show(group, result, withPending(`Removed your definition of ${name}.`, result.pending));
     });
-}
-
-/** The daemon checks what it holds. */
-async function readDefinition(file: string): Promise<GroupDefinition> {
-  const [{ parse }, { decodeFile }] = await Promise.all([import('yaml'), import('../../core/encoding.ts')]);
-  try {
-    const definition = parse(
-      decodeFile(readFileSync(file === '-' ? 0 : file))?.replace(/\r\n?/g, '\n') ?? '',
-    );
-    // An empty group would allow everything.
-    if (!definition) throw new Error('it is empty, or not text');
-    return definition;
-  } catch (error) {
-    throw new BerthError('invalid_input', `${file} cannot be read: ${explain(error)}`);
-  }
 }

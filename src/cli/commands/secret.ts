@@ -99,13 +99,17 @@ function addMasterKeyCommands(secret: Command): void {
       await confirm("Delete everybody's variables and secrets for good?", options);
       const { forgetSecrets } = await import('../../daemon/forget-secrets.ts');
       const deleted = forgetSecrets(findDataFolder(command.optsWithGlobals().dataDir));
-      show(command, { deleted }, `Deleted ${deleted} variables and secrets. Berth can start again.`);
+      show(
+        command,
+        { deleted },
+        `Deleted ${deleted} variables and secrets. Berth can start again. \`berth connector list\` then shows which connectors must be set again.`,
+      );
     });
 }
 
 function withGrantOptions(command: Command): Command {
   return command
-    .option('--for <binary>', 'the programs that may use it: git, gh, psql', listed)
+    .option('--for <binary>', 'the programs that may use it: git, gh, psql, or connector', listed)
     .option(
       '--host <host>',
       'the hosts that it may go to, with the port if that is not the usual one',

@@ -36,7 +36,7 @@ export async function callTool(
   { pipeline, log, patienceSeconds }: { pipeline: Pipeline; log: Log; patienceSeconds: number },
 ): Promise<CallToolResult> {
   const { principal, origin, cancellations } = exchange;
-  const { carriesContent, openWorld } = pipeline.find(name);
+  const { carriesContent, openWorld } = pipeline.find(name, principal);
   const stopReporting = reportProgress(request);
   try {
     // The body was let in before it was known which tool it is for.
@@ -58,9 +58,11 @@ export async function callTool(
       mimeType: mime_type,
       data,
     }));
+    const failed = Object(data).is_error === true && { isError: true };
     // Some clients show a model nothing but the structured part where there is one. It would lack the picture,
     // or the markers around an untrusted page.
-    if (pictures.length > 0 || openWorld) return { content: [{ type: 'text', text }, ...pictures] };
+    if (pictures.length > 0 || openWorld)
+      return { content: [{ type: 'text', text }, ...pictures], ...failed };
     return { content: [{ type: 'text', text }], structuredContent: Object(data) };
   } catch (failure) {
     const body = errorBody(failure, log);

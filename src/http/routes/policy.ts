@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { GroupChanges } from '../../accounts/group-changes.ts';
+import { connectorOf } from '../../core/connector-names.ts';
 import { BerthError } from '../../core/errors.ts';
 import { suggest, validate } from '../../core/validate.ts';
 import type { Deciders } from '../../policy/deciders.ts';
@@ -71,7 +72,8 @@ function checkRule({ tool = [], path = [], access, category }: Rule, index: numb
     throw new BerthError('invalid_input', `rules.${index}: ${problem}`);
   };
   for (const pattern of tool) {
-    if (!known.some((name) => namesTool(pattern, name)))
+    // A connector's rule may well come before the connector.
+    if (!connectorOf(pattern) && !known.some((name) => namesTool(pattern, name)))
       refuse(`no tool is ${pattern} (${suggest(pattern, known)})`);
   }
   for (const pattern of path) {

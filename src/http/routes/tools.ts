@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { connectorOf } from '../../core/connector-names.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
 import { originOf } from '../origin.ts';
@@ -19,7 +20,9 @@ export function toolRoutes(pipeline: Pipeline): Route[] {
       needs: 'namespace.read',
       body: z.unknown(),
       bodyBytes: ({ name }) =>
-        pipeline.find(name).carriesContent ? LIMITS.contentBodyBytes : LIMITS.jsonBodyBytes,
+        !connectorOf(name) && pipeline.find(name).carriesContent
+          ? LIMITS.contentBodyBytes
+          : LIMITS.jsonBodyBytes,
       handle: ({ principal, params, body, incoming, signal }) =>
         pipeline.call(principal, params.name, body, { origin: originOf(incoming), signal }),
     }),

@@ -6,6 +6,7 @@ import { createSecureContext, rootCertificates, type SecureContext } from 'node:
 import { BerthError, systemCode } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Reach } from '../../core/reach.ts';
+import { visibleText } from '../../core/visible-text.ts';
 import type { User } from '../../policy/principal.ts';
 import { cancelled } from '../../runtime/channel/call.ts';
 import type { Audit } from '../../store/audit.ts';
@@ -13,7 +14,6 @@ import { decodeBody, mediaType, requireText } from './content.ts';
 import { isLocalName, permittedAddresses, surroundingsOf } from './destination.ts';
 import { download } from './download.ts';
 import { readable } from './readable.ts';
-import { visibleText } from './untrusted.ts';
 
 interface Parts {
   audit: Pick<Audit, 'recordRefusal'>;
@@ -60,11 +60,11 @@ export class Fetcher {
     );
     this.#running.set(ending, user.id);
     try {
-      const resolve = (hop: URL): Promise<string[]> => this.#resolve(user, hop, signal);
+      const resolve = (hop: URL): Promise<string[]> => this.resolve(user, hop, signal);
       const page = await download(url, {
         resolve,
         checkType: requireText,
-        trust: this.#authorities(),
+        trust: this.authorities(),
         signal,
       });
       const { text, isHtml } = decodeBody(page.bytes, page.contentType);
@@ -90,7 +90,8 @@ export class Fetcher {
     for (const [ending, id] of this.#running) if (id === userId) ending.abort(reason);
   }
 
-  async #resolve(user: Person, url: URL, signal: AbortSignal): Promise<string[]> {
+  /** Throws unless the user may reach this address. Gives the only IP addresses that may be dialled for it. */
+  async resolve(user: Person, url: URL, signal: AbortSignal): Promise<string[]> {
     const { reachOf, audit, addressesOf = systemLookup } = this.#parts;
     const reach = reachOf(user.id);
     const host = url.hostname.replace(/^\[|\]$/g, '');
@@ -120,7 +121,7 @@ export class Fetcher {
   }
 
   /** On first use, since reading a bundle takes tens of milliseconds. */
-  #authorities(): SecureContext | undefined {
+  authorities(): SecureContext | undefined {
     const { certificates } = this.#parts;
     if (certificates) this.#trust ??= createSecureContext({ ca: [...rootCertificates, certificates] });
     return this.#trust;
