@@ -17,7 +17,12 @@ import type { SignIns } from './sign-ins.ts';
 import { doneBy } from './trail.ts';
 import type { NewAccount, Users } from './users.ts';
 
-export type UserChange = Partial<Pick<User, 'username' | 'role' | 'group' | 'active'>>;
+export type UserChange = Partial<Pick<User, 'username' | 'role' | 'group' | 'active'>> & {
+  /** Left out beside a `group`, it is emptied, so that an assignment leaves no way back. */
+  allowed_groups?: string[];
+};
+
+export type UserWithGroups = User & { allowed_groups: string[] };
 
 interface Parts {
   db: Database;
@@ -68,18 +73,26 @@ export class Accounts {
     return user;
   }
 
+  get(username: string): UserWithGroups {
+    const user = this.#parts.users.get(username);
+    return { ...user, allowed_groups: this.#parts.users.allowedGroups(user.id) };
+  }
+
   async update(
     username: string,
     change: UserChange,
     caller: Principal,
-  ): Promise<User & { pending: Pending[] }> {
+  ): Promise<UserWithGroups & { pending: Pending[] }> {
     const { users, keys, signIns, audit, groups, runtime, projects, changes } = this.#parts;
     if (change.group !== undefined) groups.get(change.group);
-    const before = users.get(username);
-    const after = { ...before, ...change };
+    const before = this.get(username);
+    const allowed = change.allowed_groups ?? (change.group === undefined ? before.allowed_groups : []);
+    const after = { ...before, ...change, allowed_groups: [...new Set(allowed)].sort() };
+    if (change.allowed_groups) this.#checkAllowed(after);
     if (after.role !== 'admin' || !after.active) this.#keepLastAdmin(before);
     const pending = await changes.commit([...projects.collaborators(after.id), asAffected(after)], () => {
       users.update(after);
+      users.setAllowedGroups(after.id, after.allowed_groups);
       if (before.username !== after.username) groups.replaceApprover(before.username, after.username);
       if (before.group !== after.group) this.#parts.onNewRules(after.id);
       if (before.role === 'admin' && after.role !== 'admin') keys.dropAdminScopes(after.id);
@@ -107,6 +120,16 @@ export class Accounts {
     return { pending };
   }
 
+  /** Adding their own group unasked would keep the very one that an admin means to take away. */
+  #checkAllowed({ username, group, allowed_groups }: UserWithGroups): void {
+    for (const name of allowed_groups) this.#parts.groups.get(name);
+    if (allowed_groups.length === 0 || allowed_groups.includes(group)) return;
+    throw new BerthError(
+      'invalid_input',
+      `${username} is in the group ${group}. Allow that one too, or assign them one of these.`,
+    );
+  }
+
   /** No await may come between this and the change, or two admins could remove each other. */
   #keepLastAdmin({ id, username }: User): void {
     const admins = this.#parts.users.activeAdmins();
@@ -116,9 +139,9 @@ export class Accounts {
   }
 }
 
-function differences(before: User, after: User): Record<string, string> {
-  const changed = (['username', 'role', 'group', 'active'] as const).filter(
-    (field) => before[field] !== after[field],
+function differences(before: UserWithGroups, after: UserWithGroups): Record<string, string> {
+  const changed = (['username', 'role', 'group', 'active', 'allowed_groups'] as const).filter(
+    (field) => String(before[field]) !== String(after[field]),
   );
   return Object.fromEntries(changed.map((field) => [field, `${before[field]} → ${after[field]}`]));
 }

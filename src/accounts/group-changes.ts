@@ -50,6 +50,15 @@ export class GroupChanges {
         `Move its members to another group first: ${members.slice(0, 20).join(', ')}.`,
       );
     }
+    const { users } = this.#parts;
+    const allowed = users.list().filter(({ id }) => users.allowedGroups(id).includes(name));
+    if (allowed.length > 0 && !Object.hasOwn(BUILTIN_GROUPS, name)) {
+      const names = allowed.slice(0, 20).map(({ username }) => username);
+      throw new BerthError(
+        'conflict',
+        `These people may switch to it: ${names.join(', ')}. Take it off their lists first, with \`berth group allow\`.`,
+      );
+    }
     return { pending: await this.#commit(caller, 'deleted', name, () => this.#parts.groups.delete(name)) };
   }
 

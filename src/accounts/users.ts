@@ -65,6 +65,19 @@ export class Users {
       .map(toUser);
   }
 
+  /** The security groups that they may switch among: none, or some that include their own. */
+  allowedGroups(id: string): string[] {
+    return this.#db
+      .prepare<[string], string>('SELECT name FROM allowed_groups WHERE user_id = ? ORDER BY name')
+      .pluck()
+      .all(id);
+  }
+
+  setAllowedGroups(id: string, names: string[]): void {
+    this.#db.prepare('DELETE FROM allowed_groups WHERE user_id = ?').run(id);
+    for (const name of new Set(names)) this.#db.prepare('INSERT INTO allowed_groups VALUES (?, ?)').run(id, name);
+  }
+
   passwordHash(id: string): string | undefined {
     const query = this.#db.prepare<[string], string | null>('SELECT password_hash FROM users WHERE id = ?');
     return query.pluck().get(id) ?? undefined;

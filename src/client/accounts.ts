@@ -1,4 +1,5 @@
-import type { UserChange } from '../accounts/accounts.ts';
+import type { UserChange, UserWithGroups } from '../accounts/accounts.ts';
+import type { AllowedGroup } from '../accounts/group-choice.ts';
 import type { Invite, NewInvite } from '../accounts/invites.ts';
 import type { ApiKey, NewKey } from '../accounts/keys.ts';
 import type { Pairing } from '../accounts/pairings.ts';
@@ -16,11 +17,15 @@ export interface Me {
   acting: boolean;
   signed_in: boolean;
   has_password: boolean;
+  allowed_groups: AllowedGroup[];
 }
 
 export function accountsApi(http: Transport) {
   return {
     me: () => http.json<Me>('GET', '/v1/me'),
+    /** To one of `allowed_groups`. It needs a sign-in, or a key with the `approve` scope. */
+    switchGroup: (group: string) =>
+      http.json<UserWithGroups & { pending: Pending[] }>('PUT', '/v1/me/group', { json: { group } }),
     /** For a page on Berth's own origin: the browser keeps the cookie. */
     signIn: (username: string, password: string) =>
       http.json<SignedIn>('POST', '/v1/sign-in', { json: { username, password } }),
@@ -30,9 +35,10 @@ export function accountsApi(http: Transport) {
 
     users: {
       list: () => http.json<{ users: User[] }>('GET', '/v1/users'),
+      get: (username: string) => http.json<UserWithGroups>('GET', path`/v1/users/${username}`),
       create: (json: NewUser) => http.json<User>('POST', '/v1/users', { json }),
       update: (username: string, json: UserChange) =>
-        http.json<User & { pending: Pending[] }>('PATCH', path`/v1/users/${username}`, { json }),
+        http.json<UserWithGroups & { pending: Pending[] }>('PATCH', path`/v1/users/${username}`, { json }),
       delete: (username: string) => http.json<{ pending: Pending[] }>('DELETE', path`/v1/users/${username}`),
       resetPassword: (username: string, password: string) =>
         http.json<User>('PUT', path`/v1/users/${username}/password`, { json: { password } }),

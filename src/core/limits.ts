@@ -134,6 +134,7 @@ export const LIMITS = {
   /** Below the 300 s after which Node's fetch gives up on a reply. */
   restoreWaitSeconds: 240,
 
+  allowedGroups: 20,
   groupRules: 200,
   /** Of a command line that policy reads. */
   commandWrappers: 8,

@@ -3,6 +3,7 @@ import { AppLinks } from '../accounts/app-links.ts';
 import { AppUsers } from '../accounts/app-users.ts';
 import { Apps } from '../accounts/apps.ts';
 import { authenticator, signedInAs } from '../accounts/authenticate.ts';
+import { GroupChoice } from '../accounts/group-choice.ts';
 import { Invites } from '../accounts/invites.ts';
 import type { Keys } from '../accounts/keys.ts';
 import { Logins } from '../accounts/logins.ts';
@@ -83,7 +84,7 @@ export function assembleAccess(needs: Needs): { gate: Gate; routes: Route[]; inv
   const browser = browserOf(cookie, site);
   const routes = [
     ...pageRoutes(),
-    ...userRoutes(users, accounts),
+    ...userRoutes(users, accounts, new GroupChoice({ users, groups, accounts })),
     ...keyRoutes(keys),
     ...authRoutes(logins, browser),
     ...inviteRoutes(invites, logins, browser),

@@ -51,6 +51,11 @@ const RULES = {
     !acting && (signedIn || scopes.includes('approve'))
       ? undefined
       : 'Only its owner can do this, signed in or with their own key that has the approve scope. Or set the value again.',
+  /** An agent may hold a plain key, and an app the sign-in from its link. Neither may loosen its own rules. */
+  'group.switch': ({ user, acting, byAppLink, scopes }) =>
+    user && !acting && !byAppLink && scopes.includes('approve')
+      ? undefined
+      : 'Only the person can switch their group, signed in to Berth itself or with their own key that has the approve scope.',
   admin: isAdmin,
   'app.manage': (principal) =>
     principal.scopes.includes('act_for_users') && principal.user?.role !== 'viewer'

@@ -2,6 +2,12 @@
 export const FIRST_POLICY_TABLES = `
   CREATE TABLE security_groups (name TEXT PRIMARY KEY, definition TEXT NOT NULL) STRICT;
 
+  CREATE TABLE allowed_groups (
+    user_id TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    PRIMARY KEY (user_id, name)
+  ) STRICT;
+
   CREATE TABLE approvals (
     id TEXT PRIMARY KEY,
     user_id TEXT NOT NULL REFERENCES users ON DELETE CASCADE,

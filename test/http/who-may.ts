@@ -57,7 +57,7 @@ const TABLE: [string[], string][] = [
      POST /v1/master-key/rotate, GET /v1/packages/releases`,
   ],
   [[...OPERATORS, ...ADMINS], 'GET /v1/address'],
-  [MEMBERS.filter((caller) => caller.endsWith('cookie')), 'POST /v1/me/apps/:app/code'],
+  [MEMBERS.filter((caller) => caller.endsWith('cookie')), 'POST /v1/me/apps/:app/code, PUT /v1/me/group'],
   [
     ADMINS,
     `GET /v1/apps, PATCH /v1/apps/:name, GET /v1/app/users, GET /v1/app/users/:id, DELETE /v1/app/users/:id,

@@ -42,10 +42,27 @@ export function addGroupCommands(program: Command): void {
 
   group
     .command('assign <name> <username>')
-    .description('move a person to a group; a tighter profile or network restarts their computer')
+    .description('move a person to a group, and end their choice of others; a tighter profile or network restarts their computer')
     .action(async (name: string, username: string) => {
       const user = await connect(group).users.update(username, { group: name });
       show(group, user, withPending(`${user.username} is in the group ${user.group}.`, user.pending));
+    });
+
+  group
+    .command('allow <username> [names...]')
+    .description('set the groups that a person may switch among, their own included; with none, they cannot')
+    .action(async (username: string, allowed_groups: string[]) => {
+      const user = await connect(group).users.update(username, { allowed_groups });
+      const choice = allowed_groups.length > 0 ? `may switch among ${user.allowed_groups.join(', ')}` : 'cannot switch';
+      show(group, user, `${user.username} is in the group ${user.group}, and ${choice}.`);
+    });
+
+  group
+    .command('switch <name>')
+    .description('move yourself to one of your allowed groups; your key needs the approve scope')
+    .action(async (name: string) => {
+      const user = await connect(group).switchGroup(name);
+      show(group, user, withPending(`You are in the group ${user.group}.`, user.pending));
     });
 
   group

@@ -6,6 +6,7 @@ export const SUMMARIES: Record<string, string> = {
   'POST /mcp': 'The Model Context Protocol',
   'GET /v1/me': 'Who is calling',
   'PUT /v1/me/password': 'Change your password',
+  'PUT /v1/me/group': 'Switch to one of your allowed security groups',
   'GET /v1/me/keys': 'The keys that can open your namespace',
   'GET /v1/conversations': 'List your conversations, the most recent first',
   'POST /v1/conversations': 'Begin a conversation',

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import type { Accounts } from '../../accounts/accounts.ts';
+import type { GroupChoice } from '../../accounts/group-choice.ts';
 import { hashPassword, passwordSchema } from '../../accounts/passwords.ts';
 import type { Users } from '../../accounts/users.ts';
+import { LIMITS } from '../../core/limits.ts';
 import { usernameSchema } from '../../core/names.ts';
 import { ROLES } from '../../core/roles.ts';
 import { groupNameSchema } from '../../policy/group.ts';
@@ -16,7 +18,7 @@ const newUser = z.strictObject({
 
 export type NewUser = z.input<typeof newUser>;
 
-export function userRoutes(users: Users, accounts: Accounts): Route[] {
+export function userRoutes(users: Users, accounts: Accounts, choice: GroupChoice): Route[] {
   return [
     route({
       method: 'GET',
@@ -28,7 +30,16 @@ export function userRoutes(users: Users, accounts: Accounts): Route[] {
         acting,
         signed_in: signedIn,
         has_password: user !== null && users.passwordHash(user.id) !== undefined,
+        allowed_groups: user ? choice.of(user) : [],
       }),
+    }),
+    route({
+      method: 'PUT',
+      path: '/v1/me/group',
+      needs: 'group.switch',
+      endsAccess: true,
+      body: z.strictObject({ group: groupNameSchema }),
+      handle: ({ principal, body }) => choice.switch(principal, body.group),
     }),
     route({
       method: 'GET',
@@ -52,7 +63,7 @@ export function userRoutes(users: Users, accounts: Accounts): Route[] {
       method: 'GET',
       path: '/v1/users/:username',
       needs: 'admin',
-      handle: ({ params }) => users.get(params.username),
+      handle: ({ params }) => accounts.get(params.username),
     }),
     route({
       method: 'PATCH',
@@ -64,6 +75,7 @@ export function userRoutes(users: Users, accounts: Accounts): Route[] {
           username: usernameSchema,
           role: z.enum(ROLES),
           group: groupNameSchema,
+          allowed_groups: z.array(groupNameSchema).max(LIMITS.allowedGroups),
           active: z.boolean(),
         })
         .partial(),
