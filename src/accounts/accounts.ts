@@ -85,6 +85,7 @@ export class Accounts {
   ): Promise<UserWithGroups & { pending: Pending[] }> {
     const { users, keys, signIns, audit, groups, runtime, projects, changes } = this.#parts;
     if (change.group !== undefined) groups.get(change.group);
+    if (change.role === 'admin') users.person(username);
     const before = this.get(username);
     const allowed = change.allowed_groups ?? (change.group === undefined ? before.allowed_groups : []);
     const after = { ...before, ...change, allowed_groups: [...new Set(allowed)].sort() };

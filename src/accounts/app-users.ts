@@ -6,7 +6,7 @@ import type { Pending } from '../sharing/access-changes.ts';
 import type { Database } from '../store/database.ts';
 import type { Accounts } from './accounts.ts';
 import { type AppIdentity, requireUsableId, usernameStem } from './app-identity.ts';
-import type { Apps } from './apps.ts';
+import { type Apps, requireAppGroup } from './apps.ts';
 import type { Users } from './users.ts';
 
 export interface AppUser {
@@ -77,12 +77,7 @@ export class AppUsers {
         `This app has made its ${maxPerApp} accounts. An admin can raise max_app_users.`,
       );
     }
-    if (!groups.names().includes(group)) {
-      throw new BerthError(
-        'conflict',
-        `This app's security group, ${group}, was deleted. An admin can choose another with \`berth app set\`.`,
-      );
-    }
+    requireAppGroup(groups, group);
     return db.transaction(() => {
       const username = this.#freeName(usernameStem(app, identity));
       const user = accounts.create({ username, role, group, folders, madeByApp: app }, caller);

@@ -107,3 +107,11 @@ export class Apps {
     }
   }
 }
+
+export function requireAppGroup(groups: Groups, group: string): void {
+  if (groups.names().includes(group)) return;
+  throw new BerthError(
+    'conflict',
+    `This app's security group, ${group}, was deleted. An admin can choose another with \`berth app set\`.`,
+  );
+}

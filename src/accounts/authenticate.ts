@@ -3,6 +3,7 @@ import { timestamp } from '../core/time.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import { type AppIdentity, isUnfilled } from './app-identity.ts';
 import type { AppUsers } from './app-users.ts';
+import type { GroupAccounts } from './group-accounts.ts';
 import type { Grant, Keys } from './keys.ts';
 import type { SignIns } from './sign-ins.ts';
 import type { Users } from './users.ts';
@@ -15,6 +16,8 @@ export interface Credentials {
   username: string | undefined;
   /** From X-User-Id, or Open WebUI's own headers. */
   appUser: AppIdentity | undefined;
+  /** From X-Berth-Group-Chat. */
+  groupChat?: string;
   /** Chat apps call this path. There an app's key that names no user stands for nobody, whoever owns it. */
   forChatApps?: boolean;
   /** An unfilled id then names nobody, and is no fault. */
@@ -35,16 +38,26 @@ export type Authenticate = (credentials: Credentials) => Caller;
 /** The caller as themselves. */
 type Holder = Principal;
 
-const SCOPE_FOR = { 'X-User-Id': 'act_for_users', 'X-Berth-User': 'act_for_any_user' } as const;
+const SCOPE_FOR = {
+  'X-User-Id': 'act_for_users',
+  'X-Berth-User': 'act_for_any_user',
+  'X-Berth-Group-Chat': 'act_for_users',
+} as const;
 type Header = keyof typeof SCOPE_FOR;
+
+/** Where an app's ids lead: to its users' accounts, or to its group chats'. */
+interface Directory extends Pick<AppUsers, 'newcomer' | 'create'> {
+  find(app: string, id: string): { user: User } | undefined;
+}
 
 export function authenticator(parts: {
   keys: Keys;
   signIns: SignIns;
   users: Users;
   appUsers: AppUsers;
+  groupAccounts: GroupAccounts;
 }): Authenticate {
-  const { keys, signIns, users, appUsers } = parts;
+  const { keys, signIns, users, appUsers, groupAccounts } = parts;
 
   function byKey(grant: Grant | undefined): Holder {
     if (!grant) throw unknown('This key is unknown or was revoked. Ask for a new one.');
@@ -78,7 +91,7 @@ export function authenticator(parts: {
     const holderNow = (): Holder =>
       signedIn || !credential ? holderOf(credentials) : byKey(keys.byId(credential.id));
     const header = actingHeader(holder, credentials);
-    const { username, appUser, forChatApps } = credentials;
+    const { username, appUser, groupChat, forChatApps } = credentials;
     if (!header) {
       const forgotUser = forChatApps && username === undefined && holder.scopes.includes('act_for_users');
       return forgotUser ? forNobody(appUsers, holder, holderNow) : { principal: holder, again: holderNow };
@@ -90,6 +103,8 @@ export function authenticator(parts: {
       requireRight(current, header);
       return current;
     };
+    if (groupChat !== undefined)
+      return forAppUser(groupAccounts, { ...credentials, appUser: { id: groupChat } }, holder, actorNow);
     if (appUser) return forAppUser(appUsers, { ...credentials, appUser }, holder, actorNow);
     const user = users.get(username ?? '');
     return { principal: actingFor(holder, user), again: () => actingFor(actorNow(), users.byId(user.id)) };
@@ -97,7 +112,7 @@ export function authenticator(parts: {
 }
 
 function forAppUser(
-  appUsers: AppUsers,
+  appUsers: Directory,
   { appUser, discovery, makesNoAccount }: Credentials & { appUser: AppIdentity },
   holder: Holder,
   actorNow: () => Holder,
@@ -121,7 +136,7 @@ function forAppUser(
 }
 
 /** Never the key's own user, whose home all of the app's users would then share. */
-function forNobody(appUsers: AppUsers, { app = '', credential }: Holder, holderNow: () => Holder): Caller {
+function forNobody(appUsers: Directory, { app = '', credential }: Holder, holderNow: () => Holder): Caller {
   const newcomer = appUsers.newcomer(app);
   const nobody: Principal = { user: undefined, scopes: [], acting: true, credential, newcomer };
   return { principal: nobody, again: () => holderNow() && nobody };
@@ -137,7 +152,14 @@ export function signedInAs(user: User): Principal {
   };
 }
 
-function actingHeader({ user }: Holder, { username, appUser }: Credentials): Header | undefined {
+function actingHeader({ user }: Holder, { username, appUser, groupChat }: Credentials): Header | undefined {
+  if (groupChat !== undefined) {
+    if (username === undefined && !appUser) return 'X-Berth-Group-Chat';
+    throw new BerthError(
+      'invalid_input',
+      'Send X-Berth-Group-Chat with no user header. In a group chat, each message names its sender.',
+    );
+  }
   if (username !== undefined && appUser) {
     throw new BerthError('invalid_input', 'Send X-Berth-User or X-User-Id, not both.');
   }

@@ -26,7 +26,9 @@ export class GroupChoice {
 
   of(user: User): AllowedGroup[] {
     const { users, groups } = this.#parts;
-    return users.allowedGroups(user.id).map((name) => ({ name, description: groups.of({ group: name }).description }));
+    return users
+      .allowedGroups(user.id)
+      .map((name) => ({ name, description: groups.of({ group: name }).description }));
   }
 
   /** No await may come before the update, or it could undo an admin's assignment. */
@@ -35,7 +37,8 @@ export class GroupChoice {
     const user = userOf(caller);
     const allowed_groups = users.allowedGroups(user.id);
     if (group !== user.group && !allowed_groups.includes(group)) {
-      const choice = allowed_groups.length > 0 ? `Yours are ${allowed_groups.join(', ')}` : 'You have no choice of groups';
+      const choice =
+        allowed_groups.length > 0 ? `Yours are ${allowed_groups.join(', ')}` : 'You have no choice of groups';
       throw new BerthError(
         'forbidden',
         `You may not switch to ${group}. ${choice}; an admin can change that with \`berth group allow\`.`,

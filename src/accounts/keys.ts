@@ -98,7 +98,7 @@ export class Keys {
       throw new BerthError('invalid_input', 'With user null, the only scope is act_for_users.');
     // An app's key that was its maker's would give the app their home as well.
     const isAnApps = user === null || (user === undefined && String(scopes) === 'act_for_users');
-    const owner = isAnApps ? undefined : forSelf ? caller.user : this.#users.get(user);
+    const owner = isAnApps ? undefined : forSelf ? caller.user : this.#users.person(user);
     this.#checkOwner(owner, scopes);
 
     const key = generateKey();

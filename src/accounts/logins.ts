@@ -104,7 +104,7 @@ export class Logins {
   ): Promise<User> {
     const hashed = await hashPassword(password);
     signal.throwIfAborted();
-    const user = this.#parts.users.get(username);
+    const user = this.#parts.users.person(username);
     this.#replace(user, hashed);
     this.#parts.audit.record('security.password_reset', doneBy(caller, user));
     return user;

@@ -87,7 +87,7 @@ export class Pairings {
 
   /** The admin names the account too, or a child could ask as a parent and hand over the code. */
   approve(caller: Principal, username: string, code: string): Pairing {
-    const user = this.#users.get(username);
+    const user = this.#users.person(username);
     if (!user.active)
       throw new BerthError('conflict', `${user.username} is deactivated. Activate them first.`);
     const pairing = this.#db

@@ -12,12 +12,14 @@ export interface NewAccount {
   group?: string;
   passwordHash?: string;
   madeByApp?: string;
+  groupChat?: string;
   folders?: { id: string; access: Access }[];
 }
 
-type Row = Omit<User, 'active'> & { active: number };
+type Row = Omit<User, 'active' | 'group_chat'> & { active: number; group_chat: string | null };
 
-const SELECT = 'SELECT id, username, role, security_group AS "group", active, created_at FROM users';
+const SELECT =
+  'SELECT id, username, role, security_group AS "group", active, created_at, group_chat FROM users';
 
 /** The table of users. What a change means for their computers is in accounts.ts. */
 export class Users {
@@ -50,6 +52,16 @@ export class Users {
     });
   }
 
+  /** For whatever would give somebody a way in to the account. */
+  person(username: string): User {
+    const user = this.get(username);
+    if (user.group_chat === undefined) return user;
+    throw new BerthError(
+      'invalid_input',
+      `${user.username} is a group chat's account. It has no password, key or admin rights; its bridge acts for it.`,
+    );
+  }
+
   list(): User[] {
     return this.#db.prepare<[], Row>(`${SELECT} ORDER BY username`).all().map(toUser);
   }
@@ -75,7 +87,8 @@ export class Users {
 
   setAllowedGroups(id: string, names: string[]): void {
     this.#db.prepare('DELETE FROM allowed_groups WHERE user_id = ?').run(id);
-    for (const name of new Set(names)) this.#db.prepare('INSERT INTO allowed_groups VALUES (?, ?)').run(id, name);
+    for (const name of new Set(names))
+      this.#db.prepare('INSERT INTO allowed_groups VALUES (?, ?)').run(id, name);
   }
 
   passwordHash(id: string): string | undefined {
@@ -87,16 +100,16 @@ export class Users {
     this.#db.prepare('UPDATE users SET password_hash = ? WHERE id = ?').run(hash, id);
   }
 
-  insert({ username, role, group = DEFAULT_GROUP, passwordHash, madeByApp }: NewAccount): User {
+  insert({ username, role, group = DEFAULT_GROUP, passwordHash, madeByApp, groupChat }: NewAccount): User {
     const user = { id: newId(), username, role, group, active: true, created_at: new Date().toISOString() };
     uniquely(username, () =>
       this.#db
         .prepare(
-          'INSERT INTO users (id, username, role, security_group, password_hash, made_by_app, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)',
+          'INSERT INTO users (id, username, role, security_group, password_hash, made_by_app, group_chat, created_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
         )
-        .run(user.id, username, role, group, passwordHash, madeByApp, user.created_at),
+        .run(user.id, username, role, group, passwordHash, madeByApp, groupChat, user.created_at),
     );
-    return user;
+    return groupChat === undefined ? user : { ...user, group_chat: groupChat };
   }
 
   update({ id, username, role, group, active }: User): void {
@@ -112,8 +125,8 @@ export class Users {
   }
 }
 
-function toUser(row: Row): User {
-  return { ...row, active: row.active === 1 };
+function toUser({ group_chat, ...row }: Row): User {
+  return { ...row, active: row.active === 1, ...(group_chat !== null && { group_chat }) };
 }
 
 function uniquely(username: string, write: () => void): void {

@@ -11,6 +11,7 @@ import type { Agents } from '../prompt/agents.ts';
 import type { Projects } from '../sharing/projects.ts';
 import type { Composer, Draft } from './compose.ts';
 import type { ChatEvent } from './feed.ts';
+import { signed } from './groups/sender.ts';
 import { type Message, shown } from './messages.ts';
 import type { Models } from './models/models.ts';
 import { notice } from './notices.ts';
@@ -141,7 +142,8 @@ export class Chat {
 
     // Read again, since it may have been changed or deleted meanwhile.
     const conversation = this.#find(principal, id);
-    const { after, done } = turns.start(conversation, { acting: principal.acting }, message);
+    const terms = { acting: principal.acting, writer: principal.writer };
+    const { after, done } = turns.start(conversation, terms, signed(message, draft.sender, terms));
     if (!conversation.title) {
       const opening = draft.text.slice(0, 1000).replace(/\s+/g, ' ').trim();
       store.update(conversation, { title: clip(opening, LIMITS.titleCharacters) });

@@ -1,9 +1,10 @@
 import type { Principal } from '../policy/principal.ts';
 import type { Prompts } from '../prompt/prompts.ts';
+import type { GroupDraft } from './groups/sender.ts';
 import type { NewEntry } from './messages.ts';
 import type { StoredConversation } from './store.ts';
 
-export interface Draft {
+export interface Draft extends GroupDraft {
   text: string;
 }
 

@@ -1,3 +1,4 @@
+import type { Sender } from '../accounts/writers.ts';
 import type { ErrorCode } from '../core/errors.ts';
 import type { MediaKind } from './models/model.ts';
 import { type ReplyPart, textOf } from './models/reply.ts';
@@ -20,6 +21,8 @@ export interface UserMessage extends Stamp {
   role: 'user';
   text: string;
   attachments: Attachment[];
+  /** In a group chat. */
+  sender?: Sender;
 }
 
 export interface ToolCall {

@@ -32,6 +32,6 @@ export function roundLimit(rounds: number): NewEntry {
   );
 }
 
-export function failed({ code, message }: BerthError): NewEntry {
+export function failed({ code, message }: Pick<BerthError, 'code' | 'message'>): NewEntry {
   return { role: 'notice', kind: 'failed', text: message, error: code };
 }

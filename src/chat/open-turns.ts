@@ -5,6 +5,8 @@ import type { Address } from './store.ts';
 export interface Terms {
   /** Another's key began it, acting for the user. */
   acting: boolean;
+  /** The id of the group chat's writer who began it. Without one, a group chat's turn only reads. */
+  writer?: string;
 }
 
 export interface OpenTurn extends Address {

@@ -1,12 +1,14 @@
+import type { Writers } from '../accounts/writers.ts';
 import { BerthError, explain } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import type { Agents } from '../prompt/agents.ts';
 import type { ChatEvent } from './feed.ts';
+import { principalOf } from './groups/rights.ts';
 import { type NewEntry, shown, unanswered } from './messages.ts';
 import type { Models } from './models/models.ts';
-import { INTERRUPTED } from './notices.ts';
+import { INTERRUPTED, notice } from './notices.ts';
 import type { OpenTurn, OpenTurns, Terms } from './open-turns.ts';
 import { failureOf } from './results.ts';
 import type { Address, ConversationStore, StoredConversation } from './store.ts';
@@ -19,6 +21,7 @@ interface Parts extends TurnParts {
   agents: Agents;
   models: Models;
   log: Log;
+  writers: Writers;
   userOf(id: string): User | undefined;
   projectOf(user: User, projectId: string): string | undefined;
 }
@@ -81,6 +84,19 @@ export class Turns {
     const { seq } = transcript.append(entry, forgetAll ? transcript.lastSeq : undefined);
     this.#transcripts.giveBack(address, transcript);
     return seq;
+  }
+
+  /** Adds an answer that the model does not read, even in the middle of a turn. */
+  answer(address: Address, text: string): number {
+    const turn = this.#running.get(address.id)?.turn;
+    if (!turn) return this.note(address, notice('answer', text));
+    turn.append(notice('answer', text));
+    return this.#parts.store.lastSeq(address);
+  }
+
+  /** Resolves once the turn that runs now, if any, has ended. */
+  async ended(id: string): Promise<void> {
+    await this.#running.get(id)?.done;
   }
 
   /** The messages after `after`, then all that happens until no turn runs. */
@@ -151,8 +167,7 @@ export class Turns {
       transcript,
       agent,
       model,
-      // No scopes: an admin's assistant is no admin.
-      principal: (): Principal => ({ user: this.#user(open), scopes: [], acting: open.terms.acting }),
+      principal: (): Principal => principalOf(this.#user(open), open.terms, this.#parts.writers),
       project: () =>
         conversation.project_id ? projectOf(this.#user(open), conversation.project_id) : undefined,
       setWaiting(callId, waits) {
@@ -203,7 +218,9 @@ function closeCalls(transcript: Transcript, waiting: string[]): boolean {
 }
 
 /** The crash may have come just before the turn's first message, or just after its last. */
-function isAtRest({ entries, lastSeq }: Transcript): boolean {
-  const last = entries.find(({ seq }) => seq === lastSeq);
+function isAtRest({ entries }: Transcript): boolean {
+  const last = entries
+    .toSorted((a, b) => a.seq - b.seq)
+    .findLast((entry) => entry.role !== 'notice' || entry.kind !== 'answer');
   return !last || last.role === 'assistant' || (last.role === 'notice' && last.kind !== 'summary');
 }

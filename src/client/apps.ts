@@ -1,6 +1,8 @@
 import type { AppLink, Linked } from '../accounts/app-links.ts';
 import type { AppUser } from '../accounts/app-users.ts';
 import type { App, AppDefaults } from '../accounts/apps.ts';
+import type { GroupChat } from '../accounts/group-accounts.ts';
+import type { Sender } from '../accounts/writers.ts';
 import type { OwnAddress } from '../core/own-address.ts';
 import type { Pending } from '../sharing/access-changes.ts';
 import { path, type Transport } from './transport.ts';
@@ -24,6 +26,20 @@ export function appsApi(http: Transport) {
       mine: () => http.json<{ apps: string[]; links: AppLink[] }>('GET', '/v1/me/apps'),
       unlinkMine: (app: string, id: string) =>
         http.json<Unlinked>('DELETE', path`/v1/me/apps/${app}/links/${id}`),
+    },
+
+    /** By the bridge's own ids, on a client that acts for nobody. */
+    groupChats: {
+      /** An admin who names no app gets those of all. */
+      list: ({ app }: OfApp = {}) =>
+        http.json<{ group_chats: GroupChat[] }>('GET', '/v1/group-chats', { query: { app } }),
+      setWriters: (id: string, writers: Sender[], { app }: OfApp = {}) =>
+        http.json<GroupChat>('PUT', path`/v1/group-chats/${id}/writers`, {
+          json: { writers },
+          query: { app },
+        }),
+      delete: (id: string, { app }: OfApp = {}) =>
+        http.json<{ pending: Pending[] }>('DELETE', path`/v1/group-chats/${id}`, { query: { app } }),
     },
 
     /** By the app's own ids, on a client that acts for nobody. */

@@ -24,9 +24,11 @@ export interface ClientOptions extends Identity, CallOptions {
   url: string;
 }
 
+type Subject = string | { appUserId: string } | { groupChat: string };
+
 export interface Client extends ReturnType<typeof api> {
-  /** The same client acting for a username, or for the calling app's own id of a user. */
-  as(user: string | { appUserId: string }): Client;
+  /** The same client acting for a username, or for the calling app's own id of a user or a group chat. */
+  as(user: Subject): Client;
   /** The same client with more options. A signal joins the one that it has. */
   with(options: CallOptions): Client;
 }
@@ -34,13 +36,14 @@ export interface Client extends ReturnType<typeof api> {
 export function createClient(options: ClientOptions): Client {
   return {
     ...api(new Transport(options.url, headersOf(options), options.signal)),
-    // A missing name becomes an empty one and is refused, or the call would run as the key's own user.
     as: (who) =>
-      createClient(
-        typeof who === 'object' && who !== null
-          ? { ...options, user: undefined, appUserId: who.appUserId ?? '' }
-          : { ...options, user: who ?? '', appUserId: undefined },
-      ),
+      createClient({
+        ...options,
+        user: undefined,
+        appUserId: undefined,
+        groupChat: undefined,
+        ...identityOf(who),
+      }),
     with: ({
       signal,
       agent = options.agent,
@@ -48,6 +51,12 @@ export function createClient(options: ClientOptions): Client {
       sandbox = options.sandbox,
     }) => createClient({ ...options, agent, conversation, sandbox, signal: either(options.signal, signal) }),
   };
+}
+
+/** A missing name becomes an empty one and is refused, or the call would run as the key's own user. */
+function identityOf(who: Subject): Identity {
+  if (typeof who !== 'object' || who === null) return { user: who ?? '' };
+  return 'groupChat' in who ? { groupChat: who.groupChat ?? '' } : { appUserId: who.appUserId ?? '' };
 }
 
 function api(http: Transport) {

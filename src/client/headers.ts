@@ -7,6 +7,8 @@ export interface Identity {
   user?: string;
   /** Act for the calling app's own user. The key needs the `act_for_users` scope. */
   appUserId?: string;
+  /** Act for the calling app's group chat. The key needs the `act_for_users` scope. */
+  groupChat?: string;
 }
 
 export interface CallOptions {
@@ -23,6 +25,7 @@ export interface CallOptions {
 const HEADERS = {
   user: 'x-berth-user',
   appUserId: 'x-user-id',
+  groupChat: 'x-berth-group-chat',
   agent: 'x-berth-agent',
   conversation: 'x-berth-conversation',
   sandbox: 'x-berth-sandbox',

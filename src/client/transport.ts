@@ -93,8 +93,9 @@ export class Transport {
    */
   socket(path: string, signal?: AbortSignal): { url: string; token?: string; signal?: AbortSignal } {
     const { authorization, 'x-berth-user': user, 'x-user-id': user_id } = this.#headers;
+    const group_chat = this.#headers['x-berth-group-chat'];
     const query = new URLSearchParams(authorization ? { auth: 'frame' } : {});
-    for (const [name, bytes] of Object.entries({ user, user_id })) {
+    for (const [name, bytes] of Object.entries({ user, user_id, group_chat })) {
       if (bytes)
         query.set(name, new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))));
     }

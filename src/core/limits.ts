@@ -218,6 +218,11 @@ export const LIMITS = {
   replyCharacters: 2_000_000,
   conversationsPerUser: 50_000,
   turnsPerUser: 16,
+  groupChatsPerApp: 100,
+  writersPerGroupChat: 100,
+  senderCharacters: 256,
+  /** Of one group chat, the messages that wait for a turn. */
+  waitingMessages: 200,
   titleCharacters: 100,
   toolCallsPerReply: 64,
   parallelToolCalls: 8,

@@ -3,6 +3,7 @@ import { AppLinks } from '../accounts/app-links.ts';
 import { AppUsers } from '../accounts/app-users.ts';
 import { Apps } from '../accounts/apps.ts';
 import { authenticator, signedInAs } from '../accounts/authenticate.ts';
+import { GroupAccounts } from '../accounts/group-accounts.ts';
 import { GroupChoice } from '../accounts/group-choice.ts';
 import { Invites } from '../accounts/invites.ts';
 import type { Keys } from '../accounts/keys.ts';
@@ -11,6 +12,7 @@ import { Pairings } from '../accounts/pairings.ts';
 import { SignInLinks } from '../accounts/sign-in-links.ts';
 import type { SignIns } from '../accounts/sign-ins.ts';
 import type { Users } from '../accounts/users.ts';
+import type { Writers } from '../accounts/writers.ts';
 import { explain } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
 import { ownAddressOf } from '../core/own-address.ts';
@@ -21,6 +23,7 @@ import { Gate } from '../http/gate.ts';
 import type { Route } from '../http/route.ts';
 import { appRoutes } from '../http/routes/apps.ts';
 import { authRoutes } from '../http/routes/auth.ts';
+import { groupChatRoutes } from '../http/routes/group-chats.ts';
 import { inviteRoutes } from '../http/routes/invites.ts';
 import { keyRoutes } from '../http/routes/keys.ts';
 import { pageRoutes } from '../http/routes/pages.ts';
@@ -45,6 +48,7 @@ interface Needs {
   signIns: SignIns;
   groups: Groups;
   accounts: Accounts;
+  writers: Writers;
   folders: Folders;
   audit: Audit;
   baseUrl(): string;
@@ -65,6 +69,7 @@ export function assembleAccess(needs: Needs): { gate: Gate; routes: Route[]; inv
   const invites = new Invites({ db, users, groups, accounts, signIns, audit, baseUrl });
   const apps = new Apps({ db, groups, folders: needs.folders, audit });
   const appUsers = new AppUsers({ db, users, groups, apps, accounts, maxPerApp: settings.max_app_users });
+  const groupAccounts = new GroupAccounts({ ...needs, apps, appUsers, maxPerApp: settings.max_app_users });
 
   const site = new Site({
     baseUrl,
@@ -73,7 +78,7 @@ export function assembleAccess(needs: Needs): { gate: Gate; routes: Route[]; inv
   });
   const cookie = new SignInCookie(needs.installation);
   const gate = new Gate({
-    authenticate: authenticator({ keys, signIns, users, appUsers }),
+    authenticate: authenticator({ keys, signIns, users, appUsers, groupAccounts }),
     visitorOf: visitorReader(settings.trusted_proxies, log),
     throttle: new Throttle(settings.requests_per_second),
     site,
@@ -89,6 +94,7 @@ export function assembleAccess(needs: Needs): { gate: Gate; routes: Route[]; inv
     ...authRoutes(logins, browser),
     ...inviteRoutes(invites, logins, browser),
     ...pairingRoutes(new Pairings(db, users, audit), logins, browser),
+    ...groupChatRoutes(apps, groupAccounts),
     ...appRoutes({
       apps,
       appUsers,

@@ -1,6 +1,8 @@
 import type { Users } from '../accounts/users.ts';
-import { Chat } from '../chat/chat.ts';
+import type { Writers } from '../accounts/writers.ts';
 import { Composer } from '../chat/compose.ts';
+import { Backlog } from '../chat/groups/backlog.ts';
+import { ChatWithGroups } from '../chat/groups/chat.ts';
 import { Asker } from '../chat/models/asker.ts';
 import { Models } from '../chat/models/models.ts';
 import { Providers } from '../chat/models/providers.ts';
@@ -37,6 +39,7 @@ interface Given {
   audit: Audit;
   keyring: Keyring;
   users: Users;
+  writers: Writers;
   userDatabases: UserDatabases;
   projects: Projects;
   policy: Policy;
@@ -50,6 +53,8 @@ interface Given {
 export interface Chatting {
   routes: Route[];
   turns: Turns;
+  /** Takes up what the last run left. */
+  recover(): void;
   close(): void;
 }
 
@@ -80,7 +85,17 @@ export function assembleChat(given: Given): Chatting {
     userOf: (id) => users.byId(id),
     projectOf: (user, id) => projects.pathOf(user, id),
   });
-  const chat = new Chat({ ...given, store, turns, composer: new Composer(given), system, models });
+  const backlog = new Backlog(db, keyring.sealer('conversations'));
+  const chat = new ChatWithGroups({
+    ...given,
+    backlog,
+    explain,
+    store,
+    turns,
+    composer: new Composer(given),
+    system,
+    models,
+  });
   const requireOwn = (origin: Origin): void => placement.requireOwn(origin);
   return {
     routes: [
@@ -94,6 +109,10 @@ export function assembleChat(given: Given): Chatting {
       }),
     ],
     turns,
+    recover() {
+      turns.recover();
+      chat.resume();
+    },
     close: () => chat.close(),
   };
 }

@@ -3,6 +3,7 @@ import type { Invites } from '../accounts/invites.ts';
 import { Keys } from '../accounts/keys.ts';
 import { SignIns } from '../accounts/sign-ins.ts';
 import { Users } from '../accounts/users.ts';
+import { Writers } from '../accounts/writers.ts';
 import type { DataFolder } from '../core/data-folder.ts';
 import type { Log } from '../core/log.ts';
 import { agentOwner } from '../core/owner.ts';
@@ -106,6 +107,7 @@ export function assemble(foundations: Foundations): Parts {
   const groups = new Groups(db);
   const keys = new Keys(db, users, audit);
   const signIns = new SignIns(db);
+  const writers = new Writers(db, audit);
   const spaces = new Spaces(db);
   publishShippedFiles(data);
   const discards = new Discards(db, data);
@@ -249,6 +251,7 @@ export function assemble(foundations: Foundations): Parts {
     audit,
     keyring: secrets.keyring,
     users,
+    writers,
     userDatabases,
     projects,
     policy,
@@ -269,6 +272,7 @@ export function assemble(foundations: Foundations): Parts {
     signIns,
     groups,
     accounts,
+    writers,
     audit,
     folders,
     localUrl,

@@ -50,7 +50,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   parts.images.on('progress', (message) => log.info(message));
 
   const { server, url } = await listen(parts, settings.host, settings.port);
-  parts.chat.turns.recover();
+  parts.chat.recover();
   const withdraw = announce(data, url);
   const stopSweeping = sweepTrash(data, parts.trash, log);
   log.info({ url, data: data.root }, 'listening');

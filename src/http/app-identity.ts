@@ -17,6 +17,11 @@ export function appIdentityOf(headers: IncomingHttpHeaders): AppIdentity | undef
   };
 }
 
+export function groupChatOf(headers: IncomingHttpHeaders): string | undefined {
+  const id = headers['x-berth-group-chat']?.toString();
+  return id && decoded(id);
+}
+
 export function isForChatApps({ url = '' }: IncomingMessage): boolean {
   const [path = ''] = url.split('?');
   return ['/mcp', '/v1/models', '/v1/chat/completions'].includes(path) || isDialect(path);

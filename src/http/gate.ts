@@ -6,7 +6,7 @@ import { BerthError, hasCode } from '../core/errors.ts';
 import { authorize, type Capability } from '../policy/capabilities.ts';
 import type { Principal } from '../policy/principal.ts';
 import type { Audit, Details, SecurityEvent } from '../store/audit.ts';
-import { appIdentityOf, isForChatApps } from './app-identity.ts';
+import { appIdentityOf, groupChatOf, isForChatApps } from './app-identity.ts';
 import type { SignInCookie } from './cookie.ts';
 import type { Site } from './site.ts';
 import type { Throttle } from './throttle.ts';
@@ -104,6 +104,7 @@ export class Gate {
         cookie,
         username: username?.toString(),
         appUser: appIdentityOf(incoming.headers),
+        groupChat: groupChatOf(incoming.headers),
         forChatApps: isForChatApps(incoming),
         discovery,
         makesNoAccount,

@@ -77,13 +77,18 @@ const RULES = {
 export type Capability = keyof typeof RULES;
 
 export function can(principal: Principal, capability: Capability): boolean {
-  return RULES[capability](principal) === undefined;
+  return refusalOf(principal, capability) === undefined;
 }
 
 /** The one capability check. */
 export function authorize(principal: Principal, capability: Capability): void {
-  const refusal = RULES[capability](principal);
+  const refusal = refusalOf(principal, capability);
   if (refusal !== undefined) throw new BerthError('forbidden', refusal, { details: { capability } });
+}
+
+function refusalOf(principal: Principal, capability: Capability): string | undefined {
+  const reads = capability === 'identified' || capability === 'namespace.read';
+  return RULES[capability](principal) ?? (reads ? undefined : principal.onlyReads);
 }
 
 export function userOf({ user, acting }: Principal): User {

@@ -8,6 +8,8 @@ export interface User {
   group: string;
   active: boolean;
   created_at: string;
+  /** Its app's id for it, if the account is a group chat's and no person's. */
+  group_chat?: string;
 }
 
 /** Who is calling. */
@@ -23,6 +25,10 @@ export interface Principal {
   signedIn?: boolean;
   /** True for a sign-in that an app's link began, which the app itself may hold. */
   byAppLink?: boolean;
+  /** In a group chat's turn, the id of the writer who began it. */
+  writer?: string;
+  /** Set for a caller who may only read, to the refusal of all else. They are offered the same tools. */
+  onlyReads?: string;
   /** The key's app, unless it acts for somebody. */
   app?: string;
   /** For an app that has named no account: a stand-in with the role and group of its next one. */

@@ -22,7 +22,8 @@ export const FIRST_APP_TABLES = `
   ) STRICT;
   CREATE INDEX app_links_by_user ON app_links (user_id);
 
-  CREATE VIEW app_reach AS SELECT app, user_id FROM app_users UNION ALL SELECT app, user_id FROM app_links;
+  CREATE VIEW app_reach AS SELECT app, user_id FROM app_users UNION ALL SELECT app, user_id FROM app_links
+    UNION ALL SELECT made_by_app, id FROM users WHERE group_chat IS NOT NULL;
 
   CREATE TABLE app_passes (
     hash BLOB NOT NULL,

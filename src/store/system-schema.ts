@@ -2,6 +2,7 @@ import { FIRST_ACCOUNT_TABLES } from './accounts-schema.ts';
 import { FIRST_APP_TABLES } from './apps-schema.ts';
 import { FIRST_CHAT_TABLES } from './chat-schema.ts';
 import { FIRST_CONNECTOR_TABLES } from './connectors-schema.ts';
+import { FIRST_GROUP_CHAT_TABLES } from './group-chat-schema.ts';
 import { FIRST_MEMORY_TABLES } from './memory-schema.ts';
 import { FIRST_POLICY_TABLES } from './policy-schema.ts';
 import { FIRST_SANDBOX_TABLES } from './sandbox-schema.ts';
@@ -20,8 +21,10 @@ export const SYSTEM_MIGRATIONS = [
     security_group TEXT NOT NULL DEFAULT 'default',
     password_hash TEXT,
     made_by_app TEXT,
+    group_chat TEXT,
     created_at TEXT NOT NULL
   ) STRICT;
+  CREATE UNIQUE INDEX users_by_group_chat ON users (made_by_app, group_chat) WHERE group_chat IS NOT NULL;
 
   CREATE TABLE api_keys (
     id TEXT PRIMARY KEY,
@@ -95,6 +98,7 @@ export const SYSTEM_MIGRATIONS = [
   ${FIRST_APP_TABLES};
   ${FIRST_CHAT_TABLES};
   ${FIRST_CONNECTOR_TABLES};
+  ${FIRST_GROUP_CHAT_TABLES};
   ${FIRST_MEMORY_TABLES};
   ${FIRST_SANDBOX_TABLES};
   ${FIRST_SECRET_TABLES};

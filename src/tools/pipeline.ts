@@ -71,7 +71,9 @@ export class Pipeline {
 
   offers(principal: Principal, name: string, surface: Surface): boolean {
     const tool = this.find(name, principal);
-    return can(principal, tool.needs) && this.#parts.policy.offers(userOf(principal), tool, surface);
+    // A list that changed with each sender of a group chat would void the provider's cache.
+    const usual = { ...principal, onlyReads: undefined };
+    return can(usual, tool.needs) && this.#parts.policy.offers(userOf(principal), tool, surface);
   }
 
   /** A connector's tool is found only for a member who can use it. */

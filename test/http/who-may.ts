@@ -61,7 +61,8 @@ const TABLE: [string[], string][] = [
   [
     ADMINS,
     `GET /v1/apps, PATCH /v1/apps/:name, GET /v1/app/users, GET /v1/app/users/:id, DELETE /v1/app/users/:id,
-     POST /v1/app/users/:id/sign-in-link, PUT /v1/app/users/:id/link, DELETE /v1/app/users/:id/link`,
+     POST /v1/app/users/:id/sign-in-link, PUT /v1/app/users/:id/link, DELETE /v1/app/users/:id/link,
+     GET /v1/group-chats, PUT /v1/group-chats/:id/writers, DELETE /v1/group-chats/:id`,
   ],
   [
     [...MEMBERS, 'acting key'],

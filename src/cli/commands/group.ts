@@ -42,7 +42,9 @@ export function addGroupCommands(program: Command): void {
 
   group
     .command('assign <name> <username>')
-    .description('move a person to a group, and end their choice of others; a tighter profile or network restarts their computer')
+    .description(
+      'move a person to a group, and end their choice of others; a tighter profile or network restarts their computer',
+    )
     .action(async (name: string, username: string) => {
       const user = await connect(group).users.update(username, { group: name });
       show(group, user, withPending(`${user.username} is in the group ${user.group}.`, user.pending));
@@ -53,7 +55,8 @@ export function addGroupCommands(program: Command): void {
     .description('set the groups that a person may switch among, their own included; with none, they cannot')
     .action(async (username: string, allowed_groups: string[]) => {
       const user = await connect(group).users.update(username, { allowed_groups });
-      const choice = allowed_groups.length > 0 ? `may switch among ${user.allowed_groups.join(', ')}` : 'cannot switch';
+      const choice =
+        allowed_groups.length > 0 ? `may switch among ${user.allowed_groups.join(', ')}` : 'cannot switch';
       show(group, user, `${user.username} is in the group ${user.group}, and ${choice}.`);
     });
 

@@ -35,9 +35,9 @@ export function addUserCommands(program: Command): void {
     .description('list everybody')
     .action(async () => {
       const result = await connect(user).users.list();
-      const rows = result.users.map(({ username, role, group, active, id }) => ({
+      const rows = result.users.map(({ username, role, group, active, id, group_chat }) => ({
         username,
-        role,
+        role: group_chat === undefined ? role : `${role} (group chat)`,
         group,
         state: active ? 'active' : 'deactivated',
         id,

@@ -13,6 +13,10 @@ export const ACTING_HEADERS = [
     'X-User-Id',
     "Act for the calling app's own user, who gets an account on first use. The key needs the `act_for_users` scope.",
   ),
+  header(
+    'X-Berth-Group-Chat',
+    "Act for the calling app's group chat, which gets an account on first use. The key needs the `act_for_users` scope.",
+  ),
 ];
 
 /** Every route that does a tool's work takes these. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Chat } from '../../chat/chat.ts';
 import type { ChatEvent } from '../../chat/feed.ts';
+import { GROUP_DRAFT_FIELDS } from '../../chat/groups/sender.ts';
 import { modelIdSchema } from '../../chat/models/model.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Origin } from '../../policy/origin.ts';
@@ -18,6 +19,7 @@ const changeSchema = z.strictObject({
 });
 
 const draftSchema = z.strictObject({
+  ...GROUP_DRAFT_FIELDS,
   text: z.string().refine((text) => text.trim() !== '', 'must not be empty'),
 });
 

@@ -32,7 +32,8 @@ export async function takeKeyFromFirstFrame(incoming: IncomingMessage): Promise<
   }
   incoming.headers.authorization = `Bearer ${frame.data.token}`;
   const query = new URLSearchParams(incoming.url?.split('?')[1]);
-  for (const [name, header] of Object.entries({ user_id: 'x-user-id', user: 'x-berth-user' })) {
+  const headers = { user_id: 'x-user-id', user: 'x-berth-user', group_chat: 'x-berth-group-chat' };
+  for (const [name, header] of Object.entries(headers)) {
     const value = query.get(name);
     // As Node reads a header's bytes, so that an id names the same person both ways.
     if (value !== null) incoming.headers[header] = Buffer.from(value).toString('latin1');
