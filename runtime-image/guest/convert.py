@@ -4,7 +4,6 @@ src/files/text/convert.ts is the other side.
 """
 
 import resource
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,13 +18,7 @@ _LONGEST_SIDE = 2000
 
 def main() -> None:
     kind = sys.argv[1]
-    # Both formats are read from their end, so a pipe will not do. The file has no name, and goes with us.
-    with tempfile.TemporaryFile() as source:
-        try:
-            shutil.copyfileobj(sys.stdin.buffer, source)
-            source.seek(0)
-        except OSError:
-            raise Refused("the container's /tmp has no room for it. Free some space, then retry.")
+    with program.spooled_input() as source:
         if kind == "pdf":
             _pdf(source)
         elif kind == "office":

@@ -1,10 +1,12 @@
 """For the scripts that the daemon runs as the user's commands. src/runtime/programs.ts is the other side."""
 
+import contextlib
 import os
 import shutil
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import IO
 
 _REFUSED = 3
 # Not the user's own PATH, where a program of the same name may do something else.
@@ -23,6 +25,20 @@ def run(main: Callable[[], None]) -> None:
     except Refused as refusal:
         print(refusal, file=sys.stderr)
         sys.exit(_REFUSED)
+
+
+@contextlib.contextmanager
+def spooled_input() -> Iterator[IO[bytes]]:
+    """Standard input as a file, for formats read from their end. It has no name, and goes with us."""
+    import tempfile  # Here, since it is slow to load and most scripts do without.
+
+    with tempfile.TemporaryFile() as source:
+        try:
+            shutil.copyfileobj(sys.stdin.buffer, source)
+            source.seek(0)
+        except OSError:
+            raise Refused("the container's /tmp has no room for it. Free some space, then retry.")
+        yield source
 
 
 def require(name: str, package: str) -> str:

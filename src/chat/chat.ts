@@ -12,7 +12,7 @@ import type { Projects } from '../sharing/projects.ts';
 import type { Composer, Draft } from './compose.ts';
 import type { ChatEvent } from './feed.ts';
 import { signed } from './groups/sender.ts';
-import { type Message, shown } from './messages.ts';
+import { gistOf, type Message, shown } from './messages.ts';
 import type { Models } from './models/models.ts';
 import { notice } from './notices.ts';
 import type { ConversationStore, StoredConversation } from './store.ts';
@@ -134,18 +134,24 @@ export class Chat {
     const { store, turns, composer, models } = this.#parts;
     const before = this.#find(principal, id);
     turns.requireIdle(id);
-    if (draft.text.trim().toLowerCase() === '/reset')
+    if (draft.text?.trim().toLowerCase() === '/reset')
       return { seq: turns.note(before, notice('reset', 'The assistant starts afresh from here.'), true) };
-    models.forChat(before.model);
+    const model = models.forChat(before.model);
     const project = this.#show(userOf(principal), before).project ?? undefined;
-    const message = await composer.compose(draft, { principal, conversation: before, project, signal });
+    const message = await composer.compose(draft, {
+      principal,
+      conversation: before,
+      model,
+      project,
+      signal,
+    });
 
     // Read again, since it may have been changed or deleted meanwhile.
     const conversation = this.#find(principal, id);
     const terms = { acting: principal.acting, writer: principal.writer };
     const { after, done } = turns.start(conversation, terms, signed(message, draft.sender, terms));
     if (!conversation.title) {
-      const opening = draft.text.slice(0, 1000).replace(/\s+/g, ' ').trim();
+      const opening = gistOf(message).slice(0, 1000).replace(/\s+/g, ' ').trim();
       store.update(conversation, { title: clip(opening, LIMITS.titleCharacters) });
     }
     if (!conversation.titled)
@@ -176,7 +182,7 @@ export class Chat {
       store.update(conversation, { titled: true });
       const [first, second] = store.entries(conversation, { before: 3 });
       const title = await system.title(
-        [first, second].flatMap((entry) => (entry ? shown(entry).text : [])).join('\n\n'),
+        [first, second].flatMap((entry) => (entry ? gistOf(entry) : [])).join('\n\n'),
         {
           model: models.forChat(conversation.model),
           userId: conversation.user_id,

@@ -1,6 +1,7 @@
 import type { Sender } from '../accounts/writers.ts';
 import type { ErrorCode } from '../core/errors.ts';
-import type { MediaKind } from './models/model.ts';
+import type { Media } from '../files/media/intake.ts';
+import type { Attachment } from '../files/uploads.ts';
 import { type ReplyPart, textOf } from './models/reply.ts';
 import type { Usage } from './models/usage.ts';
 
@@ -10,11 +11,20 @@ interface Stamp {
   at: string;
 }
 
-export interface Attachment {
+export type { Attachment, Media };
+
+export interface UsedSkill {
+  id: string;
   name: string;
+  /** Its folder. */
   path: string;
-  mime_type: string;
-  size: number;
+}
+
+export interface Cut {
+  /** The model was given `text` up to this index. */
+  at: number;
+  /** A file with all of it, if one could be written. */
+  path: string | null;
 }
 
 export interface UserMessage extends Stamp {
@@ -23,6 +33,8 @@ export interface UserMessage extends Stamp {
   attachments: Attachment[];
   /** In a group chat. */
   sender?: Sender;
+  skill?: UsedSkill;
+  cut?: Cut;
 }
 
 export interface ToolCall {
@@ -54,27 +66,29 @@ export interface ToolMessage extends Stamp {
 /** What Berth itself has to say. */
 export interface NoticeMessage extends Stamp {
   role: 'notice';
-  kind: 'stopped' | 'interrupted' | 'failed' | 'round_limit' | 'cut_short' | 'summary' | 'reset' | 'answer';
+  kind:
+    | 'stopped'
+    | 'interrupted'
+    | 'failed'
+    | 'round_limit'
+    | 'cut_short'
+    | 'summary'
+    | 'reset'
+    | 'answer'
+    | 'media_refused';
   text: string;
   error?: ErrorCode;
 }
 
 export type Message = UserMessage | AssistantMessage | ToolMessage | NoticeMessage;
 
-export interface Media {
-  kind: MediaKind;
-  mime_type: string;
-  /** Base64. */
-  data: string;
-  /** What it is taken to cost. */
-  tokens: number;
-}
-
 /** What only the model is given. It is stored, so that it reads the same at every request. */
 interface ForModel {
   /** In place of `text`. */
   wording?: string;
   media?: Media[];
+  /** Of a notice: the files between that message and this one are no longer sent. */
+  withholds_after?: number;
 }
 
 export type AssistantEntry = Omit<AssistantMessage, 'text' | 'reasoning' | 'tool_calls'> & {
@@ -90,7 +104,7 @@ export type NewEntry = Unstamped<Entry>;
 
 export function shown(entry: Entry): Message {
   if (entry.role !== 'assistant') {
-    const { wording: _, media: __, ...message } = entry;
+    const { wording: _, media: __, withholds_after: ___, ...message } = entry;
     return message;
   }
   const { parts, ...message } = entry;
@@ -100,6 +114,14 @@ export function shown(entry: Entry): Message {
     reasoning: textOf(parts, 'reasoning'),
     tool_calls: callsOf(entry),
   };
+}
+
+/** What a title is made from. A message may have files and no words. */
+export function gistOf(entry: NewEntry): string {
+  if (entry.role === 'assistant') return textOf(entry.parts);
+  return (
+    entry.text.trim() || (entry.role === 'user' ? entry.attachments.map(({ name }) => name).join(', ') : '')
+  );
 }
 
 export function callsOf({ parts }: AssistantEntry): ToolCall[] {

@@ -6,6 +6,7 @@ import type {
   LanguageModelV3TextPart,
 } from '@ai-sdk/provider';
 import type { ToolDescription } from '../tools/pipeline.ts';
+import { carried, type Format, takenBy } from './media.ts';
 import {
   type AssistantEntry,
   callsOf,
@@ -32,8 +33,23 @@ export function toolsOf(tools: ToolDescription[]): LanguageModelV3FunctionTool[]
   }));
 }
 
-export function promptOf(prefix: string, entries: readonly Entry[], model: Model): LanguageModelV3Prompt {
+export function promptOf(
+  prefix: string,
+  entries: readonly Entry[],
+  model: Model,
+  format: Format,
+): LanguageModelV3Prompt {
   const prompt: LanguageModelV3Prompt = [{ role: 'system', content: prefix, providerOptions: CACHE_MARKER }];
+
+  const sent = carried(entries, model, format);
+  const takes = takenBy(model, format);
+
+  function mediaParts(label: string, media: Media[] = []): UserPart[] {
+    const parts = media.map((each) =>
+      sent.has(each) ? filePart(each) : standIn(each, takes.includes(each.kind)),
+    );
+    return label && parts.length > 0 ? [{ type: 'text', text: label }, ...parts] : parts;
+  }
 
   /** Some models' templates refuse two user messages in a row. */
   function say(parts: UserPart[]): void {
@@ -51,11 +67,9 @@ export function promptOf(prefix: string, entries: readonly Entry[], model: Model
       const results = resultsOf(entry, entries, index);
       if (results.length > 0) prompt.push({ role: 'tool', content: results.map(resultPart) });
       // OpenAI's format takes only text as a tool's result.
-      say(
-        results.flatMap(({ call_id, media }) => mediaParts(`The file of the call ${call_id}:`, media, model)),
-      );
+      say(results.flatMap(({ call_id, media }) => mediaParts(`The file of the call ${call_id}:`, media)));
     } else if (entry.role === 'user') {
-      say([{ type: 'text', text: entry.wording ?? entry.text }, ...mediaParts('', entry.media, model)]);
+      say([{ type: 'text', text: entry.wording ?? entry.text }, ...mediaParts('', entry.media)]);
     } else if (entry.role === 'notice' && entry.wording) say([{ type: 'text', text: entry.wording }]);
   }
   return prompt;
@@ -89,12 +103,17 @@ function resultPart({ call_id, name, text, wording, error }: ToolEntry) {
   return { type: 'tool-result', toolCallId: call_id, toolName: name, output } as const;
 }
 
-function mediaParts(label: string, media: Media[] = [], { takes }: Model): UserPart[] {
-  const parts = media.map(
-    ({ kind, mime_type, data }): UserPart =>
-      takes.includes(kind)
-        ? { type: 'file', mediaType: mime_type, data }
-        : { type: 'text', text: `[You cannot take in this ${kind}. Use a program on it.]` },
-  );
-  return label && parts.length > 0 ? [{ type: 'text', text: label }, ...parts] : parts;
+function filePart({ kind, mime_type, data }: Media): UserPart {
+  if (kind !== 'video') return { type: 'file', mediaType: mime_type, data };
+  // The SDK has no part for video, but spreads these fields over a part of text.
+  const url = `data:${mime_type === 'video/quicktime' ? 'video/mov' : mime_type};base64,${data}`;
+  const openaiCompatible = { type: 'video_url', text: undefined, video_url: { url } };
+  return { type: 'text', text: '', providerOptions: { openaiCompatible } };
+}
+
+function standIn({ kind }: Media, isTaken: boolean): UserPart {
+  const text = isTaken
+    ? `[This ${kind} is left out now. Its file is still there.]`
+    : `[You cannot take in this ${kind}. Use a program on it.]`;
+  return { type: 'text', text };
 }

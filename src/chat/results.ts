@@ -1,16 +1,14 @@
 import { clip } from '../core/clip.ts';
 import type { ErrorCode } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
+import { IMAGE_TOKENS } from '../files/media/intake.ts';
 import type { ToolResult } from '../tools/tool.ts';
 import type { Media, NewEntry, ToolCall } from './messages.ts';
 import { tokensIn } from './tokens.ts';
 
-/** Providers scale a picture down until it costs about this much. */
-const IMAGE_TOKENS = 1600;
-
 /** `room` is how many tokens of its text the model is given. */
-export function resultOf({ id, name }: ToolCall, { text, data, images }: ToolResult, room: number): NewEntry {
-  const media = images?.map((image): Media => ({ kind: 'image', ...image, tokens: IMAGE_TOKENS }));
+export function resultOf({ id, name }: ToolCall, result: ToolResult, room: number): NewEntry {
+  const { text, data } = result;
   const short = Object.entries(Object(data)).filter(
     ([, value]) => (JSON.stringify(value) ?? '').length <= LIMITS.toolDataCharacters,
   );
@@ -21,8 +19,12 @@ export function resultOf({ id, name }: ToolCall, { text, data, images }: ToolRes
     text,
     data: Object.fromEntries(short),
     wording: fitted(text, room),
-    media,
+    media: mediaOf(result),
   };
+}
+
+export function mediaOf({ images = [], media = [] }: ToolResult): Media[] {
+  return [...images.map((image): Media => ({ kind: 'image', ...image, tokens: IMAGE_TOKENS })), ...media];
 }
 
 export function failureOf(

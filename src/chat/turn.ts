@@ -8,6 +8,7 @@ import type { Pipeline, ToolDescription } from '../tools/pipeline.ts';
 import { runCalls, tidyCalls } from './calls.ts';
 import { retold, toSummarise } from './compaction.ts';
 import { Feed } from './feed.ts';
+import { intakeOf, withholding } from './media.ts';
 import { type NewEntry, shown, unanswered } from './messages.ts';
 import type { Asker } from './models/asker.ts';
 import type { Model } from './models/model.ts';
@@ -123,7 +124,7 @@ export class Turn {
     try {
       return await asker.ask(model, {
         ...this.#job(),
-        prompt: promptOf(prefix.text, transcript.entries, model),
+        prompt: promptOf(prefix.text, transcript.entries, model, asker.formatOf(model)),
         tools,
         onDelta: (type, delta) => {
           if (type === 'text') this.#draft += delta;
@@ -131,6 +132,11 @@ export class Turn {
         },
       });
     } catch (error) {
+      const notice = withholding(error, transcript.entries, model, asker.formatOf(model), overflowed);
+      if (notice) {
+        this.append(notice);
+        return this.#ask();
+      }
       if (!hasCode(error, 'context_overflow')) throw error;
       if (overflowed) throw tooLong(model);
       return this.#ask(true);
@@ -159,13 +165,15 @@ export class Turn {
     if (calls.length === 0) return;
     const { signal } = this.#ending;
     const origin = { surface: 'chat', agent: agent.id, conversation: conversation.id } as const;
+    const intake = intakeOf(model, this.#parts.asker.formatOf(model), transcript.entries);
     await runCalls(calls, {
       tools: this.#tools(),
       room: model.context_tokens / 4,
       feed: this.feed,
       signal,
       approvals,
-      call: (name, input, preview) => pipeline.call(principal(), name, input, { origin, signal, preview }),
+      call: (name, input, preview) =>
+        pipeline.call(principal(), name, input, { origin, signal, preview, intake }),
       setWaiting,
       explain: (failure) => explain(signal.aborted ? signal.reason : failure),
       append: (entry) => this.append(entry),

@@ -222,5 +222,9 @@ function isAtRest({ entries }: Transcript): boolean {
   const last = entries
     .toSorted((a, b) => a.seq - b.seq)
     .findLast((entry) => entry.role !== 'notice' || entry.kind !== 'answer');
-  return !last || last.role === 'assistant' || (last.role === 'notice' && last.kind !== 'summary');
+  return (
+    !last ||
+    last.role === 'assistant' ||
+    (last.role === 'notice' && !['summary', 'media_refused'].includes(last.kind))
+  );
 }

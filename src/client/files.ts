@@ -1,4 +1,5 @@
 import type { TrashItem } from '../files/deletions.ts';
+import type { Attachment } from '../files/uploads.ts';
 import type { Uploaded } from '../http/routes/files.ts';
 import type { RequestOptions, Transport } from './transport.ts';
 
@@ -16,6 +17,12 @@ export function filesApi(http: Transport) {
         http.send('GET', '/v1/files/zip', { query: { path }, ...options }),
       makeFolder: (path: string) =>
         http.json<{ path: string }>('POST', '/v1/files/folder', { json: { path } }),
+    },
+
+    uploads: {
+      /** Stores a file under a new name in ~/.uploads. The result can go in a message's `attachments`. */
+      create: (name: string, body: RequestOptions['body'], options?: Transfer) =>
+        http.json<Attachment>('POST', '/v1/uploads', { query: { name }, body, ...options }),
     },
 
     /** `path` is anywhere in the home, shared folder or project whose trash is meant. */

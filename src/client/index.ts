@@ -1,6 +1,6 @@
 export type { Conversation } from '../chat/chat.ts';
 export type { ChatEvent } from '../chat/feed.ts';
-export type { Message } from '../chat/messages.ts';
+export type { Attachment, Message } from '../chat/messages.ts';
 export type { ExecEvent } from '../http/routes/exec.ts';
 export type { ToolInput, ToolName, ToolOutput } from '../tools/list.ts';
 export { type Client, type ClientOptions, createClient } from './client.ts';

@@ -85,6 +85,16 @@ export const LIMITS = {
   /** A document or an image that is sent to the container, and the text that comes back. */
   convertedBytes: 256 * MIB,
   convertSeconds: 60,
+  /** Of all the files in one request to a model. As base64 this leaves 1.3 MB of a 20 MB request for text. */
+  requestMediaBytes: 14_000_000,
+  requestMediaFiles: 20,
+  /** Also what a PDF is charged where there is no pdfinfo. */
+  pdfPages: 1000,
+  anthropicPdfPages: 100,
+  attachments: 50,
+  attachmentNameCharacters: 1024,
+  messageCharacters: 32_000,
+  activatedSkillBytes: 50_000,
   /** A text file that the daemon holds whole, to edit or search it. */
   wholeTextBytes: 16 * MIB,
   concurrentLargeEdits: 2,

@@ -32,6 +32,7 @@ export const SETTING_HELP: Record<SettingName, string> = {
   preview_ports: 'without preview_url, the ports for previews, such as 7421-7440 (default: any)',
   chat_rounds: 'how many replies of a model one message may lead to (default 50)',
   tool_calls_per_hour: 'the most tool calls of one user in an hour (default 0: no limit)',
+  input_guard: 'for a chat message that looks like an injection: off, log, warn (default) or block',
   audit_days: 'how long the audit log keeps an entry (default 365)',
   log_level: 'debug, info (default), warn, error or silent',
   log_format: 'pretty (default on a terminal) or json',

@@ -126,6 +126,7 @@ export const settingsSchema = z.strictObject({
 
   chat_rounds: z.preprocess(numeric, z.int().min(1).max(1000)).default(50),
 
+  input_guard: z.preprocess(lowerCase, z.enum(['off', 'log', 'warn', 'block'])).default('warn'),
   tool_calls_per_hour: z.preprocess(numeric, z.int().min(0)).default(0),
   audit_days: z.preprocess(numeric, z.int().min(1).max(36_500)).default(365),
 

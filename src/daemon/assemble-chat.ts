@@ -15,6 +15,7 @@ import { Turns } from '../chat/turns.ts';
 import { type BerthError, publicError } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
+import type { Namespaces } from '../files/namespaces.ts';
 import { openAiRoutes } from '../http/openai/routes.ts';
 import type { Route } from '../http/route.ts';
 import { conversationRoutes } from '../http/routes/conversations.ts';
@@ -48,6 +49,7 @@ interface Given {
   prompts: Prompts;
   pipeline: Pipeline;
   placement: Placement;
+  namespaces: Namespaces;
 }
 
 export interface Chatting {
@@ -85,6 +87,7 @@ export function assembleChat(given: Given): Chatting {
     userOf: (id) => users.byId(id),
     projectOf: (user, id) => projects.pathOf(user, id),
   });
+  const composer = new Composer(given);
   const backlog = new Backlog(db, keyring.sealer('conversations'));
   const chat = new ChatWithGroups({
     ...given,
@@ -92,7 +95,7 @@ export function assembleChat(given: Given): Chatting {
     explain,
     store,
     turns,
-    composer: new Composer(given),
+    composer,
     system,
     models,
   });
@@ -103,7 +106,7 @@ export function assembleChat(given: Given): Chatting {
       ...modelRoutes(models, ledger, audit),
       ...conversationRoutes(chat, requireOwn),
       ...openAiRoutes({
-        relay: new Relay({ chat, turns, store }),
+        relay: new Relay({ chat, composer, turns, store }),
         agentsFor: () => given.agents.list().filter(({ id, valid }) => valid && id !== 'system'),
         requireOwn,
       }),

@@ -35,6 +35,7 @@ import { sandboxRoutes } from '../http/routes/sandboxes.ts';
 import { skillRoutes } from '../http/routes/skills.ts';
 import { toolRoutes } from '../http/routes/tools.ts';
 import { trashRoutes } from '../http/routes/trash.ts';
+import { uploadRoutes } from '../http/routes/uploads.ts';
 import { NoteStores } from '../memory/stores.ts';
 import { userOf } from '../policy/capabilities.ts';
 import { Groups } from '../policy/groups.ts';
@@ -260,6 +261,7 @@ export function assemble(foundations: Foundations): Parts {
     prompts,
     pipeline,
     placement,
+    namespaces,
   });
 
   const access = assembleAccess({
@@ -307,6 +309,7 @@ export function assemble(foundations: Foundations): Parts {
     ...doctorRoutes(() => examine({ engine, images, runtime, sampleFolder: data.shippedFolder('docs') })),
     ...live.routes,
     ...fileRoutes(pipeline),
+    ...uploadRoutes(pipeline),
     ...trashRoutes(pipeline),
     ...memoryRoutes(pipeline),
     ...skillRoutes(skills, pipeline),

@@ -9,6 +9,7 @@ import { listFilesTool } from './list-files.ts';
 import { listItems } from './list-items.ts';
 import { memorySearch } from './memory-search.ts';
 import { moveFile } from './move-file.ts';
+import { presentFile } from './present-file.ts';
 import { processTool } from './process.ts';
 import { project } from './project.ts';
 import { readFile } from './read-file.ts';
@@ -20,7 +21,7 @@ import { skillSearch } from './skill-search.ts';
 import { webFetch } from './web-fetch.ts';
 import { writeFile } from './write-file.ts';
 
-/** A tool in this list is on every surface, and in the client's types. */
+/** A tool in this list is on every surface, unless it is `chatOnly`, and in the client's types. */
 export const TOOLS = [
   executeCmd,
   processTool,
@@ -32,6 +33,7 @@ export const TOOLS = [
   grepFiles,
   moveFile,
   deleteFile,
+  presentFile,
   memorySearch,
   project,
   listItems,

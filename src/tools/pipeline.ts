@@ -24,7 +24,7 @@ export interface ToolDescription {
 
 type CallOptions = Pick<
   ToolContext,
-  'origin' | 'signal' | 'live' | 'preview' | 'patienceSeconds' | 'pageLimits'
+  'origin' | 'signal' | 'live' | 'preview' | 'patienceSeconds' | 'pageLimits' | 'intake'
 >;
 
 /** The tool call that a request amounts to. */
@@ -60,13 +60,11 @@ export class Pipeline {
   /** The builtin tools, then those of the member's connectors by name. */
   list(principal: Principal, surface: Surface): ToolDescription[] {
     const { user } = principal;
-    if (!user) return [...DESCRIPTIONS];
+    const builtin = DESCRIPTIONS.filter(({ name }) => surface === 'chat' || !BY_NAME.get(name)?.chatOnly);
+    if (!user) return builtin;
     const { connectors, policy } = this.#parts;
     const theirs = connectorTools(connectors, user).filter((tool) => policy.offers(user, tool, surface));
-    return [
-      ...DESCRIPTIONS.filter(({ name }) => this.offers(principal, name, surface)),
-      ...theirs.map(describe),
-    ];
+    return [...builtin.filter(({ name }) => this.offers(principal, name, surface)), ...theirs.map(describe)];
   }
 
   offers(principal: Principal, name: string, surface: Surface): boolean {

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import type { Charset } from '../core/encoding.ts';
+import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
+import { charge, IMAGE_TOKENS, type Intake } from '../files/media/intake.ts';
 import { numbered } from '../files/text/lines.ts';
 import type { Page } from '../files/text/page.ts';
 import { type Reading, read } from '../files/text/read.ts';
@@ -30,7 +32,7 @@ export const readFile = defineTool({
   description:
     `Read a file: text as numbered lines, up to ${LIMITS.pageLines} lines or ${LIMITS.pageBytes / 1000} KB at a ` +
     'time. The numbers are not part of the file. It also shows images, and reads PDF, Word, Excel, PowerPoint ' +
-    'and OpenDocument files as text.',
+    'and OpenDocument files as text. In the built-in chat, a model that takes PDF, audio or video gets those too.',
   needs: 'namespace.read',
   usesPaths: true,
   input: z
@@ -53,18 +55,15 @@ export const readFile = defineTool({
       message: 'must not be before start_line',
     }),
 
-  async run(input, { files, computer, pageLimits }): Promise<ToolResult<ReadData>> {
+  async run(input, { files, computer, pageLimits, intake }): Promise<ToolResult<ReadData>> {
     const { start_line: line = 1, end_line: endLine, skip_bytes: skipBytes = 0 } = input;
-    const { path, size, kind, page, image } = await read(
+    const wantsLines = (input.start_line ?? endLine ?? input.skip_bytes) !== undefined;
+    const { path, size, kind, page, image, media, note } = await read(
       files,
       computer,
       input.path,
-      {
-        line,
-        endLine,
-        skipBytes,
-      },
-      pageLimits,
+      { line, endLine, skipBytes },
+      { limits: pageLimits, intake: intake && wantsLines ? withoutPdf(intake) : intake },
     );
     const data: ReadData = {
       path: shown(path),
@@ -80,10 +79,17 @@ export const readFile = defineTool({
     };
     if (kind.is === 'text' || page) {
       const lines = numbered(data.content, line, kind.is === 'text' ? kind.format.newline : '\n');
-      return { text: [lines, page && footnote(page, line)].filter(Boolean).join('\n'), data };
+      return {
+        text: [note && `[${note}]`, lines, page && footnote(page, line)].filter(Boolean).join('\n'),
+        data,
+      };
     }
     const about = `${quoted(path)} is ${kind.name} of ${size} bytes.`;
+    if (note) return { text: `${about} ${note}`, data, media: media && [media] };
     if (!image) return { text: `${about} ${kind.advice ?? 'Use a program in the shell on it.'}`, data };
+    const why =
+      intake && charge({ tokens: IMAGE_TOKENS, pages: 0, bytes: image.bytes.length, files: 1 }, intake.left);
+    if (why) throw new BerthError('too_large', `${about} It is not shown: ${why}. Read it in a later step.`);
     return {
       text: image.converted ? `${about} It is shown as a JPEG, made smaller if it was large.` : about,
       data,
@@ -91,6 +97,10 @@ export const readFile = defineTool({
     };
   },
 });
+
+function withoutPdf(intake: Intake): Intake {
+  return { ...intake, takes: intake.takes.filter((kind) => kind !== 'pdf') };
+}
 
 function footnote({ content, next, totalLines }: Page, line: number): string | undefined {
   if (next?.skipBytes)

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Connectors } from '../connectors/connectors.ts';
+import type { Intake, Media } from '../files/media/intake.ts';
 import type { Namespace } from '../files/namespaces.ts';
 import type { PageLimits } from '../files/text/page.ts';
 import type { Packages } from '../packages/packages.ts';
@@ -55,6 +56,8 @@ export interface ToolContext extends Namespace, Services {
   preview?: LiveOutput;
   /** For a caller that takes more of a file at once than a model should. */
   pageLimits?: PageLimits;
+  /** For a caller whose model takes files as they are. */
+  intake?: Intake;
   /** How long the caller can wait for a reply, if it would give up. */
   patienceSeconds?: number;
 }
@@ -65,6 +68,8 @@ export interface ToolResult<Data = unknown> {
   data: Data;
   /** For a model to look at. `data` is base64. */
   images?: { mime_type: string; data: string }[];
+  /** Only in the built-in chat. */
+  media?: Media[];
 }
 
 /** `adds` destroys nothing. */
@@ -82,6 +87,8 @@ export interface Tool<Name extends string = string, Input extends z.ZodType = z.
   carriesContent?: true;
   /** Policy judges it by the paths that it resolves, and not as a whole beforehand. */
   usesPaths?: true;
+  /** Only the built-in chat offers it to a model. */
+  chatOnly?: true;
   input: Input;
   /** For a tool that another program defines: what a model is shown in place of `input`, which also gets the nulls. */
   schema?: Record<string, unknown>;

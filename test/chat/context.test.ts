@@ -66,10 +66,10 @@ test("compaction never parts a result from its call, and keeps the user's last m
 test('each request begins with the one before it', () => {
   fc.assert(
     fc.property(conversation, (entries) => {
-      const whole = promptOf('prefix', entries, model);
+      const whole = promptOf('prefix', entries, model, 'openai');
       for (const [index, { role }] of entries.entries()) {
         if (role !== 'assistant') continue;
-        const earlier = promptOf('prefix', entries.slice(0, index), model);
+        const earlier = promptOf('prefix', entries.slice(0, index), model, 'openai');
         expect(whole.slice(0, earlier.length)).toEqual(earlier);
       }
     }),

@@ -34,6 +34,7 @@ const TABLE: [string[], string][] = [
   [
     [...OPERATORS, ...ADMINS, 'acting key'],
     `POST /v1/runtime/recreate, POST /v1/exec, POST /v1/exec/:id/stdin, POST /v1/exec/:id/signal,
+     POST /v1/uploads,
      PUT /v1/files/content, POST /v1/files/folder, POST /v1/trash/restore, DELETE /v1/trash, POST /v1/memory/undo,
      POST /v1/projects, PATCH /v1/projects/:owner/:slug, DELETE /v1/projects/:owner/:slug,
      PUT /v1/projects/:owner/:slug/members/:username, POST /v1/skills, DELETE /v1/skills/:scope/:id,

@@ -44,7 +44,7 @@ export class ChatWithGroups extends Chat {
     const conversation = store.get({ id, user_id: group.id });
     writers.admitFirst(principal, sender);
     const byWriter = writers.has(group, sender.id);
-    const command = commandIn(draft.text);
+    const command = commandIn(draft.text ?? '');
     const answer = (text: string) => ({ seq: turns.answer(conversation, text) });
 
     if (command?.name === 'writers') return answer(listWriters(writers.of(group)));
@@ -100,7 +100,7 @@ export class ChatWithGroups extends Chat {
       { acting: true, writer: byWriter ? draft.sender.id : undefined },
       writers,
     );
-    const command = commandIn(draft.text);
+    const command = commandIn(draft.text ?? '');
     if (!command) return super.send(principal, id, draft, signal);
     if (principal.onlyReads) return { seq: turns.answer({ id, user_id: group.id }, onlyWriters(command)) };
     return super.send(principal, id, { text: '/reset' }, signal);

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
 import { connect } from './connect.ts';
 import { faultOf, waitAfter } from './faults.ts';
-import type { Model } from './model.ts';
+import type { Model, Provider } from './model.ts';
 import type { Providers } from './providers.ts';
 import { type OnDelta, type Reply, readReply } from './reply.ts';
 import type { UsageLedger } from './usage.ts';
@@ -30,6 +30,10 @@ export class Asker {
     const reply = await this.#persist(model, question);
     if (question.userId) this.#ledger.add(question.userId, model.id, reply.usage);
     return reply;
+  }
+
+  formatOf(model: Model): Provider['kind'] {
+    return this.#providers.get(model.provider).kind;
   }
 
   // Not `streamText`, which validates the whole conversation at each call, so that a long one costs several

@@ -4,7 +4,7 @@ import { LIMITS } from '../../core/limits.ts';
 import { userOf } from '../../policy/capabilities.ts';
 import type { Principal } from '../../policy/principal.ts';
 import type { Chat } from '../chat.ts';
-import type { Draft } from '../compose.ts';
+import type { Composer, Draft } from '../compose.ts';
 import type { NewEntry } from '../messages.ts';
 import type { Usage } from '../models/usage.ts';
 import { notice } from '../notices.ts';
@@ -27,6 +27,7 @@ export interface Exchange {
 
 interface Parts {
   chat: Chat;
+  composer: Composer;
   turns: Turns;
   store: ConversationStore;
 }
@@ -70,7 +71,7 @@ export class Relay {
       throw error;
     }
     const said: Line[] = [
-      { role: 'user', text: draft.text },
+      { role: 'user', text: draft.text ?? '' },
       { role: 'assistant', text: narrator.text },
     ];
     this.#threads.put(owner, [...history, ...said], { conversation: id, briefing });
@@ -98,7 +99,7 @@ export class Relay {
     const entries = history.map(
       ({ role, text }): NewEntry =>
         role === 'user'
-          ? { role, text, attachments: [] }
+          ? this.#parts.composer.recall(text, principal, id)
           : { role, parts: [{ type: 'text', text }], model: '', usage: NO_USAGE },
     );
     store.atomically(user_id, () => {

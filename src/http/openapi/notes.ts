@@ -72,6 +72,7 @@ export const NOTES: Record<string, Note> = {
       304: { description: 'The file has not changed.' },
     },
   },
+  'POST /v1/uploads': { takes: BYTES },
   'PUT /v1/files/content': {
     takes: BYTES,
     headers: [

@@ -86,6 +86,7 @@ export const SUMMARIES: Record<string, string> = {
   'DELETE /v1/previews/:port': "End a port's preview",
   'GET /v1/files/content': 'Download a file',
   'PUT /v1/files/content': 'Upload a file',
+  'POST /v1/uploads': 'Upload a file under a new name, to attach to a message',
   'POST /v1/files/folder': 'Make a folder',
   'GET /v1/files/zip': 'Download a folder as a ZIP',
   'GET /v1/trash': 'List a trash',

@@ -18,10 +18,23 @@ const changeSchema = z.strictObject({
   model: modelIdSchema.nullable().optional().describe('Null for the default.'),
 });
 
-const draftSchema = z.strictObject({
-  ...GROUP_DRAFT_FIELDS,
-  text: z.string().refine((text) => text.trim() !== '', 'must not be empty'),
-});
+const path = z.string().min(1).max(LIMITS.pathBytes);
+// Not strict, so that what an upload gave can be passed as it is.
+const attachment = z.object({ path, name: z.string().max(LIMITS.attachmentNameCharacters).optional() });
+
+const draftSchema = z
+  .strictObject({
+    ...GROUP_DRAFT_FIELDS,
+    text: z.string().default(''),
+    attachments: z
+      .array(z.union([path, attachment]))
+      .max(LIMITS.attachments)
+      .default([]),
+  })
+  .refine(({ text, attachments }) => text.trim() !== '' || attachments.length > 0, {
+    path: ['text'],
+    message: 'must not be empty, unless a file is attached',
+  });
 
 /** `requireOwn` refuses a sandboxed caller, for whom an assistant would be a way out. */
 export function conversationRoutes(chat: Chat, requireOwn: (origin: Origin) => void): Route[] {
