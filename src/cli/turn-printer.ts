@@ -27,9 +27,13 @@ export class TurnPrinter {
       this.#endReply();
       for (const call of message.tool_calls) aside(`→ ${call.name} ${call.arguments}`);
     } else if (message.role === 'tool' && message.error) aside(`✗ ${message.text}`);
+    else if (message.role === 'tool' && message.name === 'present_file')
+      aside(`A file for you: ${message.data?.path} (\`berth file get\` downloads it)`, Infinity);
+    else if (message.role === 'user' && message.cut)
+      aside(`The model reads the first ${message.cut.at} characters.`);
     else if (message.role === 'notice' && message.kind !== 'summary') {
       this.#endReply();
-      this.finished = message.kind === 'reset' || message.kind === 'answer';
+      this.finished = ['reset', 'answer', 'media_refused'].includes(message.kind);
       aside(message.text, Infinity);
     }
   }

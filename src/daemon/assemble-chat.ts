@@ -107,6 +107,7 @@ export function assembleChat(given: Given): Chatting {
       ...conversationRoutes(chat, requireOwn),
       ...openAiRoutes({
         relay: new Relay({ chat, composer, turns, store }),
+        tools: given.pipeline,
         agentsFor: () => given.agents.list().filter(({ id, valid }) => valid && id !== 'system'),
         requireOwn,
       }),

@@ -1,8 +1,11 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { generateText, streamText } from 'ai';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { putGroup } from '../isolation/support.ts';
 import type { Member } from '../support/berth.ts';
-import { sharedBerth } from '../support/fixtures.ts';
+import { scratchFolder, sharedBerth } from '../support/fixtures.ts';
 import { NEVER, sharedModel } from './support.ts';
 import { USAGE } from './wire-formats.ts';
 
@@ -94,6 +97,16 @@ describe("OpenAI's chat API", () => {
     expect(await pending()).toEqual([]);
   });
 
+  test('a file in the last message becomes an upload', async () => {
+    model.script({ text: 'Got it.' });
+    const content = [
+      { type: 'file', filename: 'Tax 2026.pdf', mediaType: 'application/pdf', data: Buffer.from('%PDF') },
+    ];
+    await generateText({ model: agent(), messages: [{ role: 'user', content }] });
+    const [path] = /\.uploads\/Tax-2026-[0-9a-f]{8}\.pdf/.exec(model.requests[0].messages[1].text);
+    expect(await ann.get(path)).toBe('%PDF');
+  });
+
   test('hanging up stops the turn', async () => {
     model.script({ text: 'Once', after: NEVER });
     const leaving = new AbortController();
@@ -135,6 +148,29 @@ describe('berth chat', () => {
       'It is \x1b[2J42.',
       'And now?',
     ]);
+  });
+
+  test('a member attaches a spreadsheet, asks for a chart, approves one step and receives the file', async () => {
+    await putGroup(berth, 'careful', { rules: [{ effect: 'ask', tool: 'execute_cmd' }] });
+    const bob = await berth.addUser();
+    await berth.admin.users.update(bob.name, { group: 'careful' });
+    const sheet = join(scratchFolder(), 'Spese città.csv');
+    writeFileSync(sheet, 'Rent,900\nFood,400\n');
+    const bars = `awk -F, 'BEGIN {print "<svg>"} {print "<rect width=\\"" $2 "\\"/>"} END {print "</svg>"}'`;
+    model.script(
+      ({ messages }) =>
+        run(`${bars} ${/\S*\.uploads\/[^"]+/.exec(messages[1].text)[0].replace(/^.*"/, '')} >chart.svg`),
+      { calls: [['present_file', { path: 'chart.svg' }]] },
+      { text: 'Here it is.' },
+    );
+    const child = berth.cli(['chat', '--user', bob.name, '--file', sheet, 'Chart this']);
+    await expect.poll(async () => (await bob.client.approvals.list()).approvals).toHaveLength(1);
+    await berth.admin.approvals.decide((await bob.client.approvals.list()).approvals[0].id, 'approve');
+    const { stdout, stderr } = await child;
+    expect(stdout).toBe('Here it is.\n');
+    expect(await bob.get(/A file for you: (\S+)/.exec(stderr)[1])).toContain(
+      '<rect width="900"/>\n<rect width="400"/>',
+    );
   });
 
   test('Ctrl-C stops the assistant, and a turn that does not finish is a failure', async () => {

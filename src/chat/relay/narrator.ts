@@ -45,6 +45,8 @@ export class Narrator {
       if (message.error && !this.text) throw new BerthError(message.error, message.text);
       return message.kind === 'summary' ? [] : this.#paragraph(`(${message.text})`);
     }
+    if (message.role === 'tool' && message.name === 'present_file' && !message.error)
+      return this.#paragraph(`(The file is at ${message.data?.path}.)`);
     if (message.role !== 'assistant') return [];
     // A reader who is behind gets the message without its deltas.
     const rest = this.#goOn(message.text.slice(this.#told));

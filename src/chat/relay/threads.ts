@@ -43,6 +43,9 @@ export class Threads {
 function keyOf(owner: string[], history: Line[]): string {
   return hash(
     'sha256',
-    JSON.stringify([owner, history.map(({ role, text }) => [role, text.replace(/\s/g, '')])]),
+    JSON.stringify([
+      owner,
+      history.flatMap(({ role, text }) => (text.trim() ? [role, text.replace(/\s/g, '')] : [])),
+    ]),
   );
 }

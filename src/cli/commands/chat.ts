@@ -1,17 +1,21 @@
+import { createReadStream } from 'node:fs';
+import { basename } from 'node:path';
 import { createInterface, type Interface } from 'node:readline/promises';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { type Client, isApiError } from '../../client/index.ts';
+import { type Attachment, type Client, isApiError } from '../../client/index.ts';
 import { BerthError } from '../../core/errors.ts';
 import { connect, connectAsUser, userOption } from '../connect.ts';
 import { EXIT, reportFailure, show, table, wantsJson } from '../output.ts';
 import { aside, TurnPrinter } from '../turn-printer.ts';
 import { describeApproval } from './approval.ts';
+import { requireFile } from './file.ts';
 
 interface Options {
   agent?: string;
   project?: string;
   model?: string;
+  file: string[];
   continue?: true;
   resume?: string;
   list?: true;
@@ -23,6 +27,8 @@ interface Session {
   id: string;
   /** With a person at it. */
   terminal?: Interface;
+  /** They go with the next message. */
+  attachments: Attachment[];
 }
 
 export function addChatCommand(program: Command): void {
@@ -33,6 +39,12 @@ export function addChatCommand(program: Command): void {
     .option('-a, --agent <id>', 'the agent of a new conversation')
     .option('-p, --project <path>', "begin in a project's folder")
     .option('-m, --model <id>', 'a model other than the default')
+    .option(
+      '-f, --file <file>',
+      'attach a file; may be repeated',
+      (file, files: string[]) => [...files, file],
+      [],
+    )
     .option('-c, --continue', 'go on with the latest conversation')
     .option('-r, --resume <id>', 'go on with this conversation')
     .option('-l, --list', 'list the conversations')
@@ -41,11 +53,16 @@ export function addChatCommand(program: Command): void {
       const client = connectAsUser(command);
       if (options.list) return list(command, client, options);
       const text = words.length > 0 || process.stdin.isTTY ? words.join(' ') : await piped();
+      const attachments: Attachment[] = [];
+      for (const file of options.file) {
+        await requireFile(file);
+        attachments.push(await client.uploads.create(basename(file), createReadStream(file)));
+      }
       const id = await open(client, options);
       const terminal = process.stdin.isTTY
         ? createInterface({ input: process.stdin, output: process.stderr })
         : undefined;
-      const session = { command, client, id, terminal };
+      const session = { command, client, id, terminal, attachments };
       try {
         if (terminal && !text) await converse(session, terminal);
         else if (!(await turn(session, text))) process.exitCode = EXIT.refused;
@@ -100,7 +117,7 @@ async function turn(session: Session, text: string): Promise<boolean> {
   (terminal ?? process).on('SIGINT', stop);
   try {
     const events = text
-      ? conversations.say(id, { text })
+      ? conversations.say(id, { text, attachments: session.attachments.splice(0) })
       : conversations.events(id, {
           after: (await conversations.messages(id, { limit: 1 })).messages[0]?.seq,
         });

@@ -53,7 +53,7 @@ export function addFileCommands(program: Command): void {
     });
 }
 
-async function requireFile(local: string): Promise<void> {
+export async function requireFile(local: string): Promise<void> {
   const found = await stat(local).catch((error: unknown) => {
     throw systemCode(error) === 'ENOENT' ? new BerthError('not_found', `${local} does not exist.`) : error;
   });

@@ -3,8 +3,11 @@ import type { Relay } from '../../chat/relay/relay.ts';
 import { publicError } from '../../core/errors.ts';
 import { newId } from '../../core/ids.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { storeUpload } from '../../files/uploads.ts';
+import { authorize } from '../../policy/capabilities.ts';
 import type { Origin } from '../../policy/origin.ts';
 import type { Principal } from '../../policy/principal.ts';
+import type { Pipeline } from '../../tools/pipeline.ts';
 import { EventStream, SERVER_SENT } from '../events.ts';
 import { originOf } from '../origin.ts';
 import { type Route, route } from '../route.ts';
@@ -12,13 +15,14 @@ import { completionSchema, readMessages } from './request.ts';
 
 interface Parts {
   relay: Relay;
+  tools: Pipeline;
   /** Those that this caller may chat with. */
   agentsFor(principal: Principal): { id: string; name: string }[];
   requireOwn(origin: Origin): void;
 }
 
 /** OpenAI's chat API, in which each agent is a model. */
-export function openAiRoutes({ relay, agentsFor, requireOwn }: Parts): Route[] {
+export function openAiRoutes({ relay, tools, agentsFor, requireOwn }: Parts): Route[] {
   return [
     route({
       method: 'GET',
@@ -44,11 +48,20 @@ export function openAiRoutes({ relay, agentsFor, requireOwn }: Parts): Route[] {
       body: completionSchema,
       bodyBytes: () => LIMITS.contentBodyBytes,
       async handle({ principal, body, incoming, outgoing, signal }) {
-        requireOwn(originOf(incoming));
+        const origin = originOf(incoming);
+        requireOwn(origin);
         // OpenAI's clients repeat a failed request by themselves, and so would repeat its commands.
         outgoing.setHeader('x-should-retry', 'false');
-        const { briefing, history, text } = readMessages(body.messages);
-        const exchange = { agent: body.model, briefing, history, draft: { text }, signal };
+        const { briefing, history, text, files: enclosed } = readMessages(body.messages);
+        const attachments = [];
+        for (const { name, bytes } of enclosed) {
+          authorize(principal, 'namespace.write');
+          const like = { tool: 'write_file', arguments: { name }, origin, signal } as const;
+          attachments.push(
+            await tools.within(principal, like, ({ files }) => storeUpload(files, name, [bytes])),
+          );
+        }
+        const exchange = { agent: body.model, briefing, history, draft: { text, attachments }, signal };
         const head = { id: `chatcmpl-${newId()}`, created: Math.floor(Date.now() / 1000), model: body.model };
 
         if (!body.stream) {
