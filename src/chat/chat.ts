@@ -133,6 +133,7 @@ export class Chat {
   async send(principal: Principal, id: string, draft: Draft, signal: AbortSignal): Promise<{ seq: number }> {
     const { store, turns, composer, models } = this.#parts;
     const before = this.#find(principal, id);
+    store.requireReadable(before);
     turns.requireIdle(id);
     if (draft.text?.trim().toLowerCase() === '/reset')
       return { seq: turns.note(before, notice('reset', 'The assistant starts afresh from here.'), true) };

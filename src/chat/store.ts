@@ -1,4 +1,4 @@
-import { BerthError } from '../core/errors.ts';
+import { BerthError, hasCode } from '../core/errors.ts';
 import { newId } from '../core/ids.ts';
 import { LIMITS } from '../core/limits.ts';
 import { timestamp } from '../core/time.ts';
@@ -40,6 +40,8 @@ export interface Selection {
 
 type Row = Omit<StoredConversation, keyof Particulars | 'user_id'> & { sealed: string };
 
+const UNREADABLE: Particulars = { title: 'Unreadable conversation', titled: true, agent: '', model: null };
+
 /** Conversations and their messages, each in its user's own database. */
 export class ConversationStore {
   readonly #databases: UserDatabases;
@@ -73,9 +75,19 @@ export class ConversationStore {
     return this.get(address);
   }
 
+  /** One that does not open is given under a stand-in title, so that it can be listed and deleted. */
   get(address: Address): StoredConversation {
     const { sealed, ...row } = this.#row(address);
-    return { ...row, ...address, ...this.#open<Particulars>(sealed, address, 0) };
+    try {
+      return { ...row, ...address, ...this.#open<Particulars>(sealed, address, 0) };
+    } catch (error) {
+      if (!hasCode(error, 'verification_failed')) throw error;
+      return { ...row, ...address, ...UNREADABLE };
+    }
+  }
+
+  requireReadable(address: Address): void {
+    this.#open(this.#row(address).sealed, address, 0);
   }
 
   /** The most recently used first. */
@@ -175,6 +187,14 @@ export class ConversationStore {
   }
 
   #open<Value>(sealed: string, { id, user_id }: Address, seq: number): Value {
-    return JSON.parse(String(this.#sealer.open(sealed, ['messages', user_id, id, String(seq)])));
+    try {
+      return JSON.parse(String(this.#sealer.open(sealed, ['messages', user_id, id, String(seq)])));
+    } catch (cause) {
+      throw new BerthError(
+        'verification_failed',
+        'This conversation cannot be read: it is damaged, or its master key was lost. Start another, or delete it.',
+        { cause },
+      );
+    }
   }
 }

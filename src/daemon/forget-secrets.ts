@@ -18,7 +18,10 @@ export function forgetSecrets(data: DataFolder): number {
   const db = openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS);
   try {
     const count = db.transaction(() => {
-      db.exec('DELETE FROM data_keys');
+      // A key can be typed in again and a conversation cannot, so those wait for the master key to turn up.
+      db.exec(`DELETE FROM data_keys WHERE purpose != 'conversations';
+        UPDATE data_keys SET lost = 1, retired = 1;
+        UPDATE providers SET sealed_key = NULL`);
       return db.prepare('DELETE FROM secrets').run().changes;
     })();
     const audit = new Audit(db, createLog({ log_level: 'error' }), LONGEST_RETENTION_DAYS);

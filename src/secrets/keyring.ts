@@ -34,12 +34,14 @@ export class Keyring {
       throw new BerthError(
         'conflict',
         `${given ? `The master key in ${source.name} is not the one` : `${source.name} is missing, and held the master key`} ` +
-          "that this data folder's secrets are encrypted with. Nothing was changed. Put that key back; or, if it is " +
-          'lost for good, `berth secret forget-all` deletes the secrets so that Berth can start.',
+          "that this data folder's secrets and conversations are encrypted with. Nothing was changed. Put that key back; or, if it is " +
+          'lost for good, `berth secret forget-all` lets Berth start: it deletes the secrets and the keys of model ' +
+          'providers, and the conversations so far stay unreadable.',
       );
     }
     this.#masters = given ?? [newMasterKey()];
     if (!given) source.write?.(this.#masters);
+    this.#recoverLost();
     if (this.#masters.length > 1) this.#finishRotation();
   }
 
@@ -47,7 +49,7 @@ export class Keyring {
   sealer(purpose: string): Sealer {
     const select = (condition: string) =>
       this.#db.prepare<string[], DataKey>(`SELECT * FROM data_keys WHERE purpose = ? AND ${condition}`);
-    const [current, byId] = [select('NOT retired'), select('id = ?')];
+    const [current, byId] = [select('NOT retired'), select('id = ? AND NOT lost')];
     return new Sealer(
       () => this.#unwrap(current.get(purpose) ?? this.#add(purpose)),
       (id) => {
@@ -87,8 +89,15 @@ export class Keyring {
     this.#masters = [current];
   }
 
-  #dataKeys(): DataKey[] {
-    return this.#db.prepare<[], DataKey>('SELECT * FROM data_keys').all();
+  #recoverLost(): void {
+    for (const { id, wrapped } of this.#dataKeys('lost')) {
+      if (this.#masters.some((key) => key.id === keyIdOf(wrapped)))
+        this.#db.prepare('UPDATE data_keys SET lost = 0 WHERE id = ?').run(id);
+    }
+  }
+
+  #dataKeys(condition: 'lost' | 'NOT lost' = 'NOT lost'): DataKey[] {
+    return this.#db.prepare<[], DataKey>(`SELECT * FROM data_keys WHERE ${condition}`).all();
   }
 
   #add(purpose: string): DataKey {

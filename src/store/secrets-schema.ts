@@ -4,7 +4,9 @@ export const FIRST_SECRET_TABLES = `
     id TEXT PRIMARY KEY,
     purpose TEXT NOT NULL,
     wrapped TEXT NOT NULL,
-    retired INTEGER NOT NULL DEFAULT 0
+    retired INTEGER NOT NULL DEFAULT 0,
+    -- Its master key was given up for lost. It opens nothing until that is found.
+    lost INTEGER NOT NULL DEFAULT 0
   ) STRICT;
 
   CREATE TABLE secrets (

@@ -93,16 +93,24 @@ function addMasterKeyCommands(secret: Command): void {
 
   secret
     .command('forget-all')
-    .description("when the master key is lost: delete everybody's values, with Berth stopped")
+    .description(
+      "when the master key is lost: delete everybody's values and the providers' keys, with Berth stopped",
+    )
     .option('-y, --yes', 'do not ask')
     .action(async (options: { yes?: boolean }, command: Command) => {
-      await confirm("Delete everybody's variables and secrets for good?", options);
+      await confirm(
+        "Delete everybody's variables and secrets, and the keys of model providers, for good? " +
+          'Conversations so far stay unreadable unless the master key is found.',
+        options,
+      );
       const { forgetSecrets } = await import('../../daemon/forget-secrets.ts');
       const deleted = forgetSecrets(findDataFolder(command.optsWithGlobals().dataDir));
       show(
         command,
         { deleted },
-        `Deleted ${deleted} variables and secrets. Berth can start again. \`berth connector list\` then shows which connectors must be set again.`,
+        `Deleted ${deleted} variables and secrets, and the keys of model providers. Berth can start again.\n` +
+          '`berth connector list` then shows which connectors must be set again.\n' +
+          "Set the providers' keys with `berth provider set NAME --ask-key`. Earlier conversations are kept, but only the lost key opens them.",
       );
     });
 }
