@@ -1,4 +1,12 @@
-import type { Model, ModelDefinition, Provider, ProviderDefinition } from '../chat/models/model.ts';
+import type { Listing } from '../chat/models/listing.ts';
+import type {
+  Model,
+  ModelDefinition,
+  Provider,
+  ProviderDefinition,
+  TrialDefinition,
+} from '../chat/models/model.ts';
+import type { Verdict } from '../chat/models/tester.ts';
 import type { UsageRow } from '../chat/models/usage.ts';
 import { path, type Transport } from './transport.ts';
 
@@ -9,6 +17,11 @@ export function modelsApi(http: Transport) {
       put: (name: string, json: ProviderDefinition) =>
         http.json<Provider>('PUT', path`/v1/providers/${name}`, { json }),
       delete: (name: string) => http.json<{ name: string }>('DELETE', path`/v1/providers/${name}`),
+      /** What it offers. */
+      models: (name: string) => http.json<Listing>('GET', path`/v1/providers/${name}/models`),
+      /** Asks one of its models, which need not have been added. */
+      test: (name: string, json: TrialDefinition) =>
+        http.json<Verdict>('POST', path`/v1/providers/${name}/test`, { json }),
     },
 
     models: {
@@ -16,6 +29,7 @@ export function modelsApi(http: Transport) {
       put: (id: string, json: ModelDefinition) =>
         http.json<Model>('PUT', path`/v1/chat/models/${id}`, { json }),
       delete: (id: string) => http.json<{ id: string }>('DELETE', path`/v1/chat/models/${id}`),
+      test: (id: string) => http.json<Verdict>('POST', path`/v1/chat/models/${id}/test`),
     },
 
     /** Everybody's tokens for an admin, and otherwise the caller's own. */

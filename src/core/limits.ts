@@ -225,6 +225,25 @@ export const LIMITS = {
   modelTries: 5,
   /** The longest Retry-After that is waited for. */
   modelWaitSeconds: 60,
+  modelSilenceMinutes: 30,
+  listedModels: 2000,
+  /** Those of Ollama's whose details are asked for, one request each. */
+  detailedModels: 100,
+  modelListSeconds: 30,
+  /** With a listing after it, below the 300 s after which Node's fetch gives up on a reply. */
+  modelTestSeconds: 240,
+  /** A list of models, or a batch of vectors. */
+  providerReplyBytes: 16 * MIB,
+  passageBytes: 1000,
+  passagesPerNote: 32,
+  embeddingBatch: 32,
+  concurrentEmbeddings: 2,
+  embeddingSeconds: 300,
+  /** A search waits this long for its query's vector, and then for the index. */
+  queryEmbeddingSeconds: 5,
+  indexWaitSeconds: 2,
+  /** Of one user. Above the number of skills that they can have. */
+  cachedTextVectors: 10_000,
   replyCharacters: 2_000_000,
   conversationsPerUser: 50_000,
   turnsPerUser: 16,

@@ -15,7 +15,7 @@ export const SETTING_HELP: Record<SettingName, string> = {
   extra_apt: 'Debian packages to add to the image',
   extra_pip: 'Python packages to add to the image',
   extra_npm: 'npm packages to add to the image',
-  ca_bundle: 'a PEM file of authorities for containers to trust',
+  ca_bundle: 'a PEM file of authorities for containers and requests to models to trust',
   container_memory: "each container's memory (default 2g)",
   container_cpus: "each container's processor cores (default 2)",
   container_pids: "each container's processes and threads (default 1024)",

@@ -4,8 +4,11 @@ import { Composer } from '../chat/compose.ts';
 import { Backlog } from '../chat/groups/backlog.ts';
 import { ChatWithGroups } from '../chat/groups/chat.ts';
 import { Asker } from '../chat/models/asker.ts';
+import { Embeddings } from '../chat/models/embeddings.ts';
 import { Models } from '../chat/models/models.ts';
+import { providerFetch } from '../chat/models/network.ts';
 import { Providers } from '../chat/models/providers.ts';
+import { Tester } from '../chat/models/tester.ts';
 import { UsageLedger } from '../chat/models/usage.ts';
 import { OpenTurns } from '../chat/open-turns.ts';
 import { Relay } from '../chat/relay/relay.ts';
@@ -19,7 +22,8 @@ import type { Namespaces } from '../files/namespaces.ts';
 import { openAiRoutes } from '../http/openai/routes.ts';
 import type { Route } from '../http/route.ts';
 import { conversationRoutes } from '../http/routes/conversations.ts';
-import { modelRoutes, providerRoutes } from '../http/routes/models.ts';
+import { modelRoutes, modelTestRoutes, providerRoutes } from '../http/routes/models.ts';
+import type { CurrentEmbedder } from '../memory/meaning/embedder.ts';
 import type { Approvals } from '../policy/approvals.ts';
 import type { Origin } from '../policy/origin.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -38,6 +42,7 @@ interface Given {
   db: Database;
   log: Log;
   audit: Audit;
+  certificates: string;
   keyring: Keyring;
   users: Users;
   writers: Writers;
@@ -54,6 +59,7 @@ interface Given {
 
 export interface Chatting {
   routes: Route[];
+  embedder: CurrentEmbedder;
   turns: Turns;
   /** Takes up what the last run left. */
   recover(): void;
@@ -62,10 +68,11 @@ export interface Chatting {
 
 export function assembleChat(given: Given): Chatting {
   const { settings, db, log, audit, keyring, users, userDatabases, projects, prompts, placement } = given;
-  const providers = new Providers(db, keyring.sealer('providers'));
+  const providers = new Providers(db, keyring.sealer('providers'), providerFetch(given.certificates));
   const models = new Models(db, providers);
   const ledger = new UsageLedger(db);
   const asker = new Asker(providers, ledger);
+  const embeddings = new Embeddings(providers, models, ledger);
   const system = new SystemAgent({ asker, models, instructions: () => prompts.ofSystemAgent() });
   const store = new ConversationStore(userDatabases, keyring.sealer('conversations'));
 
@@ -104,6 +111,7 @@ export function assembleChat(given: Given): Chatting {
     routes: [
       ...providerRoutes(providers, audit),
       ...modelRoutes(models, ledger, audit),
+      ...modelTestRoutes(new Tester(providers, asker, embeddings), models),
       ...conversationRoutes(chat, requireOwn),
       ...openAiRoutes({
         relay: new Relay({ chat, composer, turns, store }),
@@ -112,6 +120,7 @@ export function assembleChat(given: Given): Chatting {
         requireOwn,
       }),
     ],
+    embedder: () => embeddings.current(),
     turns,
     recover() {
       turns.recover();

@@ -36,6 +36,7 @@ import { skillRoutes } from '../http/routes/skills.ts';
 import { toolRoutes } from '../http/routes/tools.ts';
 import { trashRoutes } from '../http/routes/trash.ts';
 import { uploadRoutes } from '../http/routes/uploads.ts';
+import { Meaning } from '../memory/meaning/meaning.ts';
 import { NoteStores } from '../memory/stores.ts';
 import { userOf } from '../policy/capabilities.ts';
 import { Groups } from '../policy/groups.ts';
@@ -131,12 +132,20 @@ export function assemble(foundations: Foundations): Parts {
     eraseAsRoot: (folder, name) => runtime.eraseAsRoot(folder, name),
   };
   const userDatabases = new UserDatabases(data);
+  const notes = new NoteStores(db, userDatabases);
+  const meaning = new Meaning({
+    embedder: () => chat.embedder(),
+    notes,
+    databases: userDatabases,
+    exists: (id) => users.byId(id) !== undefined,
+    log,
+  });
   const namespaces = new Namespaces({
     ...trash,
     viewOf: (id) => plans.viewOf(id),
     computerOf: (id) => runtime.computer(id),
     usernameOf: (id) => users.byId(id)?.username,
-    notes: new NoteStores(db, userDatabases),
+    notes,
   });
 
   const skills = new Skills(data, log);
@@ -225,6 +234,7 @@ export function assemble(foundations: Foundations): Parts {
     folders,
     projects,
     skills,
+    meaning,
     packages,
     agents: () => agents.list(),
     ...secrets.services,
@@ -247,9 +257,10 @@ export function assemble(foundations: Foundations): Parts {
     policy,
   });
 
-  const chat = assembleChat({
+  const chat: Chatting = assembleChat({
     ...foundations,
     audit,
+    certificates,
     keyring: secrets.keyring,
     users,
     writers,
@@ -332,6 +343,7 @@ export function assemble(foundations: Foundations): Parts {
     stopTending();
     void stopPolling();
     void skills.close();
+    meaning.close();
     userDatabases.close();
   };
   return {

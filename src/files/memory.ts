@@ -1,7 +1,9 @@
 import { BerthError } from '../core/errors.ts';
 import { newId } from '../core/ids.ts';
 import type { Action, Cause, Change } from '../memory/history.ts';
-import { type Found, search } from '../memory/search/search.ts';
+import type { Meaning } from '../memory/meaning/meaning.ts';
+import { searchNotes } from '../memory/meaning/search.ts';
+import type { Found } from '../memory/search/search.ts';
 import type { NoteStore } from '../memory/store.ts';
 import type { NoteStores, Scope } from '../memory/stores.ts';
 import { undo } from '../memory/undo.ts';
@@ -57,12 +59,19 @@ export class Memory {
   }
 
   /** Without a scope, in every store that the user has. */
-  search(query: string, scope: Scope | undefined, limit: number): Found {
-    const areas = scope
-      ? [this.#locate(MEMORY_ROOTS[scope]).area]
-      : this.#files.view().filter((area) => area.kind === 'memory');
-    const sources = areas.map((area) => ({ root: shown(area.at), store: this.#store(area) }));
-    return search(sources, query, limit, (path) => this.#files.mayRead(`${HOME}/${path}`));
+  search(query: string, scope: Scope | undefined, limit: number, meaning: Meaning): Promise<Found> {
+    const areas = () =>
+      scope
+        ? [this.#locate(MEMORY_ROOTS[scope]).area]
+        : this.#files.view().filter((area) => area.kind === 'memory');
+    return searchNotes(meaning, {
+      userId: this.#userId,
+      query,
+      limit,
+      sources: () =>
+        areas().map((area) => ({ scope: area.scope, root: shown(area.at), store: this.#store(area) })),
+      admit: (path) => this.#files.mayRead(`${HOME}/${path}`),
+    });
   }
 
   /** Newest first. `path` is a store, a folder or a note, which need not exist any more. */

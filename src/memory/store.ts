@@ -4,6 +4,7 @@ import type { Database } from '../store/database.ts';
 import { deltaBetween } from './delta.ts';
 import { Entries, type Entry, folderOf } from './entries.ts';
 import { type Action, type Cause, History } from './history.ts';
+import { NoteVectors } from './meaning/note-vectors.ts';
 import { Refusal } from './refusal.ts';
 import { NoteIndex } from './search/note-index.ts';
 
@@ -14,6 +15,7 @@ export class NoteStore {
   readonly entries: Entries;
   readonly history: History;
   readonly index: NoteIndex;
+  readonly vectors: NoteVectors;
   readonly #db: Database;
   readonly #bounds: Bounds;
 
@@ -23,6 +25,7 @@ export class NoteStore {
     this.entries = new Entries(db);
     this.history = new History(db);
     this.index = new NoteIndex(db);
+    this.vectors = new NoteVectors(db);
   }
 
   /** Undefined if nothing is there. Refuses a path that leads through a note. */

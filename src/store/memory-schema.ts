@@ -21,6 +21,30 @@ export const FIRST_MEMORY_TABLES = `
   -- Notes that have changed since they were indexed. Only a large change leaves any here once it has committed.
   CREATE TABLE note_backlog (id INTEGER PRIMARY KEY) STRICT;
 
+  -- For search by meaning. These three stay empty until a store is searched with an embeddings model.
+  CREATE TABLE note_vector_model (key TEXT NOT NULL) STRICT;
+  CREATE TABLE note_vector_backlog (id INTEGER PRIMARY KEY) STRICT;
+  CREATE TABLE note_vectors (
+    id INTEGER PRIMARY KEY,
+    note_id INTEGER NOT NULL,
+    part INTEGER NOT NULL,
+    fingerprint TEXT NOT NULL,
+    vector BLOB NOT NULL
+  ) STRICT;
+  CREATE INDEX note_vectors_by_note ON note_vectors (note_id);
+  CREATE TRIGGER note_vectors_wanted AFTER INSERT ON notes
+  WHEN new.type = 'file' AND EXISTS (SELECT 1 FROM note_vector_model) BEGIN
+    INSERT OR IGNORE INTO note_vector_backlog VALUES (new.id);
+  END;
+  CREATE TRIGGER note_vectors_outdated AFTER UPDATE OF path, text ON notes
+  WHEN new.type = 'file' AND EXISTS (SELECT 1 FROM note_vector_model) BEGIN
+    INSERT OR IGNORE INTO note_vector_backlog VALUES (new.id);
+  END;
+  CREATE TRIGGER note_vectors_removed AFTER DELETE ON notes WHEN EXISTS (SELECT 1 FROM note_vector_model) BEGIN
+    DELETE FROM note_vectors WHERE note_id = old.id;
+    DELETE FROM note_vector_backlog WHERE id = old.id;
+  END;
+
   CREATE TABLE note_changes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     note_id INTEGER NOT NULL,
@@ -64,4 +88,9 @@ export const FIRST_MEMORY_TABLES = `
   CREATE TRIGGER note_change_removed AFTER DELETE ON note_changes BEGIN
     UPDATE note_totals SET changes = changes - 1, change_bytes = change_bytes - octet_length(old.delta);
   END;
+`;
+
+/** Part of the first migration of each user.db. */
+export const FIRST_TEXT_VECTOR_TABLE = `
+  CREATE TABLE text_vectors (id INTEGER PRIMARY KEY, fingerprint TEXT NOT NULL UNIQUE, vector BLOB NOT NULL) STRICT;
 `;

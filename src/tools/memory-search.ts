@@ -24,16 +24,19 @@ export const memorySearch = defineTool({
     limit: z.int().min(1).max(LIMITS.searchHits).optional().describe(`Default: ${DEFAULT_LIMIT}.`),
   }),
 
-  async run({ query, scope = 'all', limit = DEFAULT_LIMIT }, { memory }) {
+  async run({ query, scope = 'all', limit = DEFAULT_LIMIT }, { memory, meaning }) {
     const store = scope.startsWith('shared') ? 'shared' : 'user';
-    const data = memory.search(query, scope === 'all' ? undefined : store, limit);
-    return { text: describe(data), data };
+    const data = await memory.search(query, scope === 'all' ? undefined : store, limit, meaning);
+    return { text: [describe(data), data.notice].filter(Boolean).join('\n'), data };
   },
 });
 
 function describe({ hits, partial }: Found): string {
   if (hits.length === 0) return 'No note matches. Try other words, or list_files on user-memory.';
   // Quoted, so that an odd name cannot pass for a second hit.
-  const lines = hits.map(({ path, snippet }) => `${JSON.stringify(path)}: ${snippet}`);
+  const lines = hits.map(
+    ({ path, snippet, similar }) =>
+      `${JSON.stringify(path)}${similar ? ' [similar in meaning]' : ''}: ${snippet}`,
+  );
   return [...(partial ? ['No note has all the words. These have some:'] : []), ...lines].join('\n');
 }

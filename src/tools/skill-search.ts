@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../core/limits.ts';
+import { searchSkills } from '../skills/search.ts';
 import { catalogOf, projectArgument, skillLine } from './skill-lookup.ts';
 import { defineTool } from './tool.ts';
 
@@ -15,8 +16,10 @@ export const skillSearch = defineTool({
   }),
 
   async run({ query, limit, project }, context) {
-    const hits = (await catalogOf(context, project)).search(query, limit);
-    const text = hits.map(skillLine).join('\n') || 'No skill has those words. Try others, or list_items.';
-    return { text, data: { hits } };
+    const catalog = await catalogOf(context, project);
+    const data = await searchSkills(catalog, context.meaning, { userId: context.user.id, query, limit });
+    const text =
+      data.hits.map(skillLine).join('\n') || 'No skill has those words. Try others, or list_items.';
+    return { text: [text, data.notice].filter(Boolean).join('\n'), data };
   },
 });

@@ -3,6 +3,7 @@ import type { Connectors } from '../connectors/connectors.ts';
 import type { Intake, Media } from '../files/media/intake.ts';
 import type { Namespace } from '../files/namespaces.ts';
 import type { PageLimits } from '../files/text/page.ts';
+import type { Meaning } from '../memory/meaning/meaning.ts';
 import type { Packages } from '../packages/packages.ts';
 import type { Capability } from '../policy/capabilities.ts';
 import type { CommandLine } from '../policy/commands/classify.ts';
@@ -36,6 +37,7 @@ export interface Services {
   folders: Folders;
   projects: Projects;
   skills: Skills;
+  meaning: Meaning;
   packages: Packages;
   secrets: SecretRunner;
   scrubbing: Scrubbing;

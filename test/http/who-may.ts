@@ -100,7 +100,8 @@ const TABLE: [string[], string][] = [
   [
     ADMINS,
     `GET /v1/providers, PUT /v1/providers/:name, DELETE /v1/providers/:name, PUT /v1/chat/models/:id,
-     DELETE /v1/chat/models/:id`,
+     DELETE /v1/chat/models/:id, GET /v1/providers/:name/models, POST /v1/providers/:name/test,
+     POST /v1/chat/models/:id/test`,
   ],
   [[], 'POST /v1/folders/link'],
 ];

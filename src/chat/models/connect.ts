@@ -11,19 +11,21 @@ export interface Connection {
 export const COMPATIBLE = 'compatible';
 export const CACHE_MARKER = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
+type Body = Record<string, unknown>;
+
 const ANTHROPIC_OUTPUT_TOKENS = 16_000;
 
-/** A redirect would take a key in `x-api-key` along to another host. */
-export const fetchInPlace: typeof fetch = (input, init) => fetch(input, { ...init, redirect: 'error' });
-
 /** The providers are loaded on first use, since many boxes never chat. */
-export async function connect({ kind, base_url: baseURL, key }: Endpoint, model: Model): Promise<Connection> {
+export async function connect(
+  { kind, base_url: baseURL, key, fetch }: Endpoint,
+  model: Model,
+): Promise<Connection> {
   const maxOutputTokens = model.max_output_tokens ?? undefined;
   if (kind === 'anthropic') {
     const { createAnthropic } = await import('@ai-sdk/anthropic');
     return {
       // With no key at all, the SDK would send the one in the daemon's environment.
-      language: createAnthropic({ baseURL, apiKey: key ?? '', fetch: fetchInPlace })(model.name),
+      language: createAnthropic({ baseURL, apiKey: key ?? '', fetch })(model.name),
       options: {
         // Its API demands a limit, and counts it against the context.
         maxOutputTokens: maxOutputTokens ?? Math.min(ANTHROPIC_OUTPUT_TOKENS, model.context_tokens >> 2),
@@ -33,6 +35,27 @@ export async function connect({ kind, base_url: baseURL, key }: Endpoint, model:
     };
   }
   const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-  const settings = { name: COMPATIBLE, baseURL, apiKey: key, includeUsage: true, fetch: fetchInPlace };
+  const settings = {
+    name: COMPATIBLE,
+    baseURL,
+    apiKey: key,
+    includeUsage: true,
+    fetch,
+    transformRequestBody: (body: Body) => inDialect(baseURL, body),
+  };
   return { language: createOpenAICompatible(settings)(model.name), options: { maxOutputTokens } };
+}
+
+/** Where OpenAI-compatible servers differ. */
+export function inDialect(address: string, body: Body): Body {
+  const { hostname } = new URL(address);
+  const model = String(body.model);
+  // OpenRouter caches Anthropic's models only when asked to.
+  if (/(^|\.)openrouter\.ai$/.test(hostname))
+    return /^~?anthropic\//.test(model) ? { ...body, cache_control: { type: 'ephemeral' } } : body;
+  // OpenAI's reasoning models refuse the old name, also behind a gateway, and other servers ignore the new one.
+  if (!/(^|\.)(api\.openai|openai\.azure)\.com$/.test(hostname) && !/^(o\d|gpt-[5-9])/.test(model))
+    return body;
+  const { max_tokens, ...rest } = body;
+  return { ...rest, max_completion_tokens: max_tokens };
 }

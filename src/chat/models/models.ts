@@ -3,7 +3,7 @@ import { BerthError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { suggest } from '../../core/validate.ts';
 import type { Database } from '../../store/database.ts';
-import type { Model, modelSchema, Purpose } from './model.ts';
+import type { Model, modelSchema, Provider, Purpose } from './model.ts';
 import type { Providers } from './providers.ts';
 
 interface Row {
@@ -62,7 +62,8 @@ export class Models {
 
   put(id: string, given: z.output<typeof modelSchema>): Model {
     const { provider, purpose, default: preferred, name = id, ...rest } = given;
-    this.#providers.get(provider);
+    const server = this.#providers.get(provider);
+    if (purpose === 'embeddings') requireEmbedding(server);
     if (this.list().filter((model) => model.id !== id).length >= LIMITS.models)
       throw new BerthError('conflict', `There are ${LIMITS.models} models. Remove one first.`);
     this.#db.transaction(() => {
@@ -88,4 +89,12 @@ export class Models {
     this.get(id);
     this.#db.prepare('DELETE FROM models WHERE id = ?').run(id);
   }
+}
+
+export function requireEmbedding({ name, kind }: Pick<Provider, 'name' | 'kind'>): void {
+  if (kind === 'anthropic')
+    throw new BerthError(
+      'invalid_input',
+      `The API of ${name} has no embeddings. Use an OpenAI-compatible provider.`,
+    );
 }

@@ -12,9 +12,11 @@ type Row = Omit<Provider, 'has_key'> & { sealed_key: string | null };
 export class Providers {
   readonly #db: Database;
   readonly #sealer: Sealer;
+  readonly #fetch: typeof fetch;
   readonly #all;
 
-  constructor(db: Database, sealer: Sealer) {
+  constructor(db: Database, sealer: Sealer, send: typeof fetch) {
+    this.#fetch = send;
     this.#db = db;
     this.#sealer = sealer;
     this.#all = db.prepare<[], Row>('SELECT * FROM providers ORDER BY name');
@@ -30,10 +32,16 @@ export class Providers {
 
   endpoint(name: string): Endpoint {
     const { sealed_key, ...provider } = this.#row(name);
-    return {
-      ...provider,
-      key: sealed_key ? String(this.#sealer.open(sealed_key, placeOf(name))) : undefined,
-    };
+    try {
+      const key = sealed_key ? String(this.#sealer.open(sealed_key, placeOf(name))) : undefined;
+      return { ...provider, key, fetch: this.#fetch };
+    } catch (cause) {
+      throw new BerthError(
+        'model_failed',
+        `The stored key of ${name} is damaged. An admin must set it again.`,
+        { cause },
+      );
+    }
   }
 
   put(name: string, { kind, base_url, key }: z.output<typeof providerSchema>): Provider {

@@ -28,8 +28,13 @@ function addNoteCommands(memory: Command): void {
       ) => {
         const input = { query: words.join(' '), scope: options.scope, limit: options.limit };
         const { data } = await connectAsUser(command).tools.call('memory_search', input);
+        const rows = data.hits.map(({ path, snippet }) => ({ path, snippet }));
         const heading = data.partial ? 'No note has all the words. These have some:\n' : '';
-        show(command, data, heading + table(data.hits, 'No note matches.'));
+        show(
+          command,
+          data,
+          [heading + table(rows, 'No note matches.'), data.notice].filter(Boolean).join('\n'),
+        );
       },
     );
 

@@ -37,7 +37,8 @@ export function addSkillCommands(program: Command): void {
     .description('find skills by their names and descriptions')
     .action(async (words: string[]) => {
       const { data } = await api().tools.call('skill_search', { query: words.join(' '), limit: 10 });
-      show(skill, data, table(data.hits.map(row), 'No skill has those words.'));
+      const found = table(data.hits.map(row), 'No skill has those words.');
+      show(skill, data, [found, data.notice].filter(Boolean).join('\n'));
     });
 
   skill

@@ -1,7 +1,14 @@
 import { z } from 'zod';
-import { modelIdSchema, modelSchema, providerNameSchema, providerSchema } from '../../chat/models/model.ts';
+import {
+  modelIdSchema,
+  modelSchema,
+  providerNameSchema,
+  providerSchema,
+  trialSchema,
+} from '../../chat/models/model.ts';
 import type { Models } from '../../chat/models/models.ts';
 import type { Providers } from '../../chat/models/providers.ts';
+import type { Tester } from '../../chat/models/tester.ts';
 import type { UsageLedger } from '../../chat/models/usage.ts';
 import { DAY_MS, timestamp } from '../../core/time.ts';
 import { validate } from '../../core/validate.ts';
@@ -88,6 +95,34 @@ export function modelRoutes(models: Models, ledger: UsageLedger, audit: Audit): 
           since,
           usage: ledger.totals(since, can(principal, 'admin') ? undefined : userOf(principal).id),
         };
+      },
+    }),
+  ];
+}
+
+export function modelTestRoutes(tester: Tester, models: Models): Route[] {
+  return [
+    route({
+      method: 'GET',
+      path: '/v1/providers/:name/models',
+      needs: 'admin',
+      handle: ({ params, signal }) => tester.list(validate(providerParams, params).name, signal),
+    }),
+    route({
+      method: 'POST',
+      path: '/v1/providers/:name/test',
+      needs: 'admin',
+      body: trialSchema,
+      handle: ({ principal, params, body, signal }) =>
+        tester.test(validate(providerParams, params).name, body, principal.user?.id, signal),
+    }),
+    route({
+      method: 'POST',
+      path: '/v1/chat/models/:id/test',
+      needs: 'admin',
+      handle({ principal, params, signal }) {
+        const model = models.get(params.id);
+        return tester.test(model.provider, model, principal.user?.id, signal);
       },
     }),
   ];

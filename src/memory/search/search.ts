@@ -12,9 +12,12 @@ export interface Source {
 }
 
 export interface Found {
-  hits: { path: string; snippet: string }[];
+  /** `similar` marks one that was found by its meaning alone. */
+  hits: { path: string; snippet: string; similar?: true }[];
   /** True if no note has all the words, and the hits have only some. */
   partial: boolean;
+  /** Why search by meaning did not cover everything. */
+  notice?: string;
 }
 
 /** BM25's usual constants: how soon repeats stop counting, and how much length matters. */
