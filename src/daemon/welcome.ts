@@ -19,5 +19,7 @@ export function welcome(url: string, data: DataFolder, usernames: string[], firs
     ...(usernames.length === 0 ? [`  ${berth} user add ${username}`] : []),
     `  ${berth} exec --user ${username} -- python3 --version`,
     '',
+    'For the built-in chat, `berth model add` connects a model.',
+    '',
   ].join('\n');
 }
