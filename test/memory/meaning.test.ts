@@ -16,6 +16,7 @@ function embed(_: unknown, body: string): [number, unknown] {
   const { input, model: name } = JSON.parse(body);
   if (input.some((text) => text.includes('dense') && text.length > 500))
     return [400, { error: { message: 'the input length exceeds the context length' } }];
+  if (input.some((text) => text.includes('poison'))) return [400, { error: { message: 'Filtered' } }];
   sent.push(...input);
   const data = input.map((text, index) => {
     const topics = TOPICS.map((topic) => Number(topic.test(text)));
@@ -84,6 +85,7 @@ test('vectors outlast a restart, and follow edits, moves, deletes and a change o
   await ann.tool('delete_file', { path: 'user-memory/old', recursive: true });
   expect(await find('doctor')).toEqual([]);
   await ann.undo(await ann.latest('user-memory/old'));
+  await ann.write('user-memory/refused.md', 'A hound, and poison.');
   await ann.write('user-memory/long.md', `A hound. ${'dense '.repeat(150)}`);
   expect(await find('doctor')).toEqual(['user-memory/old/a.md']);
   expect(await find('dog')).toEqual(['user-memory/long.md']);

@@ -52,19 +52,31 @@ export class Embeddings {
       } catch (cause) {
         options.signal.throwIfAborted();
         const fault = faultOf(cause, endpoint);
-        const [first = ''] = texts;
-        // Small models take a few hundred tokens, and one dense text must not hold up all the others.
-        if (fault.error.code === 'context_overflow' && (texts.length > 1 || first.length > SHORTEST_CUT)) {
-          const vectors = [];
-          for (const text of texts.length > 1 ? texts : [clip(first, first.length >> 1)])
-            vectors.push(...(await this.embed(model, [text], options)));
-          return vectors;
-        }
         const wait = waitAfter(tries, fault);
-        if (wait === undefined || !options.patient) throw fault.error;
+        if (wait === undefined || !options.patient) return this.#salvage(model, texts, options, fault.error);
         await sleep(wait, undefined, { signal: options.signal });
       }
     }
+  }
+
+  /** One text that the model cannot take must not hold up all those behind it. */
+  async #salvage(
+    model: Model,
+    texts: string[],
+    options: EmbedOptions,
+    error: BerthError,
+  ): Promise<number[][]> {
+    const [first = ''] = texts;
+    const overflows = error.code === 'context_overflow';
+    if (overflows && texts.length === 1 && first.length > SHORTEST_CUT)
+      return this.embed(model, [clip(first, first.length >> 1)], options);
+    if (!options.patient || !(overflows || error.details?.reason === 'refused')) throw error;
+    // This throws if the fault is the model's, and not the text's.
+    await this.embed(model, ['A test.'], { ...options, patient: false });
+    if (texts.length === 1) return [[]];
+    const vectors = [];
+    for (const text of texts) vectors.push(...(await this.embed(model, [text], options)));
+    return vectors;
   }
 
   async #request(

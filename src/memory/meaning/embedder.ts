@@ -9,7 +9,7 @@ export interface EmbedOptions {
 export interface Embedder {
   /** Vectors under different keys cannot be compared. */
   key: string;
-  /** One vector for each text, in order. */
+  /** One vector for each text, in order. When `patient`, it is empty for a text that the model refuses. */
   embed(texts: string[], options: EmbedOptions): Promise<number[][]>;
 }
 
