@@ -22,7 +22,7 @@ export interface Round {
   feed: Feed;
   signal: AbortSignal;
   approvals: Approvals;
-  call(name: string, input: object, preview: LiveOutput): Promise<ToolResult>;
+  call(name: string, input: object, preview: LiveOutput, id: string): Promise<ToolResult>;
   /** Must be on disk when it returns: after a crash, only a call that was waiting is made again. */
   setWaiting(callId: string, waits: boolean): void;
   explain(failure: unknown): BerthError;
@@ -77,7 +77,7 @@ async function runCall(call: ToolCall, round: Round, queue: PQueue): Promise<Too
         signal.throwIfAborted();
         round.setWaiting(call.id, false);
         feed.push({ type: 'call', call_id: call.id });
-        return round.call(call.name, input, previewOf(call.id, feed));
+        return round.call(call.name, input, previewOf(call.id, feed), call.id);
       });
     } catch (error) {
       if (!hasCode(error, 'approval_required')) throw error;

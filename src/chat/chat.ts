@@ -3,11 +3,9 @@ import { BerthError, explain } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
 import { userOf } from '../policy/capabilities.ts';
-import { DEFAULT_AGENT } from '../policy/origin.ts';
-import { requireAgent } from '../policy/permit.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Principal, User } from '../policy/principal.ts';
-import type { Agents } from '../prompt/agents.ts';
+import type { Roster } from '../prompt/roster.ts';
 import type { Projects } from '../sharing/projects.ts';
 import type { Composer, Draft } from './compose.ts';
 import type { ChatEvent } from './feed.ts';
@@ -40,7 +38,7 @@ interface Parts {
   turns: Turns;
   composer: Composer;
   system: SystemAgent;
-  agents: Agents;
+  roster: Roster;
   models: Models;
   projects: Projects;
   policy: Policy;
@@ -63,11 +61,9 @@ export class Chat {
     { agent, project, model = null, title }: NewConversation,
     kind: StoredConversation['kind'] = 'chat',
   ): Conversation {
-    const { store, agents, projects, policy } = this.#parts;
+    const { store, roster, projects } = this.#parts;
     const user = userOf(principal);
-    const group = policy.groupOf(user);
-    const { id } = agents.get(agent ?? group.agents?.[0] ?? DEFAULT_AGENT);
-    requireAgent(group, id);
+    const { id } = roster.get(user, agent ?? roster.defaultFor(user, project !== undefined), 'chat');
     this.#checkModel(model);
     const project_id = project === undefined ? null : projects.at(user, project).id;
     const particulars = { title: title ?? '', titled: title !== undefined, agent: id, model };
@@ -134,6 +130,11 @@ export class Chat {
     const { store, turns, composer, models } = this.#parts;
     const before = this.#find(principal, id);
     store.requireReadable(before);
+    if (before.kind === 'delegation')
+      throw new BerthError(
+        'invalid_input',
+        'This is a delegated task, which takes no messages. Delegate another.',
+      );
     turns.requireIdle(id);
     if (draft.text?.trim().toLowerCase() === '/reset')
       return { seq: turns.note(before, notice('reset', 'The assistant starts afresh from here.'), true) };

@@ -1,3 +1,4 @@
+import type { Mandate } from '../policy/mandate.ts';
 import type { Database } from '../store/database.ts';
 import type { Address } from './store.ts';
 
@@ -7,6 +8,8 @@ export interface Terms {
   acting: boolean;
   /** The id of the group chat's writer who began it. Without one, a group chat's turn only reads. */
   writer?: string;
+  /** For a task that was delegated. */
+  mandate?: Mandate;
 }
 
 export interface OpenTurn extends Address {

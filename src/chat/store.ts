@@ -20,7 +20,7 @@ export interface StoredConversation extends Particulars {
   id: string;
   user_id: string;
   /** Only `chat` is listed. `relayed` is a chat app's. */
-  kind: 'chat' | 'relayed';
+  kind: 'chat' | 'relayed' | 'delegation';
   project_id: string | null;
   /** The model reads only the messages after this one. */
   context_after: number;

@@ -1,5 +1,7 @@
 import { BerthError, hasCode } from '../core/errors.ts';
 import type { Approvals } from '../policy/approvals.ts';
+import type { Mandate } from '../policy/mandate.ts';
+import type { Origin } from '../policy/origin.ts';
 import type { Principal } from '../policy/principal.ts';
 import { namesTool } from '../policy/rules.ts';
 import type { Agent } from '../prompt/agents.ts';
@@ -36,6 +38,7 @@ export interface Setting {
   transcript: Transcript;
   agent: Agent;
   model: Model;
+  mandate?: Mandate;
   /** As of now, so that a new role or group holds from the next step on. */
   principal(): Principal;
   /** Its path, while the user is a member. */
@@ -50,12 +53,16 @@ const STOPPED_CALL = 'The user stopped this. Some of it may have been done.';
 /** The agent loop, from one message of a user's to the model's last reply. It goes on from any stored state. */
 export class Turn {
   readonly feed = new Feed();
+  /** The calls whose delegate waits for an approval. Not on disk, since they must not be made again after a crash. */
+  readonly waitingBelow = new Set<string>();
   readonly #parts: TurnParts;
   readonly #setting: Setting;
   readonly #ending = new AbortController();
   #abandoned = false;
   /** The text that is streaming, which is kept if the turn is stopped. */
   #draft = '';
+  /** Where the model was last told that it works. Its calls run there, even if the user has since left the project. */
+  #told: Origin | undefined;
 
   constructor(parts: TurnParts, setting: Setting) {
     this.#parts = parts;
@@ -114,10 +121,11 @@ export class Turn {
 
   async #ask(overflowed = false): Promise<Reply> {
     const { asker, prompts } = this.#parts;
-    const { conversation, transcript, agent, model, principal, project } = this.#setting;
+    const { conversation, transcript, agent, model, mandate, principal, project } = this.#setting;
     const request = { agent: agent.id, conversation: conversation.id, project: project() };
-    const { prefix } = await prompts.get(principal(), 'chat', request);
-    const tools = toolsOf(this.#tools());
+    this.#told = this.#origin();
+    const { prefix } = await prompts.get(principal(), this.#told.surface, request, mandate);
+    const tools = toolsOf(this.tools());
     const fixedTokens = tokensIn(prefix.text) + tokensIn(JSON.stringify(tools));
     const compacted = await this.#compact(fixedTokens, overflowed);
     if (overflowed && !compacted) throw tooLong(model);
@@ -160,31 +168,43 @@ export class Turn {
 
   async #runCalls(): Promise<void> {
     const { pipeline, approvals, explain } = this.#parts;
-    const { conversation, transcript, agent, model, principal, setWaiting } = this.#setting;
+    const { conversation, transcript, model, principal, setWaiting } = this.#setting;
     const calls = unanswered(transcript.entries);
     if (calls.length === 0) return;
     const { signal } = this.#ending;
-    const origin = { surface: 'chat', agent: agent.id, conversation: conversation.id } as const;
+    const origin = this.#told ?? this.#origin();
+    const astray = !this.#told && conversation.project_id && !this.#setting.project();
     const intake = intakeOf(model, this.#parts.asker.formatOf(model), transcript.entries);
     await runCalls(calls, {
-      tools: this.#tools(),
+      tools: this.tools(),
       room: model.context_tokens / 4,
       feed: this.feed,
       signal,
       approvals,
-      call: (name, input, preview) =>
-        pipeline.call(principal(), name, input, { origin, signal, preview, intake }),
+      call(name, input, preview, call) {
+        if (astray)
+          throw new BerthError('not_found', 'The user is no longer in the project that this call was for.');
+        return pipeline.call(principal(), name, input, { origin: { ...origin, call }, signal, preview, intake });
+      },
       setWaiting,
       explain: (failure) => explain(signal.aborted ? signal.reason : failure),
       append: (entry) => this.append(entry),
     });
   }
 
-  #tools(): ToolDescription[] {
-    const { agent, principal } = this.#setting;
+  tools(): ToolDescription[] {
+    const { agent, mandate, principal } = this.#setting;
     return this.#parts.pipeline
-      .list(principal(), 'chat')
-      .filter(({ name }) => agent.tools?.some((pattern) => namesTool(pattern, name)) ?? true);
+      .listFor(principal(), this.#told ?? this.#origin())
+      .filter(({ name }) => agent.tools?.some((pattern) => namesTool(pattern, name)) ?? true)
+      .filter(({ name }) => mandate?.tools.includes(name) ?? true);
+  }
+
+  #origin(): Origin {
+    const { conversation, agent, mandate, project } = this.#setting;
+    const { surface = 'chat', sandbox, callers, exchange } = mandate ?? {};
+    const place = this.#parts.prompts.workplace(agent.id, project(), mandate);
+    return { surface, agent: agent.id, conversation: conversation.id, sandbox, callers, exchange, ...place };
   }
 
   #job() {

@@ -54,8 +54,13 @@ export class Turns {
   }
 
   stateOf(id: string): TurnState {
-    const open = this.#running.get(id)?.open;
-    return open ? (open.waiting.length > 0 ? 'waiting' : 'working') : 'idle';
+    const running = this.#running.get(id);
+    if (!running) return 'idle';
+    return running.open.waiting.length + running.turn.waitingBelow.size > 0 ? 'waiting' : 'working';
+  }
+
+  running(id: string): Pick<Running, 'turn' | 'open'> | undefined {
+    return this.#running.get(id);
   }
 
   /** Stores the message and returns. The turn goes on by itself. */
@@ -135,7 +140,10 @@ export class Turns {
     for (const open of openTurns.all()) {
       try {
         const transcript = this.#transcripts.take(open);
-        const waits = closeCalls(transcript, open.waiting);
+        // A delegated task ends with the call that waited for it.
+        const orphaned = open.terms.mandate !== undefined;
+        if (orphaned) this.#parts.approvals.withdrawPending(open.user_id, store.get(open).agent);
+        const waits = closeCalls(transcript, orphaned ? [] : open.waiting);
         if (!waits && !isAtRest(transcript)) transcript.append(INTERRUPTED);
         if (waits) this.#launch(store.get(open), open);
         else openTurns.delete(open.id);
@@ -167,6 +175,7 @@ export class Turns {
       transcript,
       agent,
       model,
+      mandate: open.terms.mandate,
       principal: (): Principal => principalOf(this.#user(open), open.terms, this.#parts.writers),
       project: () =>
         conversation.project_id ? projectOf(this.#user(open), conversation.project_id) : undefined,

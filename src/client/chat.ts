@@ -1,5 +1,6 @@
 import type { Conversation, NewConversation } from '../chat/chat.ts';
 import type { Draft } from '../chat/compose.ts';
+import type { Delegation, HistoryQuery } from '../chat/delegation/history.ts';
 import type { ChatEvent } from '../chat/feed.ts';
 import type { Message } from '../chat/messages.ts';
 import { type Abortable, path, type Transport } from './transport.ts';
@@ -12,6 +13,13 @@ export function chatApi(http: Transport) {
     http.events<ChatEvent>(path`/v1/conversations/${id}/events`, 'done', { query: { after }, signal }, 'GET');
 
   return {
+    delegations: {
+      /** Each is a conversation too: `conversations` reads, follows, stops and deletes it by its id. */
+      list: (query: Partial<HistoryQuery> = {}) =>
+        http.json<{ delegations: Delegation[]; truncated: boolean }>('GET', '/v1/delegations', {
+          query: { ...query },
+        }),
+    },
     conversations: {
       list: (query: { project?: string; before?: string; limit?: number } = {}) =>
         http.json<{ conversations: Conversation[]; truncated: boolean }>('GET', '/v1/conversations', {

@@ -1,4 +1,5 @@
 export type { Conversation } from '../chat/chat.ts';
+export type { Delegation } from '../chat/delegation/history.ts';
 export type { ChatEvent } from '../chat/feed.ts';
 export type { Attachment, Message } from '../chat/messages.ts';
 export type { AvailableModel, Model, Provider } from '../chat/models/model.ts';

@@ -268,6 +268,24 @@ export const LIMITS = {
   relayedPerUser: 200,
   relayedThreads: 20_000,
 
+  /** Of a project's AGENTS.md, in the prompt. */
+  promptGuideCharacters: 16_000,
+  promptAgentsCharacters: 4000,
+  taskCharacters: 32_000,
+  /** How many agents below the first. */
+  delegationDepth: 2,
+  /** The default of `max_load`, and its ceiling. */
+  agentLoad: 5,
+  mostAgentLoad: 100,
+  /** The same for `max_revisions`. */
+  revisions: 2,
+  mostRevisions: 5,
+  delegationsKept: 1000,
+  /** Of an isolated delegation's inputs, and again of its outputs. Folders count as files. */
+  exchangeFiles: 200,
+  exchangeInputBytes: 512 * MIB,
+  exchangeOutputBytes: 50 * MIB,
+
   concurrentReconciles: 8,
   recreateWaitHours: 24,
 } as const;

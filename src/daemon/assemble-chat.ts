@@ -34,10 +34,12 @@ import type { Projects } from '../sharing/projects.ts';
 import type { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
 import type { UserDatabases } from '../store/user-databases.ts';
+import type { Delegate } from '../tools/delegation.ts';
 import type { Pipeline } from '../tools/pipeline.ts';
 import type { Placement } from '../tools/placement.ts';
+import { assembleDelegation, type ForDelegation } from './assemble-delegation.ts';
 
-interface Given {
+interface Given extends ForDelegation {
   settings: Settings;
   db: Database;
   log: Log;
@@ -63,6 +65,7 @@ export interface Chatting {
   turns: Turns;
   /** Takes up what the last run left. */
   recover(): void;
+  delegate: Delegate;
   close(): void;
 }
 
@@ -107,8 +110,11 @@ export function assembleChat(given: Given): Chatting {
     models,
   });
   const requireOwn = (origin: Origin): void => placement.requireOwn(origin);
+  const delegation = assembleDelegation({ ...given, store, turns, models });
   return {
+    delegate: delegation.delegate,
     routes: [
+      ...delegation.routes,
       ...providerRoutes(providers, audit),
       ...modelRoutes(models, ledger, audit),
       ...modelTestRoutes(new Tester(providers, asker, embeddings), models),
@@ -116,7 +122,7 @@ export function assembleChat(given: Given): Chatting {
       ...openAiRoutes({
         relay: new Relay({ chat, composer, turns, store }),
         tools: given.pipeline,
-        agentsFor: () => given.agents.list().filter(({ id, valid }) => valid && id !== 'system'),
+        agentsFor: ({ user, newcomer }) => given.roster.ofKind(user ?? newcomer, 'chat'),
         requireOwn,
       }),
     ],
@@ -126,6 +132,9 @@ export function assembleChat(given: Given): Chatting {
       turns.recover();
       chat.resume();
     },
-    close: () => chat.close(),
+    close() {
+      delegation.close();
+      chat.close();
+    },
   };
 }

@@ -6,6 +6,7 @@ import type { Settings } from '../core/settings.ts';
 import type { Route } from '../http/route.ts';
 import { auditRoutes } from '../http/routes/audit.ts';
 import { approvalRoutes, groupRoutes } from '../http/routes/policy.ts';
+import { AgentAccess, type Audience } from '../policy/agent-access.ts';
 import { Approvals } from '../policy/approvals.ts';
 import { Deciders } from '../policy/deciders.ts';
 import type { Groups } from '../policy/groups.ts';
@@ -22,6 +23,7 @@ interface Given {
   users: Users;
   groups: Groups;
   changes: AccessChanges;
+  audienceOf(agent: string): Audience | undefined;
   afterNewRules(userId: string): void;
   baseUrl(): string;
   canSignIn(userId: string): boolean;
@@ -60,7 +62,13 @@ export function assemblePolicy(given: Given): Guarding {
   const pruning = setInterval(prune, PRUNE_INTERVAL_MS).unref();
 
   return {
-    policy: new Policy({ groups, approvals, audit, callsPerHour: settings.tool_calls_per_hour }),
+    policy: new Policy({
+      groups,
+      agents: new AgentAccess(db, given.audienceOf),
+      approvals,
+      audit,
+      callsPerHour: settings.tool_calls_per_hour,
+    }),
     approvals,
     routes: [
       ...groupRoutes(new GroupChanges({ groups, users, changes, audit, onNewRules })),

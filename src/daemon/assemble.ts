@@ -42,6 +42,7 @@ import { userOf } from '../policy/capabilities.ts';
 import { Groups } from '../policy/groups.ts';
 import { Agents } from '../prompt/agents.ts';
 import { Prompts } from '../prompt/prompts.ts';
+import { Roster } from '../prompt/roster.ts';
 import { examine } from '../runtime/doctor/examine.ts';
 import type { Images } from '../runtime/image/images.ts';
 import { readCertificates } from '../runtime/image/recipe.ts';
@@ -181,6 +182,7 @@ export function assemble(foundations: Foundations): Parts {
     users,
     groups,
     changes,
+    audienceOf: (agent) => agents.traitsOf(agent).audience,
     afterNewRules(userId) {
       thaw(userId);
       live.onNewRules(userId);
@@ -216,6 +218,7 @@ export function assemble(foundations: Foundations): Parts {
     },
   });
   const agents = new Agents([data.agents, packagePath('agents')]);
+  const roster = new Roster(agents, policy);
   const { packages, stopPolling } = assemblePackages({ settings, data, log, audit, users, runtime });
   const { connectors, ...connecting } = assembleConnectors({
     db,
@@ -227,7 +230,7 @@ export function assemble(foundations: Foundations): Parts {
     fetcher,
     secrets,
   });
-  const placement = new Placement(sandboxes, (agent) => agents.sandboxOf(agent));
+  const placement = new Placement(sandboxes, (agent) => agents.traitsOf(agent).sandbox);
   const services = {
     connectors,
     fetcher,
@@ -236,18 +239,23 @@ export function assemble(foundations: Foundations): Parts {
     skills,
     meaning,
     packages,
-    agents: () => agents.list(),
     ...secrets.services,
   };
-  const pipeline = new Pipeline({
+  const pipeline: Pipeline = new Pipeline({
     namespaces,
     policy,
     placement,
     connectors,
-    servicesFor: (_user, _origin, computerId) => ({ computer: runtime.computer(computerId), ...services }),
+    servicesFor: (user, _origin, computerId) => ({
+      computer: runtime.computer(computerId),
+      agents: () => roster.of(user),
+      delegate: chat.delegate,
+      ...services,
+    }),
   });
   const prompts = new Prompts({
     agents,
+    roster,
     skills,
     projects,
     namespaces,
@@ -269,6 +277,9 @@ export function assemble(foundations: Foundations): Parts {
     policy,
     approvals,
     agents,
+    roster,
+    namespaces,
+    sandboxes,
     prompts,
     pipeline,
     placement,

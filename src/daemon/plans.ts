@@ -43,7 +43,7 @@ export class Plans {
   viewOf(computerId: string): View {
     const sandbox = this.#parts.sandboxes.get(computerId);
     const view = this.#view(this.#active(sandbox?.userId ?? computerId));
-    return sandbox ? sandboxView(view, sandbox.id, sandbox.workspace) : view;
+    return sandbox ? sandboxView(view, sandbox.id, sandbox.workspace, sandbox.inputs) : view;
   }
 
   accessOf(userId: string): Access {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
+import { spellsInFull } from './spelling.ts';
 
 export const HOME = '/root';
 
@@ -31,10 +32,16 @@ export function isWithin(path: string, folder: string): boolean {
 
 /** How replies spell a path: relative inside the home, and otherwise absolute. It can be passed back as it is. */
 export function shown(absolute: string): string {
+  if (spellsInFull()) return absolute;
   if (absolute === HOME) return '~';
   if (!isWithin(absolute, HOME)) return absolute;
   const relative = absolute.slice(HOME.length + 1);
   return /^~(\/|$)/.test(relative) ? `./${relative}` : relative;
+}
+
+/** For a path that is kept relative to the home, such as a skill's. */
+export function respelled(fromHome: string): string {
+  return spellsInFull() ? posix.resolve(HOME, fromHome) : fromHome;
 }
 
 /** A path inside a sentence. Quoted, so that a line break in a name cannot pass for more of the message. */

@@ -129,6 +129,13 @@ export class Approvals {
     this.#changes.emit('change');
   }
 
+  /** For an agent whose work has ended with nobody left to make its calls. */
+  withdrawPending(userId: string, agent: string): void {
+    this.#db
+      .prepare("DELETE FROM approvals WHERE user_id = ? AND state = 'pending' AND request ->> 'agent' = ?")
+      .run(userId, agent);
+  }
+
   /** They hold what people wrote, so they go soon after they have expired. */
   prune(): void {
     const oldest = new Date(Date.now() - LIMITS.approvalMinutes * 60_000).toISOString();

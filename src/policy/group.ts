@@ -55,6 +55,8 @@ export const groupSchema = z.strictObject({
   approvers: z.array(z.string().toLowerCase().max(32)).min(1).max(20).default(['@self']),
   /** Null for all. */
   agents: z.array(z.string().toLowerCase().max(255)).min(1).max(100).nullable().default(null),
+  /** The one that a new conversation gets. */
+  default_agent: z.string().toLowerCase().min(1).max(255).nullable().default(null),
 });
 
 export type Rule = z.output<typeof ruleSchema>;
@@ -96,5 +98,6 @@ export const BUILTIN_GROUPS: Record<string, GroupDefinition> = {
     shared_memory: false,
     scrub: 'broad',
     approvers: ['@admin'],
+    default_agent: 'kid',
   },
 };

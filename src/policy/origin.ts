@@ -9,6 +9,18 @@ export interface Origin {
   agent: string;
   conversation?: string;
   sandbox?: SandboxWish;
+
+  // Only the built-in loop sets the rest. No request can claim them.
+  /** Where relative paths start, if not in the home. Absolute. */
+  folder?: string;
+  /** The path of the project whose skills count. */
+  project?: string;
+  /** The id of the model's call. */
+  call?: string;
+  /** The agents that delegated this work, the first one first. */
+  callers?: string[];
+  /** The id of the isolated delegation's sandbox, which it runs in. */
+  exchange?: string;
 }
 
 export const DEFAULT_AGENT = 'assistant';

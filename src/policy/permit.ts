@@ -2,6 +2,7 @@ import { BerthError } from '../core/errors.ts';
 import type { Access, Effect, PathGuard } from '../files/guard.ts';
 import { isWithin, quoted, shown } from '../namespace/paths.ts';
 import type { Audit } from '../store/audit.ts';
+import type { AgentAccess } from './agent-access.ts';
 import type { Approvals, Call } from './approvals.ts';
 import { type CommandLine, classify } from './commands/classify.ts';
 import type { Category, Group } from './group.ts';
@@ -35,17 +36,16 @@ export class Permit implements PathGuard {
   /** The targets of the approval that this call has used up, if it has. */
   #approved: string[] | undefined;
 
-  /** Throws if the group has no such agent or no such tool. */
-  constructor(call: Call, group: Group, parts: { approvals: Approvals; audit: Audit }) {
+  /** Throws if the user may not use the agent, or the group has no such tool. */
+  constructor(call: Call, group: Group, parts: { approvals: Approvals; audit: Audit; agents: AgentAccess }) {
     this.#call = call;
     this.#group = group;
     this.#parts = parts;
     this.#rules = Rules.of(group, call.tool, call.origin.surface);
-    try {
-      requireAgent(group, call.origin.agent);
-    } catch (error) {
+    const refusal = parts.agents.refusal(call.user, group, call.origin.agent);
+    if (refusal) {
       this.#recordDenial({});
-      throw error;
+      throw new BerthError('forbidden', refusal);
     }
     if (!this.#rules.offered) this.#judge({}, `the tool ${call.tool}`);
   }
@@ -118,12 +118,4 @@ export class Permit implements PathGuard {
       details: { group: this.#group.name, tool, category, surface, agent, access },
     });
   }
-}
-
-export function requireAgent({ name, agents }: Group, agent: string): void {
-  if (!agents || agents.includes(agent)) return;
-  throw new BerthError(
-    'forbidden',
-    `The security group ${name} has only these agents: ${agents.join(', ')}.`,
-  );
 }

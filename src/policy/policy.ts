@@ -1,4 +1,6 @@
+import { BerthError } from '../core/errors.ts';
 import type { Audit } from '../store/audit.ts';
+import type { AgentAccess } from './agent-access.ts';
 import type { Approvals, Call } from './approvals.ts';
 import type { Group } from './group.ts';
 import type { Groups } from './groups.ts';
@@ -11,6 +13,7 @@ import { Rules } from './rules.ts';
 
 interface Parts {
   groups: Groups;
+  agents: AgentAccess;
   approvals: Approvals;
   audit: Audit;
   /** Zero for no limit. */
@@ -29,6 +32,15 @@ export class Policy {
 
   groupOf(user: User): Group {
     return this.#parts.groups.of(user);
+  }
+
+  mayUseAgent(user: User, agent: string): boolean {
+    return !this.#parts.agents.refusal(user, this.groupOf(user), agent);
+  }
+
+  requireAgent(user: User, agent: string): void {
+    const refusal = this.#parts.agents.refusal(user, this.groupOf(user), agent);
+    if (refusal) throw new BerthError('forbidden', refusal);
   }
 
   /** A rule that allows some paths opens nothing for a tool that is not judged by its paths. */

@@ -52,6 +52,12 @@ export function chooseSandbox(agent: SandboxWish | undefined, call?: SandboxWish
   return chosen;
 }
 
+/** For an agent that a sandboxed caller delegates to: one of its own, with no more than either has. */
+export function inheritSandbox(caller: SandboxChoice, own: SandboxChoice | undefined): SandboxChoice {
+  const workspace = WORKSPACES.find((each) => each === caller.workspace || each === own?.workspace);
+  return { ...TIGHTEST, ...(workspace && { workspace }) };
+}
+
 export function sandboxKey(
   userId: string,
   { agent, conversation }: { agent: string; conversation?: string },

@@ -6,23 +6,22 @@ import { BerthError, systemCode } from '../core/errors.ts';
 import { lineOf, listOf, readFrontMatter } from '../core/front-matter.ts';
 import { LIMITS } from '../core/limits.ts';
 import { suggest } from '../core/validate.ts';
-import { parseSandbox, type SandboxWish } from '../policy/sandbox.ts';
 import { TOOLS } from '../tools/list.ts';
 import type { AgentSummary } from '../tools/tool.ts';
 import { compile, type Template } from './template.ts';
+import { type Duties, dutiesIn, type Traits, traitsIn } from './traits.ts';
 
-export interface Agent extends Pick<AgentSummary, 'id' | 'name' | 'description' | 'tools'> {
+export interface Agent extends Pick<AgentSummary, 'id' | 'name' | 'description' | 'tools'>, Traits, Duties {
   template: Template;
-  sandbox: SandboxWish | undefined;
 }
 
 const NOT_AGENTS = ['common', 'docs'];
-const WISHES_MS = 1000;
+const TRAITS_MS = 1000;
 
 /** Agent definitions, read afresh at each use so that an operator's edit needs no restart. */
 export class Agents {
   readonly #folders: string[];
-  #wishes = { readAt: -Infinity, byId: new Map<string, SandboxWish | undefined>() };
+  #traits = { readAt: -Infinity, byId: new Map<string, Traits>() };
 
   /** A file in an earlier folder takes the place of the same file in a later one. */
   constructor(folders: string[]) {
@@ -33,11 +32,19 @@ export class Agents {
   list(): AgentSummary[] {
     return this.#ids().map((id) => {
       try {
-        const { template: _, sandbox: __, ...summary } = this.#read(id);
-        return { ...summary, valid: true, problem: null };
+        const { kind, name, description, tools } = this.#read(id);
+        return { id, kind, name, description, tools, valid: true, problem: null };
       } catch (error) {
         if (!(error instanceof BerthError)) throw error;
-        return { id, name: id, description: '', tools: null, valid: false, problem: error.message };
+        return {
+          id,
+          kind: null,
+          name: id,
+          description: '',
+          tools: null,
+          valid: false,
+          problem: error.message,
+        };
       }
     });
   }
@@ -55,19 +62,21 @@ export class Agents {
   }
 
   /**
-   * Every tool call asks, so an answer is kept for a second. An agent that is not defined here asks for no
-   * sandbox; one whose wish cannot be read is refused, since it may have meant to.
+   * Every tool call asks, so an answer is kept for a second. An agent that is not defined here has no limits;
+   * one whose limits cannot be read is refused.
    */
-  sandboxOf(id: string): SandboxWish | undefined {
-    if (performance.now() - this.#wishes.readAt > WISHES_MS)
-      this.#wishes = { readAt: performance.now(), byId: new Map() };
-    const { byId } = this.#wishes;
+  traitsOf(id: string): Traits {
+    if (performance.now() - this.#traits.readAt > TRAITS_MS)
+      this.#traits = { readAt: performance.now(), byId: new Map() };
+    const { byId } = this.#traits;
     try {
-      if (!byId.has(id)) byId.set(id, wishIn(readFrontMatter(this.#text(id, 'AGENT.md') ?? '')?.fields));
+      const traits =
+        byId.get(id) ?? traitsIn(readFrontMatter(this.#text(id, 'AGENT.md') ?? '')?.fields ?? new Map());
+      byId.set(id, traits);
+      return traits;
     } catch (error) {
       throw broken(id, error);
     }
-    return byId.get(id);
   }
 
   /** What an MCP client is told. It is no agent, since the client has a prompt of its own. */
@@ -95,7 +104,9 @@ export class Agents {
       name: lineOf(fields.get('name')) || id,
       description: lineOf(fields.get('description')),
       tools: fields.has('tools') ? listOf(fields.get('tools')).map(knownTool) : null,
-      sandbox: wishIn(fields),
+      ...traitsIn(fields),
+      ...dutiesIn(fields),
+      ...(id === 'system' && { kind: 'system' }),
       template: compile(body, (name) => this.#text('common', name)),
     };
   }
@@ -112,10 +123,6 @@ export class Agents {
     }
     throw new BerthError('invalid_input', `${folder}/${name} is not text, or is far too long.`);
   }
-}
-
-function wishIn(fields: Map<string, unknown> | undefined): SandboxWish | undefined {
-  return fields?.has('sandbox') ? parseSandbox(lineOf(fields.get('sandbox')), 'sandbox') : undefined;
 }
 
 function broken(id: string, error: unknown): unknown {

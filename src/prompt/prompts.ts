@@ -4,11 +4,12 @@ import { LIMITS } from '../core/limits.ts';
 import type { Files } from '../files/files.ts';
 import type { Namespaces } from '../files/namespaces.ts';
 import { shown } from '../namespace/paths.ts';
+import { spelling } from '../namespace/spelling.ts';
 import type { View } from '../namespace/view.ts';
 import { sandboxView } from '../namespace/workspace.ts';
 import { can, userOf } from '../policy/capabilities.ts';
+import type { Mandate } from '../policy/mandate.ts';
 import { DEFAULT_AGENT, type Origin, type Surface } from '../policy/origin.ts';
-import { requireAgent } from '../policy/permit.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import { chooseSandbox } from '../policy/sandbox.ts';
@@ -22,8 +23,17 @@ import type { Pipeline } from '../tools/pipeline.ts';
 import type { Agent, Agents } from './agents.ts';
 import { ANYBODYS_HINT, CommandHints, commandHint, sandboxHint } from './command-hint.ts';
 import { Frozen } from './frozen.ts';
-import { foldersIndex, memorySnapshot, type Note, skillsIndex } from './sections.ts';
-import { fill } from './template.ts';
+import type { Roster } from './roster.ts';
+import { agentsIndex, foldersIndex, memorySnapshot, type Note, skillsIndex } from './sections.ts';
+import { fill, including } from './template.ts';
+import {
+  IN_ISOLATION,
+  makeWorkspace,
+  projectGuide,
+  type Workplace,
+  workplaceHint,
+  workplaceOf,
+} from './workplace.ts';
 
 export interface PromptRequest {
   agent?: string;
@@ -42,6 +52,7 @@ export interface Prefix {
 
 interface Parts {
   agents: Agents;
+  roster: Roster;
   skills: Skills;
   projects: Projects;
   namespaces: Namespaces;
@@ -56,6 +67,9 @@ interface Turn {
   agent: string;
   surface: Surface;
   commands: boolean;
+  delegates?: boolean;
+  folder?: string;
+  mandate?: Mandate;
   /** The caller gives up within seconds, so the computer is neither woken nor waited for long. */
   hurried?: boolean;
   project?: { path: string; skills: Skill[] };
@@ -73,27 +87,56 @@ export class Prompts {
     this.#parts = parts;
   }
 
+  /** With a mandate, it is for an agent that was delegated to. */
   async get(
     principal: Principal,
     surface: Surface,
     request: PromptRequest,
+    mandate?: Mandate,
   ): Promise<{ prefix: Prefix; tail: string }> {
+    const { agents, policy, pipeline, roster, computerOf } = this.#parts;
     const user = userOf(principal);
+    const agent =
+      request.agent?.toLowerCase() ??
+      (policy.groupOf(user).default_agent ? roster.defaultFor(user, false) : DEFAULT_AGENT);
+    policy.requireAgent(user, agent);
+    const traits = agents.traitsOf(agent);
+    const inLoop = surface === 'chat' || mandate !== undefined;
+    const place = inLoop ? workplaceOf(traits, request.project, mandate) : { project: request.project };
+    const { folder } = place;
+    if (folder && folder === traits.workspace)
+      await this.#withFiles(user, (files) => makeWorkspace(files, folder));
+    const offers = (tool: string): boolean =>
+      (mandate?.tools.includes(tool) ?? true) && pipeline.offers(principal, tool, surface);
     const turn: Turn = {
       user,
-      agent: request.agent?.toLowerCase() ?? DEFAULT_AGENT,
+      agent,
       surface,
-      commands:
-        request.execute_cmd !== false && this.#parts.pipeline.offers(principal, 'execute_cmd', surface),
-      project:
-        request.project === undefined ? undefined : await this.#project(user, surface, request.project),
+      folder,
+      mandate,
+      commands: request.execute_cmd !== false && offers('execute_cmd'),
+      delegates: offers('delegate'),
+      project: place.project === undefined ? undefined : await this.#project(user, surface, place.project),
     };
     // No watcher sees a project's skills, so what they would print is part of the key.
     const project = turn.project && digest({ [turn.project.path]: skillsIndex(turn.project.skills) });
-    const key = JSON.stringify([request.conversation, surface, turn.agent, turn.commands, project]);
-    const build = (): Promise<Prefix> => this.#build(turn);
+    const key = JSON.stringify([
+      request.conversation,
+      surface,
+      agent,
+      turn.commands,
+      turn.delegates,
+      project,
+      folder,
+    ]);
+    const build = (): Promise<Prefix> => spelling(folder !== undefined, () => this.#build(turn));
     const prefix = await (request.conversation ? this.#frozen.get(user.id, key, build) : build());
-    return { prefix, tail: tail(new Date(), this.#parts.computerOf(user.id).waiting?.reasons) };
+    return { prefix, tail: tail(new Date(), computerOf(user.id).waiting?.reasons) };
+  }
+
+  /** Where the calls of the built-in loop run, as its prompt tells it. */
+  workplace(agent: string, project: string | undefined, mandate?: Mandate): Workplace {
+    return workplaceOf(this.#parts.agents.traitsOf(agent), project, mandate);
   }
 
   /** An app may ask before it has a user, and then hears only what is true for everybody. */
@@ -107,7 +150,7 @@ export class Prompts {
     const template = agents.instructions();
     if (user) {
       const commands = pipeline.offers(principal, 'execute_cmd', surface);
-      const sandbox = agents.sandboxOf(agent);
+      const { sandbox } = agents.traitsOf(agent);
       return (
         await this.#build({ user, agent, surface, commands, hurried }, { template, tools: null, sandbox })
       ).text;
@@ -124,14 +167,7 @@ export class Prompts {
 
   /** It is told nothing of any user, so no placeholder has a value. */
   ofSystemAgent(): Promise<string> {
-    const nothing = (): string => '';
-    return fill(this.#parts.agents.get('system').template, {
-      USER: () => 'the user',
-      FOLDERS: nothing,
-      SKILLS_LIST: nothing,
-      SANDBOX_COMMANDS: nothing,
-      MEMORY: nothing,
-    });
+    return fill(this.#parts.agents.get('system').template, { USER: () => 'the user' });
   }
 
   /** Call this when a user's skills or access change; with no user, when everybody's do. */
@@ -146,34 +182,41 @@ export class Prompts {
   }
 
   async #build(
-    { user, agent, surface, commands, project, hurried }: Turn,
+    { user, agent, surface, commands, delegates, project, folder, mandate, hurried }: Turn,
     given?: Pick<Agent, 'template' | 'tools' | 'sandbox'>,
   ): Promise<Prefix> {
-    const { agents, policy, computerOf, confinementOf } = this.#parts;
-    requireAgent(policy.groupOf(user), agent);
+    const { agents, roster, policy, computerOf, confinementOf } = this.#parts;
+    policy.requireAgent(user, agent);
     const { template, tools, sandbox: wish } = given ?? agents.get(agent);
-    const sandbox = chooseSandbox(wish);
+    const sandbox = chooseSandbox(wish, mandate?.sandbox);
+    const isolated = mandate?.exchange !== undefined;
     const hint = async (): Promise<string> =>
       sandbox
         ? sandboxHint(sandbox)
         : commandHint(await this.#hints.read(computerOf(user.id), hurried), confinementOf(user.id));
     const seen = (view: View): View => (sandbox ? sandboxView(view, '', sandbox.workspace) : view);
     const hasCommands = commands && (tools?.includes('execute_cmd') ?? true);
-    const place = project
-      ? `\n\nThis conversation is about the project ${project.path}. Work in that folder.`
-      : '';
+    const mayRead = (path: string): boolean => policy.mayRead(user, path, surface);
+    const workplace = async (files: Files): Promise<string> => {
+      if (isolated) return IN_ISOLATION;
+      const guide = project ? await projectGuide(files, project.path, mayRead) : '';
+      return `${workplaceHint({ folder, project: project?.path })}\n\n${guide}`;
+    };
+    const skills = async (): Promise<Skill[]> => {
+      // Such a sandbox has only the skills that everybody has.
+      const reader = sandbox?.workspace === 'none' ? { user: undefined, newcomer: user } : { user };
+      return project?.skills ?? (await this.skillsFor(reader, surface)).list();
+    };
     const text = await this.#withFiles(user, (files) =>
-      fill(template, {
-        USER: () => user.username,
-        FOLDERS: () =>
-          foldersIndex(seen(files.view()).filter(({ at }) => policy.mayRead(user, at, surface))) + place,
-        SKILLS_LIST: async () =>
-          skillsIndex(project?.skills ?? (await this.skillsFor({ user }, surface)).list()),
+      fill(project || folder || isolated ? including(template, 'WORKING_FOLDER') : template, {
+        USER: () => (isolated ? 'the user' : user.username),
+        WORKING_FOLDER: () => workplace(files),
+        TASK_AGENTS: () =>
+          delegates && (tools?.includes('delegate') ?? true) ? agentsIndex(roster.ofKind(user, 'task')) : '',
+        FOLDERS: () => foldersIndex(seen(files.view()).filter(({ at }) => mayRead(at))),
+        SKILLS_LIST: async () => skillsIndex(await skills()),
         SANDBOX_COMMANDS: async () => (hasCommands ? hint() : ''),
-        MEMORY: async () =>
-          memorySnapshot(
-            await indexNotes(files, seen(files.view()), (path) => policy.mayRead(user, path, surface)),
-          ),
+        MEMORY: async () => memorySnapshot(await indexNotes(files, seen(files.view()), mayRead)),
       }),
     );
     return { text, json: Buffer.from(JSON.stringify(text)) };
@@ -218,7 +261,7 @@ function indexNotes(files: Files, view: View, mayRead: (path: string) => boolean
   );
 }
 
-function tail(now: Date, pending: string[] = []): string {
+export function tail(now: Date, pending: string[] = []): string {
   const stamp = now.toISOString();
   const date = `It is ${WEEKDAYS[now.getUTCDay()]}, ${stamp.slice(0, 10)}, ${stamp.slice(11, 16)} UTC.`;
   if (pending.length === 0) return date;

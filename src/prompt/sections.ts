@@ -1,9 +1,10 @@
 import { clip } from '../core/clip.ts';
 import { LIMITS } from '../core/limits.ts';
 import { oneLine } from '../core/one-line.ts';
-import { shown } from '../namespace/paths.ts';
+import { HOME, isWithin, respelled, shown } from '../namespace/paths.ts';
 import type { View } from '../namespace/view.ts';
 import type { Skill } from '../skills/skill.ts';
+import type { AgentSummary } from '../tools/tool.ts';
 
 // Names, descriptions and notes are other people's words. Each is bounded, and kept to its line or its fence.
 
@@ -14,12 +15,13 @@ export interface Note {
 }
 
 const DESCRIPTION_CHARACTERS = 600;
+const SHARED = `${HOME}/shared`;
 
 /** `skills` come by priority, so the user's own are the last to be left out. */
 export function skillsIndex(skills: Skill[]): string {
   const usable = skills.filter(({ valid, shadowed_by }) => valid && !shadowed_by);
   const lines = usable.map(
-    ({ file, description }) => `- ${oneLine(file)}: ${clip(description, DESCRIPTION_CHARACTERS)}`,
+    ({ file, description }) => `- ${oneLine(respelled(file))}: ${clip(description, DESCRIPTION_CHARACTERS)}`,
   );
   const index = within(
     LIMITS.promptSkillsCharacters,
@@ -33,16 +35,30 @@ export function skillsIndex(skills: Skill[]): string {
 
 export function foldersIndex(view: View): string {
   const lines = view
-    .filter((area) => area.kind === 'mount' && area.backstage && shown(area.at) !== '~')
-    .map(({ at, writable }) => `- ${oneLine(shown(at))} (${writable ? 'read and write' : 'read-only'})`)
+    .filter((area) => area.kind === 'mount' && area.backstage && area.at !== HOME)
     // Shared folders first: admins make them, while anybody can crowd the list with projects.
-    .sort((a, b) => Number(b.startsWith('- shared')) - Number(a.startsWith('- shared')) || (a < b ? -1 : 1));
+    .sort((a, b) => Number(isWithin(b.at, SHARED)) - Number(isWithin(a.at, SHARED)) || (a.at < b.at ? -1 : 1))
+    .map(({ at, writable }) => `- ${oneLine(shown(at))} (${writable ? 'read and write' : 'read-only'})`);
   const index = within(
     LIMITS.promptFoldersCharacters,
     lines,
     (left) => `${left} more are not listed. list_items shows all.`,
   );
   return index || 'This user has no shared folders or projects.';
+}
+
+export function agentsIndex(agents: AgentSummary[]): string {
+  if (agents.length === 0) return '';
+  const index = within(
+    LIMITS.promptAgentsCharacters,
+    agents.map(({ id, description }) => `- ${oneLine(id)}: ${clip(description, DESCRIPTION_CHARACTERS)}`),
+    (left) => `${left} more are not listed. list_items shows all.`,
+  );
+  return `## Delegation
+
+delegate hands a task to one of these agents. Use it for long work that stands by itself, and do small things yourself. The agent knows only what you write in the task. Check its report before you pass it on.
+
+${index}`;
 }
 
 export function memorySnapshot(notes: Note[]): string {

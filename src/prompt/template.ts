@@ -2,7 +2,15 @@ import { distance } from 'fastest-levenshtein';
 import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 
-export const PLACEHOLDERS = ['USER', 'FOLDERS', 'SANDBOX_COMMANDS', 'SKILLS_LIST', 'MEMORY'] as const;
+export const PLACEHOLDERS = [
+  'USER',
+  'FOLDERS',
+  'SANDBOX_COMMANDS',
+  'SKILLS_LIST',
+  'MEMORY',
+  'WORKING_FOLDER',
+  'TASK_AGENTS',
+] as const;
 export type Placeholder = (typeof PLACEHOLDERS)[number];
 
 /** Parsed before any value is known, so that no value can ever be taken for a placeholder. */
@@ -48,13 +56,19 @@ export function compile(text: string, readCommon: ReadCommon): Template {
   return template;
 }
 
+/** Adds it at the end, if the template has it nowhere. */
+export function including(template: Template, placeholder: Placeholder): Template {
+  const has = template.some((part) => typeof part !== 'string' && part.placeholder === placeholder);
+  return has ? template : [...template, '\n\n', { placeholder }];
+}
+
 export async function fill(
   template: Template,
-  values: Record<Placeholder, () => Promise<string> | string>,
+  values: Partial<Record<Placeholder, () => Promise<string> | string>>,
 ): Promise<string> {
   const names = new Set(template.flatMap((part) => (typeof part === 'string' ? [] : part.placeholder)));
   const known = new Map(
-    await Promise.all([...names].map(async (name) => [name, await values[name]()] as const)),
+    await Promise.all([...names].map(async (name) => [name, await values[name]?.()] as const)),
   );
   const text = template
     .map((part) => (typeof part === 'string' ? part : known.get(part.placeholder)))

@@ -18,6 +18,8 @@ export interface Sandbox extends SandboxKey {
   id: string;
   createdAt: number;
   usedAt: number;
+  /** For an isolated delegation: the host folder that it has as inputs/. */
+  inputs?: string;
 }
 
 export const SANDBOX_PREFIX = 'sandbox-';
@@ -51,7 +53,11 @@ export class SandboxRecords {
 
   find({ userId, workspace, agent, conversation }: SandboxKey): Sandbox | undefined {
     return this.of(userId).find(
-      (each) => each.workspace === workspace && each.agent === agent && each.conversation === conversation,
+      (each) =>
+        !each.inputs &&
+        each.workspace === workspace &&
+        each.agent === agent &&
+        each.conversation === conversation,
     );
   }
 
@@ -63,6 +69,22 @@ export class SandboxRecords {
       )
       .run(sandbox);
     this.#byId.set(sandbox.id, sandbox);
+    return sandbox;
+  }
+
+  /** It is never on disk, so after a crash its container and its folder are swept. */
+  addExchange(key: Omit<SandboxKey, 'workspace'>, inputsOf: (id: string) => string): Sandbox {
+    const id = SANDBOX_PREFIX + newId();
+    const now = Date.now();
+    const sandbox: Sandbox = {
+      ...key,
+      id,
+      workspace: 'none',
+      createdAt: now,
+      usedAt: now,
+      inputs: inputsOf(id),
+    };
+    this.#byId.set(id, sandbox);
     return sandbox;
   }
 

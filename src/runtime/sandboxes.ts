@@ -40,6 +40,27 @@ export class Sandboxes {
     }
   }
 
+  /** Makes the sandbox of one isolated delegation, and gives its id. `inputsOf` names a folder that goes with it. */
+  async openExchange(key: Omit<SandboxKey, 'workspace'>, inputsOf: (id: string) => string): Promise<string> {
+    const { records } = this.#parts;
+    while (records.of(key.userId).length >= LIMITS.sandboxesPerUser) await this.#makeRoom(key.userId);
+    return records.addExchange(key, inputsOf).id;
+  }
+
+  /** Unlike `open`, it never makes another. */
+  reopen(id: string): string {
+    const { records } = this.#parts;
+    const found = records.get(id);
+    if (!found) throw new BerthError('interrupted', "This task's sandbox was removed, so it cannot go on.");
+    records.touch(found);
+    return id;
+  }
+
+  async endConversation(userId: string, conversation: string): Promise<void> {
+    const own = this.list(userId).filter((sandbox) => sandbox.conversation === conversation);
+    await Promise.all(own.map(({ id }) => this.#end(id)));
+  }
+
   list(userId: string): Sandbox[] {
     return this.#parts.records.of(userId);
   }
@@ -106,7 +127,8 @@ export class Sandboxes {
   async #makeRoom(userId: string): Promise<void> {
     const { runtime, records } = this.#parts;
     for (const sandbox of this.list(userId).sort((a, b) => a.usedAt - b.usedAt)) {
-      const { id, usedAt } = sandbox;
+      const { id, usedAt, inputs } = sandbox;
+      if (inputs) continue;
       const idle = await runtime.computer(id).isIdle();
       if (!records.get(id)) return;
       if (idle && sandbox.usedAt === usedAt) return void (await this.#end(id));

@@ -5,6 +5,8 @@ import { isGranted, isSshKey, type Sensitive } from './secret.ts';
 export interface Wanted {
   binary: Binary;
   agent: string;
+  /** The agents that delegated to it. A secret must be granted to each of them too. */
+  callers?: string[];
   host?: string;
   /** The secret's name, where several would serve. */
   name?: string;
@@ -18,7 +20,7 @@ export interface Choice {
 }
 
 /** The secrets that a run gets, or a refusal that says which condition none of them met. */
-export function choose(held: Sensitive[], { binary, agent, host, name, ssh }: Wanted): Choice {
+export function choose(held: Sensitive[], { binary, agent, callers = [], host, name, ssh }: Wanted): Choice {
   const several = binary.variables.length > 1;
   const forBinary = some(
     held.filter(
@@ -29,9 +31,13 @@ export function choose(held: Sensitive[], { binary, agent, host, name, ssh }: Wa
     `There is no secret ${name === undefined ? '' : `${JSON.stringify(name)} `}for ${binary.name}. Ask the user to add ` +
       `one with \`berth secret set NAME --for ${binary.name} --host ${host ?? 'HOST'}\`, and never to paste it here.`,
   );
-  const granted = some(
-    forBinary.filter((secret) => isGranted(secret, agent)),
-    `No secret for ${binary.name} is granted to the agent ${JSON.stringify(agent)}. The user can change that with \`berth secret grant\`.`,
+  const granted = [agent, ...callers].reduce(
+    (left, each) =>
+      some(
+        left.filter((secret) => isGranted(secret, each)),
+        `No secret for ${binary.name} is granted to the agent ${JSON.stringify(each)}. The user can change that with \`berth secret grant\`.`,
+      ),
+    forBinary,
   );
   const hosts = [...new Set(granted.flatMap((secret) => secret.hosts))];
   if (host === undefined && hosts.length > 1) {

@@ -26,6 +26,8 @@ export interface SecretRequest {
 export interface Caller {
   user: { id: string; username: string };
   agent: string;
+  /** The agents that delegated to it. */
+  callers?: string[];
   /** The one that their commands run on. */
   computer: Computer;
   /** Why their commands have no network, if they have none. */
@@ -57,10 +59,10 @@ export class SecretRunner {
   }
 
   /** What an agent may know: no value, and nothing that is not granted to it. */
-  usableBy(userId: string, agent: string): UsableSecret[] {
+  usableBy(userId: string, agent: string, callers: string[] = []): UsableSecret[] {
     const { sensitive } = this.#parts.vault.of(userId);
     return sensitive
-      .filter((secret) => isGranted(secret, agent))
+      .filter((secret) => [agent, ...callers].every((each) => isGranted(secret, each)))
       .map(({ name, binaries, hosts }) => ({ name, binaries, hosts }));
   }
 
@@ -86,6 +88,7 @@ export class SecretRunner {
           return choose(vault.of(user.id).sensitive, {
             binary,
             agent,
+            callers: caller.callers,
             name: request.secret,
             host,
             ...wanted,

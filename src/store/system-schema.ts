@@ -1,4 +1,5 @@
 import { FIRST_ACCOUNT_TABLES } from './accounts-schema.ts';
+import { FIRST_AGENT_TABLES } from './agents-schema.ts';
 import { FIRST_APP_TABLES } from './apps-schema.ts';
 import { FIRST_CHAT_TABLES } from './chat-schema.ts';
 import { FIRST_CONNECTOR_TABLES } from './connectors-schema.ts';
@@ -95,6 +96,7 @@ export const SYSTEM_MIGRATIONS = [
     PRIMARY KEY (user_id, blocked_id)
   ) STRICT;
   ${FIRST_ACCOUNT_TABLES};
+  ${FIRST_AGENT_TABLES};
   ${FIRST_APP_TABLES};
   ${FIRST_CHAT_TABLES};
   ${FIRST_CONNECTOR_TABLES};

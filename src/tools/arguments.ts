@@ -4,7 +4,7 @@ export const pathArgument = z
   .string()
   .min(1, 'must not be empty')
   .describe(
-    'Relative to the home, or absolute. It may be in shared/, projects/, user-memory/ or shared-memory/.',
+    'Absolute, or relative to the working folder: the home, unless you were told another. ~ is the home, with shared/, projects/, user-memory/ and shared-memory/.',
   );
 
 /** What can be passed to a program. */

@@ -15,12 +15,12 @@ export const executeCmd = defineTool({
   description:
     'Run a bash command on your own Debian computer. Use it to run programs, not to handle files: ' +
     'read_file, write_file, edit_file, list_files and grep_files are safer than cat, echo, sed, ls and grep, ' +
-    'and only they reach memory. Each call starts a new shell in the home, so cd and variables do not carry ' +
+    'and only they reach memory. Each call starts a new shell in the working folder, so cd and variables do not carry ' +
     'over. Nothing can answer a prompt. For a server or a long job set background, then use the process tool.',
   needs: 'command.run',
   input: z.strictObject({
     command: argument.min(1, 'must not be empty').describe('The command line, as you would type it in bash.'),
-    workdir: argument.max(4096).optional().describe('The folder to start in. Default: the home.'),
+    workdir: argument.max(4096).optional().describe('The folder to start in. Default: the working folder.'),
     timeout: z
       .number()
       .positive()
@@ -42,6 +42,7 @@ export const executeCmd = defineTool({
       .describe('Extra environment variables.'),
     background: z.boolean().optional().describe('Return at once with a process id, and keep running.'),
   }),
+  paths: { workdir: '.' },
   commandLine: (input) => input,
 
   async run({ background, ...given }, context) {

@@ -11,6 +11,7 @@ export const fetchRepo = defineTool({
     'skill: read what came, then call skill_register. To work on a repository, run git clone instead.',
   needs: 'command.run',
   usesPaths: true,
+  paths: { to: null },
   effect: 'adds',
   input: z.strictObject({
     url: z.string().min(1).max(2000).describe("A clone address, owner/repo on GitHub, or a folder's page."),

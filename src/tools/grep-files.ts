@@ -23,7 +23,7 @@ export const grepFiles = defineTool({
       .max(LIMITS.patternLength)
       .regex(/^[^\0\r\n]*$/, 'must be one line with no NUL, since lines are matched one at a time')
       .describe('As for ripgrep: no look-around and no back-references.'),
-    path: z.string().optional().describe(`${pathArgument.description} Default: the home.`),
+    path: z.string().optional().describe(`${pathArgument.description} Default: the working folder.`),
     glob: z
       .string()
       .min(1)

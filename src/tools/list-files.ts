@@ -12,7 +12,7 @@ export const listFilesTool = defineTool({
   needs: 'namespace.read',
   usesPaths: true,
   input: z.strictObject({
-    path: z.string().optional().describe(`${pathArgument.description} Default: the home.`),
+    path: z.string().optional().describe(`${pathArgument.description} Default: the working folder.`),
     depth: z
       .int()
       .min(1)

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { ConnectorStatus } from '../connectors/status.ts';
 import { LIMITS } from '../core/limits.ts';
 import { oneLine } from '../core/one-line.ts';
+import { respelled } from '../namespace/paths.ts';
 import type { UsableSecret } from '../secrets/runner.ts';
 import type { Folder } from '../sharing/folders.ts';
 import type { Project } from '../sharing/projects.ts';
@@ -28,16 +29,15 @@ export const listItems = defineTool({
   }),
 
   async run({ type, offset, project }, context): Promise<ToolResult<Items>> {
-    const { user, group, agents, folders, projects } = context;
-    const shareLine = ({ path, access }: Folder | Project): string => `${JSON.stringify(path)} (${access})`;
+    const { user, agents, folders, projects } = context;
+    const shareLine = ({ path, access }: Folder | Project): string =>
+      `${JSON.stringify(respelled(path))} (${access})`;
     switch (type) {
       case 'skills':
         return page((await catalogOf(context, project)).list(), offset, skillLine);
       case 'agents':
-        return page(
-          agents().filter(({ id }) => group.agents?.includes(id) ?? true),
-          offset,
-          ({ id, description, problem }) => (problem ? `${id} [broken] ${problem}` : `${id}: ${description}`),
+        return page(agents(), offset, ({ id, kind, description, problem }) =>
+          problem ? `${id} [broken] ${problem}` : `${id} (${kind}): ${description}`,
         );
       case 'folders':
         // Without scopes, or an admin's agent would be shown the host's paths.
@@ -46,7 +46,7 @@ export const listItems = defineTool({
         return page(projects.list(user), offset, shareLine);
       case 'secrets':
         return page(
-          context.secrets.usableBy(user.id, context.origin.agent),
+          context.secrets.usableBy(user.id, context.origin.agent, context.origin.callers),
           offset,
           ({ name, binaries, hosts }) => `${name}: for ${binaries.join(', ')} at ${hosts.join(', ')}`,
         );

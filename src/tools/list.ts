@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { appendFile } from './append-file.ts';
+import { delegate } from './delegate.ts';
 import { deleteFile } from './delete-file.ts';
 import { editFile } from './edit-file.ts';
 import { executeCmd } from './execute-cmd.ts';
@@ -44,6 +45,7 @@ export const TOOLS = [
   fetchRepo,
   webFetch,
   runWithSecret,
+  delegate,
 ] as const;
 
 type Named<Name> = Extract<(typeof TOOLS)[number], { name: Name }>;

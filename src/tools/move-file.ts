@@ -9,6 +9,7 @@ export const moveFile = defineTool({
   description: 'Move or rename a file or a folder. It never replaces anything.',
   needs: 'namespace.write',
   usesPaths: true,
+  paths: { from: null, to: null },
   input: z.strictObject({
     from: pathArgument,
     to: pathArgument.describe('The new path, or an existing folder to move it into.'),

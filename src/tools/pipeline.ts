@@ -5,6 +5,7 @@ import { BerthError } from '../core/errors.ts';
 import { forModels } from '../core/model-schema.ts';
 import { suggest, validate } from '../core/validate.ts';
 import type { Namespace, Namespaces } from '../files/namespaces.ts';
+import { spelling } from '../namespace/spelling.ts';
 import { authorize, can, userOf } from '../policy/capabilities.ts';
 import type { Origin, Surface } from '../policy/origin.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -13,6 +14,7 @@ import { connectorTools, toolsOfConnector } from './connectors/tools.ts';
 import { TOOLS, type ToolName, type ToolOutput } from './list.ts';
 import type { Placement } from './placement.ts';
 import type { Effect, Services, Tool, ToolContext, ToolResult } from './tool.ts';
+import { fromFolder } from './working-folder.ts';
 
 export interface ToolDescription {
   name: string;
@@ -67,6 +69,11 @@ export class Pipeline {
     return [...builtin.filter(({ name }) => this.offers(principal, name, surface)), ...theirs.map(describe)];
   }
 
+  /** Without those that the calls' sandbox would refuse. */
+  listFor(principal: Principal, origin: Origin): ToolDescription[] {
+    return this.#parts.placement.usable(this.list(principal, origin.surface), origin);
+  }
+
   offers(principal: Principal, name: string, surface: Surface): boolean {
     const tool = this.find(name, principal);
     // A list that changed with each sender of a group chat would void the provider's cache.
@@ -98,10 +105,14 @@ export class Pipeline {
     options: CallOptions,
   ): Promise<ToolOutput<Name>>;
   call(principal: Principal, name: string, input: unknown, options: CallOptions): Promise<ToolResult>;
-  async call(principal: Principal, name: string, input: unknown, options: CallOptions): Promise<ToolResult> {
+  call(principal: Principal, name: string, input: unknown, options: CallOptions): Promise<ToolResult> {
+    return spelling(options.origin.folder !== undefined, () => this.#call(principal, name, input, options));
+  }
+
+  async #call(principal: Principal, name: string, input: unknown, options: CallOptions): Promise<ToolResult> {
     const tool = this.find(name, principal);
     authorize(principal, tool.needs);
-    const parsed = validate(tool.input, tool.schema ? input : withoutNulls(input));
+    const parsed = fromFolder(options.origin.folder, tool, validate(tool.input, tool.schema ? input : withoutNulls(input)));
     const user = userOf(principal);
     const { policy, namespaces, placement, servicesFor } = this.#parts;
     const group = policy.groupOf(user);

@@ -20,6 +20,8 @@ const STAY_INSIDE: readonly string[] = [
   'list_items',
   'skill_search',
   'web_fetch',
+  // The agent that it runs is sandboxed in turn.
+  'delegate',
 ] satisfies ToolName[];
 
 /** Decides which computer a call runs on: its user's own, or a sandbox. */
@@ -39,9 +41,16 @@ export class Placement {
     throw new BerthError('forbidden', `${tool} reaches beyond a sandbox, so a sandboxed call cannot use it.`);
   }
 
+  /** Those of the tools that would work where these calls run. */
+  usable<Tool extends { name: string }>(tools: Tool[], { agent, sandbox }: Origin): Tool[] {
+    if (!chooseSandbox(this.#wishOf(agent), sandbox)) return tools;
+    return tools.filter(({ name }) => STAY_INSIDE.includes(name));
+  }
+
   /** Gives the computer's id. */
   async open(userId: string, origin: Origin, tool: string): Promise<string> {
     const choice = this.choose(origin, tool);
+    if (origin.exchange) return this.#sandboxes.reopen(origin.exchange);
     return choice ? this.#sandboxes.open(sandboxKey(userId, origin, choice)) : userId;
   }
 

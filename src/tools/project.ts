@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { BerthError } from '../core/errors.ts';
+import { respelled } from '../namespace/paths.ts';
 import { parseProjectRef } from '../namespace/project-ref.ts';
 import { authorize } from '../policy/capabilities.ts';
 import type { Pending } from '../sharing/access-changes.ts';
@@ -61,7 +62,7 @@ function required<Key extends string>(
 }
 
 function line({ path, name, members }: Project): string {
-  return `${path} ${JSON.stringify(name)}: ${members.map(({ user, access }) => `${user} (${access})`).join(', ')}`;
+  return `${respelled(path)} ${JSON.stringify(name)}: ${members.map(({ user, access }) => `${user} (${access})`).join(', ')}`;
 }
 
 function told(pending: Pending[]): string {

@@ -13,6 +13,7 @@ export const runWithSecret = defineTool({
     'with execute_cmd. Give gh --repo. There is no shell, so no pipes, globs or variables. list_items with type secrets shows ' +
     'what you may use.',
   needs: 'command.run',
+  paths: { workdir: '.' },
   input: z.strictObject({
     binary: z.string().max(32).describe('Its name, such as git.'),
     args: z
@@ -20,7 +21,7 @@ export const runWithSecret = defineTool({
       .max(1000)
       .default([])
       .describe('One word each, such as ["push", "-u", "origin", "main"].'),
-    workdir: argument.max(4096).optional().describe('The folder to run in. Default: the home.'),
+    workdir: argument.max(4096).optional().describe('The folder to run in. Default: the working folder.'),
     stdin: z.string().optional().describe("The program's whole standard input. git takes none."),
     host: hostSchema.optional().describe("Where the secrets cover several hosts. git uses the remote's."),
     secret: z.string().max(128).optional().describe("The secret's name, where several would serve."),
@@ -28,7 +29,8 @@ export const runWithSecret = defineTool({
 
   async run(request, context) {
     const { user, group, origin, computer, signal, secrets, scrubbing } = context;
-    const caller = { user, agent: origin.agent, computer, offline: whyOffline(group), signal };
+    const { agent, callers } = origin;
+    const caller = { user, agent, callers, computer, offline: whyOffline(group), signal };
     const report = await secrets.run(request, caller).catch((error: unknown) => {
       // It may quote what a program said.
       if (error instanceof Error) error.message = scrubbing.text(context, error.message);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { clip } from '../core/clip.ts';
 import { oneLine } from '../core/one-line.ts';
+import { respelled } from '../namespace/paths.ts';
 import type { Catalog } from '../skills/catalog.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { ToolContext } from './tool.ts';
@@ -8,10 +9,13 @@ import type { ToolContext } from './tool.ts';
 export const projectArgument = z
   .string()
   .optional()
-  .describe('The path of the project that you work in, so that its own .agents/skills count too.');
+  .describe(
+    'The path of a project whose own .agents/skills count too. Default: that of this chat, if it has one.',
+  );
 
-export async function catalogOf(context: ToolContext, project: string | undefined): Promise<Catalog> {
-  const { skills, projects, files, user } = context;
+export async function catalogOf(context: ToolContext, named: string | undefined): Promise<Catalog> {
+  const { skills, projects, files, user, origin } = context;
+  const project = named === '.' ? origin.project : (named ?? origin.project);
   const catalog = await skills.catalog(
     user,
     project === undefined ? undefined : { files, path: projects.at(user, project).path },
@@ -20,7 +24,7 @@ export async function catalogOf(context: ToolContext, project: string | undefine
 }
 
 export function skillLine({ file, description, problem, shadowed_by }: Skill): string {
-  const path = oneLine(file);
+  const path = oneLine(respelled(file));
   if (problem) return `${path} [broken] ${oneLine(problem)}`;
-  return `${path}${shadowed_by ? ` [shadowed by ${oneLine(shadowed_by)}]` : ''}: ${clip(description, 1200)}`;
+  return `${path}${shadowed_by ? ` [shadowed by ${oneLine(respelled(shadowed_by))}]` : ''}: ${clip(description, 1200)}`;
 }

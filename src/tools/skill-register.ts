@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { respelled } from '../namespace/paths.ts';
 import { writableScope } from '../skills/skill.ts';
 import { defineTool } from './tool.ts';
 
@@ -20,7 +21,7 @@ export const skillRegister = defineTool({
     const shadow = skill.shadowed_by ? ` For you it is shadowed by ${skill.shadowed_by}.` : '';
     return {
       text:
-        `${skill.replaced ? 'Replaced' : 'Installed'} ${skill.id} at ${skill.file}.${shadow} ` +
+        `${skill.replaced ? 'Replaced' : 'Installed'} ${skill.id} at ${respelled(skill.file)}.${shadow} ` +
         'skill_deps tells whether it needs packages.',
       data: skill,
     };

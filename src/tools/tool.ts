@@ -17,10 +17,17 @@ import type { SecretRunner } from '../secrets/runner.ts';
 import type { Folders } from '../sharing/folders.ts';
 import type { Projects } from '../sharing/projects.ts';
 import type { Skills } from '../skills/skills.ts';
+import type { Delegate } from './delegation.ts';
 import type { Fetcher } from './fetch/fetcher.ts';
+
+/** One chats with the first and delegates to the second. The third is Berth's own. */
+export const AGENT_KINDS = ['chat', 'task', 'system'] as const;
+export type AgentKind = (typeof AGENT_KINDS)[number];
 
 export interface AgentSummary {
   id: string;
+  /** Null if it is broken. */
+  kind: AgentKind | null;
   name: string;
   description: string;
   /** Null if it may use all. */
@@ -41,7 +48,9 @@ export interface Services {
   packages: Packages;
   secrets: SecretRunner;
   scrubbing: Scrubbing;
+  /** Those that the user may use. */
   agents(): AgentSummary[];
+  delegate: Delegate;
 }
 
 /** What one call may reach. */
@@ -91,6 +100,8 @@ export interface Tool<Name extends string = string, Input extends z.ZodType = z.
   usesPaths?: true;
   /** Only the built-in chat offers it to a model. */
   chatOnly?: true;
+  /** The arguments that are paths, and what leaving each out means. With `usesPaths` the default is `{ path: '.' }`. */
+  paths?: Record<string, '.' | null>;
   input: Input;
   /** For a tool that another program defines: what a model is shown in place of `input`, which also gets the nulls. */
   schema?: Record<string, unknown>;

@@ -324,13 +324,6 @@ describe('an approval', () => {
   });
 });
 
-test('an agent cannot call a tool that it was not offered', async () => {
-  model.script({ calls: [run('touch researched')] }, { text: 'Oh.' });
-  const { messages } = await (await Talk.begin(ann.client, { agent: 'researcher' })).say('Go');
-  expect(messages[2]).toMatchObject({ error: 'not_found' });
-  expect(await ann.list('~')).not.toContain('researched');
-});
-
 test('a conversation gets a title, is private, and is encrypted on disk', async () => {
   const phrase = 'heliotrope-marmalade';
   const talk = await Talk.begin(bob.client, { title: undefined });

@@ -90,6 +90,7 @@ const TABLE: [string[], string][] = [
       .map((method) => `${method} /open-terminal/proxy/:port/*`)
       .join(),
   ],
+  [[...MEMBERS, 'acting key'], 'GET /v1/delegations'],
   [
     [...MEMBERS, 'acting key'],
     `GET /v1/conversations, POST /v1/conversations, GET /v1/conversations/:id, PATCH /v1/conversations/:id,

@@ -45,7 +45,7 @@ test("a project's prompt has its skills, and follows their changes", async () =>
   for (const description of ['Saws.', 'Planes.']) {
     await ada.put(`${project}/.agents/skills/wood/SKILL.md`, skillText('wood', description));
     expect(await prefixOf(ada, { project })).toContain(
-      `${project}/.agents/skills/wood/SKILL.md: ${description}`,
+      `- ${project}/.agents/skills/wood/SKILL.md: ${description}`,
     );
   }
   expect(await prefixOf(ada)).not.toContain('wood/SKILL.md');
@@ -118,7 +118,10 @@ test('an operator adds and overrides agents, and a broken one is listed with its
   await expect(prefixOf(ada, { agent: '../agents/tutor' })).rejects.toMatchObject(refusal('not_found'));
   expect((await ada.tool('list_items', { type: 'agents' })).items).toMatchObject([
     { id: 'assistant', valid: true },
+    { id: 'builder', kind: 'task' },
+    { id: 'kid', kind: 'chat' },
     { id: 'loop', valid: false, problem: expect.stringContaining('cycle') },
+    { id: 'project-coordinator', kind: 'chat' },
     { id: 'researcher' },
     { id: 'tutor', description: 'Teaches: maths' },
     { id: 'typo', problem: expect.stringContaining('did you mean "read_file"') },

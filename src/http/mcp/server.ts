@@ -46,7 +46,7 @@ export function serverFor(exchange: Exchange, parts: McpParts): Server {
   };
   const skills = () => parts.prompts.skillsFor(principal, origin.surface);
 
-  server.setRequestHandler('tools/list', () => ({ tools: listTools(parts.pipeline, principal) }));
+  server.setRequestHandler('tools/list', () => ({ tools: listTools(parts.pipeline, principal, origin) }));
   server.setRequestHandler('tools/call', ({ params }, { mcpReq }) =>
     callTool(params, mcpReq, exchange, parts).catch(refuse),
   );

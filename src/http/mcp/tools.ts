@@ -15,17 +15,19 @@ import type { OpenCalls } from './cancellations.ts';
 
 const PROGRESS_MS = 2000;
 
-export function listTools(pipeline: Pipeline, principal: Principal): Tool[] {
-  return pipeline.list(principal, 'mcp').map(({ name, description, input_schema, effect, open_world }) => ({
-    name,
-    description,
-    inputSchema: { ...input_schema, type: 'object' },
-    annotations: {
-      readOnlyHint: effect === 'reads',
-      destructiveHint: effect === 'changes',
-      openWorldHint: open_world,
-    },
-  }));
+export function listTools(pipeline: Pipeline, principal: Principal, origin: Origin): Tool[] {
+  return pipeline
+    .listFor(principal, origin)
+    .map(({ name, description, input_schema, effect, open_world }) => ({
+      name,
+      description,
+      inputSchema: { ...input_schema, type: 'object' },
+      annotations: {
+        readOnlyHint: effect === 'reads',
+        destructiveHint: effect === 'changes',
+        openWorldHint: open_world,
+      },
+    }));
 }
 
 /** A failure is a result, so that the model reads its next move. Only an unknown tool is the protocol's error. */

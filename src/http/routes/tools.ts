@@ -11,7 +11,7 @@ export function toolRoutes(pipeline: Pipeline): Route[] {
       method: 'GET',
       path: '/v1/tools',
       needs: 'identified',
-      handle: ({ principal, incoming }) => ({ tools: pipeline.list(principal, originOf(incoming).surface) }),
+      handle: ({ principal, incoming }) => ({ tools: pipeline.listFor(principal, originOf(incoming)) }),
     }),
     route({
       method: 'POST',

@@ -1,0 +1,28 @@
+/** Part of the first migration of system.db: every username that each account has had. A row outlives its user. */
+export const FIRST_AGENT_TABLES = `
+  CREATE TABLE held_names (name TEXT NOT NULL, user_id TEXT NOT NULL, PRIMARY KEY (name, user_id)) STRICT, WITHOUT ROWID;
+  CREATE TRIGGER name_taken AFTER INSERT ON users BEGIN
+    INSERT OR IGNORE INTO held_names VALUES (NEW.username, NEW.id);
+  END;
+  CREATE TRIGGER name_changed AFTER UPDATE OF username ON users BEGIN
+    INSERT OR IGNORE INTO held_names VALUES (NEW.username, NEW.id);
+  END;
+`;
+
+/** Part of the first migration of each user.db. What was asked and answered is in the conversation of the same id. */
+export const FIRST_DELEGATION_TABLES = `
+  CREATE TABLE delegations (
+    id TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+    parent_id TEXT,
+    root_id TEXT,
+    caller TEXT NOT NULL,
+    purpose TEXT NOT NULL,
+    isolated INTEGER NOT NULL,
+    outcome TEXT,
+    ended_at TEXT
+  ) STRICT;
+  CREATE INDEX delegations_by_root ON delegations (root_id);
+  CREATE TRIGGER delegations_follow AFTER DELETE ON conversations BEGIN
+    DELETE FROM conversations WHERE id IN (SELECT id FROM delegations WHERE root_id = OLD.id);
+  END;
+`;
