@@ -37,7 +37,10 @@ export class Roster {
     const others =
       ids.length > 0 ? `You can ${USES[kind]}: ${ids.join(', ')}.` : `You have none to ${USES[kind]}.`;
     if (agent) throw new BerthError('invalid_input', `${agent.id} is a ${agent.kind} agent. ${others}`);
-    throw new BerthError('not_found', `There is no agent ${JSON.stringify(name)}${ids.length > 0 ? ` (${suggest(name, ids)})` : `. ${others}`}`);
+    throw new BerthError(
+      'not_found',
+      `There is no agent ${JSON.stringify(name)}${ids.length > 0 ? ` (${suggest(name, ids)})` : `. ${others}`}`,
+    );
   }
 
   /** The group's own choice comes first, in a project too: a child keeps their agent. */

@@ -18,7 +18,8 @@ beforeAll(async () => {
 const OK = { text: 'Done.' };
 const promptOf = (request = 0) => model.requests[request].messages[0].text;
 const lastRead = (request: number) => model.requests[request].messages.at(-1).text;
-const say = async (options = {}, member = ann) => results((await (await Talk.begin(member.client, options)).say('Go')).messages);
+const say = async (options = {}, member = ann) =>
+  results((await (await Talk.begin(member.client, options)).say('Go')).messages);
 const history = async (query = {}) => (await ann.client.delegations.list(query)).delegations;
 const sandboxFolders = () => readdirSync(join(berth.dataDir, 'sandboxes'));
 
@@ -33,8 +34,12 @@ describe('agents', () => {
       'researcher task',
     ]);
     for (const agent of ['researcher', 'system'])
-      await expect(ann.client.conversations.create({ agent })).rejects.toMatchObject(refusal('invalid_input', 'assistant, kid'));
-    await expect(ann.tool('delegate', { agent: 'kid', task: 'x' })).rejects.toMatchObject(refusal('invalid_input', 'builder, researcher'));
+      await expect(ann.client.conversations.create({ agent })).rejects.toMatchObject(
+        refusal('invalid_input', 'assistant, kid'),
+      );
+    await expect(ann.tool('delegate', { agent: 'kid', task: 'x' })).rejects.toMatchObject(
+      refusal('invalid_input', 'builder, researcher'),
+    );
     expect((await ann.client.conversations.create()).agent).toBe('assistant');
     await berth.admin.users.create({ username: 'kim', group: 'restricted' });
     expect((await berth.as('kim').conversations.create()).agent).toBe('kid');
@@ -46,9 +51,13 @@ describe('agents', () => {
     const closed = refusal('forbidden', 'not open to you');
     await expect(ann.client.conversations.create({ agent: 'diary' })).rejects.toMatchObject(closed);
     await expect(ann.client.prompt({ agent: 'diary' })).rejects.toMatchObject(closed);
-    await expect(ann.client.with({ agent: 'diary' }).tools.call('list_files', {})).rejects.toMatchObject(closed);
+    await expect(ann.client.with({ agent: 'diary' }).tools.call('list_files', {})).rejects.toMatchObject(
+      closed,
+    );
     await expect(ann.tool('delegate', { agent: 'payroll', task: 'x' })).rejects.toMatchObject(closed);
-    expect(JSON.stringify([await ann.tool('list_items', { type: 'agents' }), await ann.client.prompt()])).not.toMatch(/diary|payroll/);
+    expect(
+      JSON.stringify([await ann.tool('list_items', { type: 'agents' }), await ann.client.prompt()]),
+    ).not.toMatch(/diary|payroll/);
 
     const begin = (name: string) => berth.as(name).conversations.create({ agent: 'diary' });
     await berth.admin.users.update('bob', { username: 'rob' });
@@ -63,7 +72,9 @@ describe('agents', () => {
     model.script(calling(run('pwd')), calling(['write_file', { path: 'sums', content: '2' }]), OK);
     expect((await say({ agent: 'tutor' }))[0].data.stdout).toBe('/root/school/maths\n');
     expect(promptOf()).toContain('working folder is "/root/school/maths"');
-    const { data } = await ann.client.with({ agent: 'tutor' }).tools.call('read_file', { path: 'school/maths/sums' });
+    const { data } = await ann.client
+      .with({ agent: 'tutor' })
+      .tools.call('read_file', { path: 'school/maths/sums' });
     expect(data).toMatchObject({ path: 'school/maths/sums', content: '2' });
     expect((await ann.client.prompt({ agent: 'tutor' })).prefix).not.toContain('school');
   });
@@ -80,7 +91,15 @@ describe('a project chat', () => {
   test('has one meaning for a relative path, and reaches the named roots', async () => {
     const read = (path: string) => ['read_file', { path }];
     model.script(
-      calling(run('cat docs/index.md'), read('docs/index.md'), read('~/docs/index.md'), ['list_files', {}], ['skill_search', { query: 'planks' }], ['write_file', { path: 'user-memory/shed.md', content: 'noted' }], read('missing')),
+      calling(
+        run('cat docs/index.md'),
+        read('docs/index.md'),
+        read('~/docs/index.md'),
+        ['list_files', {}],
+        ['skill_search', { query: 'planks' }],
+        ['write_file', { path: 'user-memory/shed.md', content: 'noted' }],
+        read('missing'),
+      ),
       OK,
     );
     const [shell, ours, guide, listing, found, , missing] = await say({ project });
@@ -94,11 +113,18 @@ describe('a project chat', () => {
     expect(promptOf()).toContain(`- ${skill}: Saws`);
 
     model.script(calling(run(`cat ${skill}`), read(skill), read(ours.data.path)), OK);
-    expect((await say({ project })).map(({ text }) => /Saws|Ours/.exec(text)?.[0])).toEqual(['Saws', 'Saws', 'Ours']);
+    expect((await say({ project })).map(({ text }) => /Saws|Ours/.exec(text)?.[0])).toEqual([
+      'Saws',
+      'Saws',
+      'Ours',
+    ]);
   });
 
   test('is judged by its real targets', async () => {
-    for (const call of [run('rm -rf docs'), ['write_file', { path: '.agents/skills/x/SKILL.md', content: 'x' }]]) {
+    for (const call of [
+      run('rm -rf docs'),
+      ['write_file', { path: '.agents/skills/x/SKILL.md', content: 'x' }],
+    ]) {
       model.script(calling(call));
       const talk = await Talk.begin(ann.client, { project });
       await talk.send('Go');
@@ -141,7 +167,11 @@ describe('delegation', () => {
     expect(messages[2].data).toMatchObject({ outcome: 'done', report: 'Made it.' });
     expect(await ann.get('office/made')).toBe('/root/office\n');
     expect(JSON.stringify(model.requests[1].messages)).not.toContain('A private word');
-    expect(events).toContainEqual({ type: 'output', call_id: messages[2].call_id, delta: expect.stringContaining('builder: execute_cmd') });
+    expect(events).toContainEqual({
+      type: 'output',
+      call_id: messages[2].call_id,
+      delta: expect.stringContaining('builder: execute_cmd'),
+    });
 
     const [entry] = await history({ parent: talk.id });
     expect(entry).toMatchObject({ agent: 'builder', caller: 'clerk', state: 'done', title: 'Do it.' });
@@ -155,9 +185,19 @@ describe('delegation', () => {
 
   test('gives no tool that the caller lacks, and ends at the depth limit', async () => {
     addAgent(berth, 'reader', 'tools: [read_file, delegate]');
-    model.script(calling(delegate('builder')), calling(delegate('builder')), calling(run('touch escaped'), delegate('builder')), OK, OK, OK);
+    model.script(
+      calling(delegate('builder')),
+      calling(delegate('builder')),
+      calling(run('touch escaped'), delegate('builder')),
+      OK,
+      OK,
+      OK,
+    );
     await say({ agent: 'reader' });
-    expect(model.requests.slice(1, 3).map(({ tools }) => tools)).toEqual([['read_file', 'delegate'], ['read_file']]);
+    expect(model.requests.slice(1, 3).map(({ tools }) => tools)).toEqual([
+      ['read_file', 'delegate'],
+      ['read_file'],
+    ]);
     expect(lastRead(3)).toContain('You have no tool');
     expect(await ann.list('~')).not.toContain('escaped');
   });
@@ -172,9 +212,23 @@ describe('delegation', () => {
   });
 
   test('lends no secret that is not granted to both', async () => {
-    for (const [name, agents] of [['ONLY_CHILD', ['builder']], ['ONLY_PARENT', ['assistant']], ['BOTH', ['assistant', 'builder']]])
-      await ann.client.secrets.set(name, { value: `value-of-${name}-123`, binaries: [name === 'BOTH' ? 'git' : 'gh'], hosts: ['localhost'], agents });
-    model.script(calling(['list_items', { type: 'secrets' }]), calling(['run_with_secret', { binary: 'gh', args: ['repo', 'list'] }]), OK);
+    for (const [name, agents] of [
+      ['ONLY_CHILD', ['builder']],
+      ['ONLY_PARENT', ['assistant']],
+      ['BOTH', ['assistant', 'builder']],
+    ])
+      await ann.client.secrets.set(name, {
+        kind: 'sensitive',
+        value: `value-of-${name}-123`,
+        binaries: [name === 'BOTH' ? 'git' : 'gh'],
+        hosts: ['localhost'],
+        agents,
+      });
+    model.script(
+      calling(['list_items', { type: 'secrets' }]),
+      calling(['run_with_secret', { binary: 'gh', args: ['repo', 'list'] }]),
+      OK,
+    );
     await ann.tool('delegate', { agent: 'builder', task: 'Look.' });
     expect(lastRead(1)).toMatch(/^BOTH: [^\n]*$/);
     expect(lastRead(2)).toContain('is granted to the agent "assistant"');
@@ -192,7 +246,10 @@ describe('delegation', () => {
     expect(await history({ parent: talk.id })).toMatchObject([{ state: 'stopped' }]);
     await expect.poll(() => model.requests[1].abandoned).toBe(true);
     model.script({ status: 400, text: 'No.' });
-    expect((await another()).data).toMatchObject({ outcome: 'failed', problem: expect.stringContaining('No.') });
+    expect((await another()).data).toMatchObject({
+      outcome: 'failed',
+      problem: expect.stringContaining('No.'),
+    });
   });
 
   test('shows a grandchild’s approval on the first call', async () => {
@@ -212,8 +269,19 @@ describe('delegation', () => {
     addAgent(berth, 'writer', 'kind: task\nreviewer: writer\nmax_revisions: 1');
     const write = () => ann.tool('delegate', { agent: 'writer', task: 'Write.' });
     const no = { text: 'REJECTED\nToo short.' };
-    model.script({ text: 'One' }, no, { text: 'Two' }, calling(delegate('writer')), { text: 'Checked' }, { text: 'APPROVED' });
-    expect(await write()).toMatchObject({ outcome: 'done', report: 'Two', review: { verdict: 'approved', revisions: 1 } });
+    model.script(
+      { text: 'One' },
+      no,
+      { text: 'Two' },
+      calling(delegate('writer')),
+      { text: 'Checked' },
+      { text: 'APPROVED' },
+    );
+    expect(await write()).toMatchObject({
+      outcome: 'done',
+      report: 'Two',
+      review: { verdict: 'approved', revisions: 1 },
+    });
     expect(lastRead(2)).toContain('Too short.');
     expect(model.requests).toHaveLength(6);
     model.script({ text: 'One' }, no, { text: 'Two' }, no);
@@ -221,24 +289,47 @@ describe('delegation', () => {
     model.script({ text: 'One' });
     expect(await write()).toMatchObject({ report: 'One', review: { verdict: 'failed' } });
     addAgent(berth, 'lonely', 'kind: task\nreviewer: nobody');
-    await expect(ann.tool('delegate', { agent: 'lonely', task: 'x' })).rejects.toThrow('without its reviewer');
+    await expect(ann.tool('delegate', { agent: 'lonely', task: 'x' })).rejects.toThrow(
+      'without its reviewer',
+    );
   });
 
   test('in isolation sees only its inputs, and hands back only plain files', async () => {
     await ann.put('in/data.csv', '1,2');
     await ann.put('user-memory/index.md', 'wombat');
     await ann.sh('ln -s ~/diary in/link');
-    addAgent(berth, 'nosy', 'kind: task', '<!-- USER --> <!-- MEMORY --> <!-- FOLDERS --> <!-- SKILLS_LIST -->');
+    addAgent(
+      berth,
+      'nosy',
+      'kind: task',
+      '<!-- USER --> <!-- MEMORY --> <!-- FOLDERS --> <!-- SKILLS_LIST -->',
+    );
     model.script(
-      calling(run('find inputs -not -type d; ls diary projects/ann; touch inputs/x; ls /sys/class/net'), ['read_file', { path: 'user-memory/index.md' }]),
-      calling(run('cd outputs; mkdir sub .git; cp ../inputs/in/data.csv sub/; touch .git/config; ln -s /etc/passwd link; mkfifo pipe; truncate -s 1G huge')),
+      calling(run('find inputs -not -type d; ls diary projects/ann; touch inputs/x; ls /sys/class/net'), [
+        'read_file',
+        { path: 'user-memory/index.md' },
+      ]),
+      calling(
+        run(
+          'cd outputs; mkdir sub .git; cp ../inputs/in/data.csv sub/; touch .git/config; ln -s /etc/passwd link; mkfifo pipe; truncate -s 1G huge',
+        ),
+      ),
       OK,
     );
-    const { id, outputs, refused } = await ann.tool('delegate', { agent: 'nosy', task: 'Copy.', inputs: ['in'] });
+    const { id, outputs, refused } = await ann.tool('delegate', {
+      agent: 'nosy',
+      task: 'Copy.',
+      inputs: ['in'],
+    });
     const seen = JSON.stringify(model.requests[1].messages);
-    expect(seen).toMatch(/inputs\/in\/data.csv\\nlo\\n.*'diary': No such.*'projects\/ann': No such.*Read-only/);
+    expect(seen).toMatch(
+      /inputs\/in\/data.csv\\nlo\\n.*'diary': No such.*'projects\/ann': No such.*Read-only/,
+    );
     expect(seen).not.toMatch(/wombat|shed/);
-    expect(model.requests[0].tools.filter((name) => !/_files?$/.test(name))).toEqual(['execute_cmd', 'process']);
+    expect(model.requests[0].tools.filter((name) => !/_files?$/.test(name))).toEqual([
+      'execute_cmd',
+      'process',
+    ]);
     expect(outputs).toEqual([`delegations/${id}/sub/data.csv`]);
     expect(await ann.get(outputs[0])).toBe('1,2');
     expect(refused.map(({ name }) => name)).toEqual(['.git', 'huge', 'link', 'pipe']);
@@ -247,7 +338,8 @@ describe('delegation', () => {
 
   test('in isolation begins nothing with a bad input, and does not go on without its sandbox', async () => {
     const before = [sandboxFolders(), await history()];
-    const isolated = (inputs: string[]) => ann.tool('delegate', { agent: 'builder', task: 'x', isolated: true, inputs });
+    const isolated = (inputs: string[]) =>
+      ann.tool('delegate', { agent: 'builder', task: 'x', isolated: true, inputs });
     await berth.admin.groups.put('shy', { rules: [{ effect: 'deny', tool: 'read_file', path: 'diary' }] });
     await berth.admin.users.update('ann', { group: 'shy' });
     await expect(isolated(['in/link'])).rejects.toMatchObject(refusal('forbidden', 'shy'));
@@ -256,7 +348,8 @@ describe('delegation', () => {
     expect([sandboxFolders(), await history()]).toEqual(before);
 
     model.script(async () => {
-      for (const { id } of (await ann.client.sandboxes.list()).sandboxes) await ann.client.sandboxes.remove(id);
+      for (const { id } of (await ann.client.sandboxes.list()).sandboxes)
+        await ann.client.sandboxes.remove(id);
       return calling(run('touch ~/escaped'));
     }, OK);
     await expect(isolated([])).rejects.toThrow('sandbox was removed');
@@ -264,11 +357,17 @@ describe('delegation', () => {
   });
 
   test('does not outlive a crash, nor is it begun again', async () => {
-    model.script(calling(delegate('builder')), calling(['write_file', { path: 'shared-memory/late.md', content: 'x' }]), { text: 'Hm', after: NEVER });
+    model.script(
+      calling(delegate('builder')),
+      calling(['write_file', { path: 'shared-memory/late.md', content: 'x' }]),
+      { text: 'Hm', after: NEVER },
+    );
     const talk = await Talk.begin(ann.client);
     await talk.send('Go');
     await talk.until('approval');
-    const cut = ann.tool('delegate', { agent: 'builder', task: 'x', inputs: ['diary'] }).catch(() => undefined);
+    const cut = ann
+      .tool('delegate', { agent: 'builder', task: 'x', inputs: ['diary'] })
+      .catch(() => undefined);
     await expect.poll(() => model.requests.length, { timeout: 60_000 }).toBe(3);
     await berth.stop('SIGKILL');
     await cut;

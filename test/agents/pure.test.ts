@@ -24,7 +24,11 @@ test('a path in a reply leads back to its file from any working folder', () =>
 
 test('calls that overlap each keep their own spelling', async () => {
   const later = async () => shown(await new Promise((resolve) => setImmediate(resolve, '/root/a')));
-  expect(await Promise.all([spelling(true, later), spelling(false, later), later()])).toEqual(['/root/a', 'a', 'a']);
+  expect(await Promise.all([spelling(true, later), spelling(false, later), later()])).toEqual([
+    '/root/a',
+    'a',
+    'a',
+  ]);
 });
 
 test('a delegated agent has no tool and no workspace that its caller or it lacks', () => {
@@ -36,22 +40,33 @@ test('a delegated agent has no tool and no workspace that its caller or it lacks
   const tools = fc.subarray(['execute_cmd', 'read_file', 'web_fetch', 'delegate']);
   fc.assert(
     fc.property(sandbox, sandbox, tools, fc.boolean(), (callers, own, tools, isolated) => {
-      const caller = { origin: { surface: 'chat', agent: 'a' }, tools, sandbox: callers, terms: { acting: false } };
+      const caller = {
+        origin: { surface: 'chat', agent: 'a' },
+        tools,
+        sandbox: callers,
+        terms: { acting: false },
+      };
       const mandate = mandateFor({ sandbox: own }, caller, { exchange: isolated ? 'x' : undefined });
       expect(tools).toEqual(expect.arrayContaining(mandate.tools));
-      expect(rank(chooseSandbox(own, mandate.sandbox))).toBe(isolated ? 0 : Math.min(rank(callers), rank(own)));
+      expect(rank(chooseSandbox(own, mandate.sandbox))).toBe(
+        isolated ? 0 : Math.min(rank(callers), rank(own)),
+      );
     }),
   );
 });
 
 test('only a plain yes is an approval', () => {
-  expect(['APPROVED', '**Approved.**\nGood.', '\nVerdict: approved'].filter((text) => !approves(text))).toEqual([]);
+  expect(
+    ['APPROVED', '**Approved.**\nGood.', '\nVerdict: approved'].filter((text) => !approves(text)),
+  ).toEqual([]);
   expect(['NOT APPROVED', 'Approved, if you fix it', 'REJECTED\nAPPROVED', ''].filter(approves)).toEqual([]);
 });
 
 test('the names of outputs', () => {
   expect(['Città 2.png', '報告.pdf', 'a'].filter((each) => faultOf([each]))).toEqual([]);
-  expect(['.git', '-rf', 'a\nb', 'a\u202egnp.sh', 'a ', '..', 'a\\b'].filter((each) => !faultOf([each]))).toEqual([]);
+  expect(
+    ['.git', '-rf', 'a\nb', 'a\u202egnp.sh', 'a ', '..', 'a\\b'].filter((each) => !faultOf([each])),
+  ).toEqual([]);
 });
 
 test.each([
