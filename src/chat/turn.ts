@@ -184,7 +184,12 @@ export class Turn {
       call(name, input, preview, call) {
         if (astray)
           throw new BerthError('not_found', 'The user is no longer in the project that this call was for.');
-        return pipeline.call(principal(), name, input, { origin: { ...origin, call }, signal, preview, intake });
+        return pipeline.call(principal(), name, input, {
+          origin: { ...origin, call },
+          signal,
+          preview,
+          intake,
+        });
       },
       setWaiting,
       explain: (failure) => explain(signal.aborted ? signal.reason : failure),

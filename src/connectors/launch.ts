@@ -22,12 +22,12 @@ export const VALUES_LOST =
 const SECRET_NAME = /key|token|secret|pass|auth|credential|cookie|dsn|signature/i;
 const LONG_ENOUGH_FOR_A_TOKEN = 16;
 
-/** Throws if a value is missing, or is not for this use. With no agent, it is the member who asks. */
-export function launchOf(connector: Connector, holdings: Holdings, agent?: string): Launch {
+/** Throws if a value is missing, or is not for this use. A secret must be granted to each of `agents`. */
+export function launchOf(connector: Connector, holdings: Holdings, agents: string[] = []): Launch {
   const { name, kind, words, values } = connector;
   if (!values) throw new BerthError('conflict', `The connector ${name} cannot start. ${VALUES_LOST}`);
   const fill = (text: string): string =>
-    text.replace(PLACEHOLDER, (_, wanted: string) => ownValue(connector, holdings, wanted, agent));
+    text.replace(PLACEHOLDER, (_, wanted: string) => ownValue(connector, holdings, wanted, agents));
   const pairs = Object.entries(values.pairs).map(([key, value]) => [key, fill(value)] as const);
   const guarded = pairs.filter(
     ([key, value]) => SECRET_NAME.test(key) || (kind === 'remote' && value.length >= LONG_ENOUGH_FOR_A_TOKEN),
@@ -53,7 +53,7 @@ function tokensIn(url: string | undefined): string[] {
   return parts.filter((part) => part.length >= LONG_ENOUGH_FOR_A_TOKEN);
 }
 
-function ownValue({ name, host }: Connector, holdings: Holdings, wanted: string, agent?: string): string {
+function ownValue({ name, host }: Connector, holdings: Holdings, wanted: string, agents: string[]): string {
   const secret = holdings.all.find((each) => each.name === wanted);
   const how = `berth secret set ${wanted} ${host ? `--for ${FOR_CONNECTORS} --host ${host}` : '--plain'}`;
   if (!secret) throw new BerthError('conflict', `The connector ${name} needs your own ${wanted}: ${how}`);
@@ -67,10 +67,10 @@ function ownValue({ name, host }: Connector, holdings: Holdings, wanted: string,
     }
     if (!secret.binaries.includes(FOR_CONNECTORS) || !secret.hosts.includes(host))
       throw new BerthError('forbidden', `The secret ${wanted} is not for the connector ${name}: ${how}`);
-    if (agent !== undefined && !isGranted(secret, agent)) {
+    if (!agents.every((agent) => isGranted(secret, agent))) {
       throw new BerthError(
         'forbidden',
-        `The secret ${wanted} is not granted to this agent. Its owner can change that with \`berth secret grant\`.`,
+        `The secret ${wanted} is not granted to this agent, or to one that delegated to it. Its owner can change that with \`berth secret grant\`.`,
       );
     }
   }

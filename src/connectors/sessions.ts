@@ -22,8 +22,8 @@ export interface SessionsParts {
 export interface Use {
   user: User;
   name: string;
-  /** Absent when the member turns it on. */
-  agent?: string;
+  /** The one that calls, and those that delegated to it. Absent when the member turns it on. */
+  agents?: string[];
   signal: AbortSignal;
   progress?(message: string): void;
   /** Gives the connector as it is now, or throws. It is asked again after each wait. */
@@ -66,12 +66,12 @@ export class Sessions {
     }
   }
 
-  #open({ user, name, agent, progress, admit }: Use): Session {
+  #open({ user, name, agents, progress, admit }: Use): Session {
     const { records, computerOf, holdingsOf, wayFor, scrubberFor } = this.#parts;
     const connector = admit();
     const holdings = holdingsOf(user.id);
     // For a running one too, since a secret's grant is for certain agents.
-    const launch = launchOf(connector, holdings, agent);
+    const launch = launchOf(connector, holdings, agents);
     const sessions = this.#byUser.get(user.id) ?? new Map<string, Session>();
     const known = sessions.get(name);
     if (known && known.state !== 'stopped') return known;

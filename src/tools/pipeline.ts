@@ -112,7 +112,11 @@ export class Pipeline {
   async #call(principal: Principal, name: string, input: unknown, options: CallOptions): Promise<ToolResult> {
     const tool = this.find(name, principal);
     authorize(principal, tool.needs);
-    const parsed = fromFolder(options.origin.folder, tool, validate(tool.input, tool.schema ? input : withoutNulls(input)));
+    const parsed = fromFolder(
+      options.origin.folder,
+      tool,
+      validate(tool.input, tool.schema ? input : withoutNulls(input)),
+    );
     const user = userOf(principal);
     const { policy, namespaces, placement, servicesFor } = this.#parts;
     const group = policy.groupOf(user);

@@ -120,6 +120,11 @@ describe('a project chat', () => {
     ]);
   });
 
+  test('presents a file of the project under a path that downloads', async () => {
+    model.script(calling(['present_file', { path: 'docs/index.md' }]), OK);
+    expect(await ann.get((await say({ project }))[0].data.path)).toBe('Ours');
+  });
+
   test('is judged by its real targets', async () => {
     for (const call of [
       run('rm -rf docs'),

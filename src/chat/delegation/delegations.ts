@@ -137,7 +137,9 @@ export class Delegations {
     if (origin.call === undefined) {
       const own = agents.list().find(({ id }) => id === origin.agent);
       const tools = pipeline.listFor(principal, origin).map(({ name }) => name);
-      const allowed = tools.filter((name) => own?.valid !== false && (own?.tools?.some((pattern) => namesTool(pattern, name)) ?? true));
+      const allowed = tools.filter(
+        (name) => own?.valid !== false && (own?.tools?.some((pattern) => namesTool(pattern, name)) ?? true),
+      );
       return { ...delegator, sandbox, tools: allowed, terms: { acting: principal.acting } };
     }
     const running = turns.running(origin.conversation ?? '');

@@ -44,9 +44,9 @@ function define(listed: ListedTool): Tool<string, z.ZodType<Record<string, unkno
           Object.entries(input).filter(([key, value]) => value !== null || required.includes(key)),
         ),
       ),
-    async run(input, { connectors, user, origin: { agent }, signal }) {
+    async run(input, { connectors, user, origin: { agent, callers = [] }, signal }) {
       const { answer, clean } = await connectors.call(
-        { user, name: connector, agent, signal },
+        { user, name: connector, agents: [agent, ...callers], signal },
         listed,
         input,
       );
