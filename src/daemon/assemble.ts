@@ -278,7 +278,6 @@ export function assemble(foundations: Foundations): Parts {
     approvals,
     agents,
     roster,
-    namespaces,
     sandboxes,
     prompts,
     pipeline,
