@@ -76,6 +76,22 @@ test("a non-writer's turn only reads, with the same tools and prefix as a writer
   );
 });
 
+test("an agent that a non-writer's turn delegates to only reads, and a writer's writes", async () => {
+  const { talk } = await begin();
+  for (const sender of [bob, ann]) {
+    const task = { agent: 'builder', task: 'Write.' };
+    model.script(
+      { calls: [['delegate', task]] },
+      { calls: [write(`for-${sender.name}`)] },
+      { text: 'So.' },
+      { text: 'So.' },
+    );
+    await talk.say({ text: 'Go', sender });
+    expect(model.requests[2].messages.at(-1).text).toContain(sender === ann ? 'Created' : '/addwriter');
+  }
+  expect((await names()).match(/for-\w+/g)).toEqual(['for-Ann']);
+});
+
 test('no text or name makes a second line that names a sender', () => {
   const unit = fc.constantFrom('\n', '\r', '\u2028', '\u0085', '\v', '"', '\\', ']', '[Group chat', ' ', 'a');
   fc.assert(
