@@ -3,6 +3,8 @@ import type { Draft } from '../chat/compose.ts';
 import type { Delegation, HistoryQuery } from '../chat/delegation/history.ts';
 import type { ChatEvent } from '../chat/feed.ts';
 import type { Message } from '../chat/messages.ts';
+import type { Skill } from '../skills/skill.ts';
+import type { AgentSummary } from '../tools/tool.ts';
 import { type Abortable, path, type Transport } from './transport.ts';
 
 export function chatApi(http: Transport) {
@@ -13,6 +15,14 @@ export function chatApi(http: Transport) {
     http.events<ChatEvent>(path`/v1/conversations/${id}/events`, 'done', { query: { after }, signal }, 'GET');
 
   return {
+    chat: {
+      /** Those that the user can chat with, the default first. */
+      agents: (query: { project?: string } = {}) =>
+        http.json<{ agents: AgentSummary[] }>('GET', '/v1/chat/agents', { query }),
+      /** Those that a message can call for with a slash. */
+      skills: (query: { project?: string } = {}) =>
+        http.json<{ skills: Skill[] }>('GET', '/v1/chat/skills', { query }),
+    },
     delegations: {
       /** Each is a conversation too: `conversations` reads, follows, stops and deletes it by its id. */
       list: (query: Partial<HistoryQuery> = {}) =>

@@ -21,6 +21,7 @@ import type { Settings } from '../core/settings.ts';
 import type { Namespaces } from '../files/namespaces.ts';
 import { openAiRoutes } from '../http/openai/routes.ts';
 import type { Route } from '../http/route.ts';
+import { chatChoiceRoutes } from '../http/routes/chat-choices.ts';
 import { conversationRoutes } from '../http/routes/conversations.ts';
 import { modelRoutes, modelTestRoutes, providerRoutes } from '../http/routes/models.ts';
 import type { CurrentEmbedder } from '../memory/meaning/embedder.ts';
@@ -118,6 +119,7 @@ export function assembleChat(given: Given): Chatting {
       ...providerRoutes(providers, audit),
       ...modelRoutes(models, ledger, audit),
       ...modelTestRoutes(new Tester(providers, asker, embeddings), models),
+      ...chatChoiceRoutes(given.roster, prompts),
       ...conversationRoutes(chat, requireOwn),
       ...openAiRoutes({
         relay: new Relay({ chat, composer, turns, store }),

@@ -170,6 +170,11 @@ export class Prompts {
     return fill(this.#parts.agents.get('system').template, { USER: () => 'the user' });
   }
 
+  async chatSkills(user: User, project?: string): Promise<Skill[]> {
+    const inProject = project === undefined ? undefined : await this.#project(user, 'chat', project);
+    return inProject?.skills ?? (await this.skillsFor({ user }, 'chat')).list();
+  }
+
   /** Call this when a user's skills or access change; with no user, when everybody's do. */
   thaw(userId?: string): void {
     this.#frozen.thaw(userId);

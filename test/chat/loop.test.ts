@@ -349,6 +349,18 @@ test('a conversation gets a title, is private, and is encrypted on disk', async 
   await expect(talk.messages()).rejects.toMatchObject(refusal('not_found'));
 });
 
+test("a client is told the agents, the default first, and the skills, a project's own too", async () => {
+  const { path: project } = await ann.client.projects.create({ name: 'Choices' });
+  await ann.put(
+    `${project}/.agents/skills/local/SKILL.md`,
+    '---\nname: local\ndescription: Ours.\n---\nDo it.',
+  );
+  const ids = async (kind, query) => (await ann.client.chat[kind](query))[kind].map(({ id }) => id);
+  expect(await ids('agents')).toEqual(['assistant', 'kid', 'project-coordinator']);
+  expect((await ids('agents', { project }))[0]).toBe('project-coordinator');
+  expect(await ids('skills', { project })).toEqual(['local', ...(await ids('skills'))]);
+});
+
 test('conversations and messages come in pages', async () => {
   const { path } = await ann.client.projects.create({ name: 'Paged' });
   const talks = [];
