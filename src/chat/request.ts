@@ -18,6 +18,7 @@ import {
 import { CACHE_MARKER, COMPATIBLE } from './models/connect.ts';
 import type { Model } from './models/model.ts';
 import type { ReplyPart } from './models/reply.ts';
+import { wellFormed } from './models/well-formed.ts';
 
 // Whatever is here must come out the same for the same messages, or a provider reads them all again.
 
@@ -80,8 +81,10 @@ function assistantPart(part: ReplyPart, own: boolean): AssistantPart[] {
   const signature = part.echo?.[COMPATIBLE];
   const providerOptions = own ? (signature ? { google: signature } : part.echo) : undefined;
   if (part.type === 'call') {
+    // OpenAI's format has them as JSON within JSON, which servers parse as well.
+    const json = wellFormed(part.arguments).replace(/\p{Surrogate}/gu, '\ufffd');
     // A provider would refuse the whole conversation for arguments that are no object. The result quotes them.
-    const input = parseArguments(part.arguments) ?? {};
+    const input = parseArguments(json) ?? {};
     return [{ type: 'tool-call', toolCallId: part.id, toolName: part.name, input, providerOptions }];
   }
   if (part.type === 'reasoning') return own ? [{ type: 'reasoning', text: part.text, providerOptions }] : [];

@@ -2,6 +2,7 @@ import { rootCertificates } from 'node:tls';
 import { BerthError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { WEB_PAGE } from './faults.ts';
+import { wellFormed } from './well-formed.ts';
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
@@ -14,8 +15,9 @@ export function providerFetch(certificates: string, env = process.env): typeof f
     const url = new URL(String(input));
     // Plain HTTP is for servers in the house, which a proxy could not reach.
     const dispatcher = url.protocol === 'http:' || LOOPBACK.test(url.hostname) ? direct : proxied();
+    const body = typeof init?.body === 'string' ? wellFormed(init.body) : init?.body;
     // A redirect would take a key in `x-api-key` along to another host.
-    const options = { ...init, dispatcher, redirect: 'manual' };
+    const options = { ...init, body, dispatcher, redirect: 'manual' };
     // The same class, which Node's types describe in an older version.
     const response = (await send(url, options as Parameters<typeof send>[1])) as unknown as Response;
     if (!response.ok || !response.headers.get('content-type')?.startsWith('text/html')) return response;
