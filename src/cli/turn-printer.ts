@@ -6,8 +6,6 @@ const LINE_CHARACTERS = 160;
 
 /** Prints a turn: the assistant's words on standard output, and all else on standard error. */
 export class TurnPrinter {
-  /** False once the turn has ended in any other way than with a reply. */
-  finished = true;
   /** How much of the model's present reply has been printed. */
   #printed = 0;
 
@@ -33,7 +31,6 @@ export class TurnPrinter {
       aside(`The model reads the first ${message.cut.at} characters.`);
     else if (message.role === 'notice' && message.kind !== 'summary') {
       this.#endReply();
-      this.finished = ['reset', 'answer', 'media_refused'].includes(message.kind);
       aside(message.text, Infinity);
     }
   }

@@ -1,14 +1,14 @@
 import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
-import { createInterface, type Interface } from 'node:readline/promises';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { type Attachment, type Client, isApiError } from '../../client/index.ts';
+import type { Attachment, Client } from '../../client/index.ts';
 import { BerthError } from '../../core/errors.ts';
-import { connect, connectAsUser, userOption } from '../connect.ts';
+import { Approver } from '../approver.ts';
+import { connectAsUser, userOption } from '../connect.ts';
+import { Keyboard } from '../keyboard.ts';
 import { EXIT, reportFailure, show, table, wantsJson } from '../output.ts';
 import { aside, TurnPrinter } from '../turn-printer.ts';
-import { describeApproval } from './approval.ts';
 import { requireFile } from './file.ts';
 
 interface Options {
@@ -26,10 +26,12 @@ interface Session {
   client: Client;
   id: string;
   /** With a person at it. */
-  terminal?: Interface;
+  keyboard?: Keyboard;
   /** They go with the next message. */
   attachments: Attachment[];
 }
+
+const UNFINISHED = ['stopped', 'interrupted', 'failed', 'round_limit', 'cut_short'];
 
 export function addChatCommand(program: Command): void {
   program
@@ -59,15 +61,15 @@ export function addChatCommand(program: Command): void {
         attachments.push(await client.uploads.create(basename(file), createReadStream(file)));
       }
       const id = await open(client, options);
-      const terminal = process.stdin.isTTY
-        ? createInterface({ input: process.stdin, output: process.stderr })
-        : undefined;
-      const session = { command, client, id, terminal, attachments };
+      const keyboard = process.stdin.isTTY ? new Keyboard(process.stdin, process.stderr) : undefined;
+      const session = { command, client, id, keyboard, attachments };
       try {
-        if (terminal && !text) await converse(session, terminal);
+        if (keyboard && !text) await converse(session, keyboard);
         else if (!(await turn(session, text))) process.exitCode = EXIT.refused;
       } finally {
-        terminal?.close();
+        keyboard?.close();
+        if (!options.continue && options.resume === undefined)
+          await dropIfEmpty(session).catch(() => undefined);
       }
     });
 }
@@ -94,78 +96,69 @@ async function open({ conversations }: Client, options: Options): Promise<string
   return (await (model ? conversations.update(id, { model }) : conversations.get(id))).id;
 }
 
-async function converse(session: Session, terminal: Interface): Promise<void> {
-  const { client, id } = session;
-  if ((await client.conversations.get(id)).state !== 'idle') await turn(session, '');
-  for (let text = await ask(terminal, '> '); text !== undefined; text = await ask(terminal, '\n> ')) {
-    if (text.trim())
-      await turn(session, text).catch((error: unknown) => reportFailure(session.command, error));
+async function converse(session: Session, keyboard: Keyboard): Promise<void> {
+  const { command, client, id } = session;
+  if ((await client.conversations.get(id)).state !== 'idle') await turn(session);
+  for (let text = await keyboard.message('> '); text !== undefined; text = await keyboard.message('> ')) {
+    if (!text.trim()) continue;
+    await turn(session, text).catch((error: unknown) => reportFailure(command, error));
+    if (!keyboard.left.aborted) console.error();
   }
-  const { messages } = await client.conversations.messages(id, { limit: 1 });
-  if (messages.length === 0) await client.conversations.delete(id);
-  else aside(`To go on: berth chat --resume ${id}`);
+  console.error();
+  if (await lastSeq(session)) aside(`To go on: berth chat --resume ${id}`);
 }
 
 /** With no text, follows the turn that is running. Gives true if the assistant finished. */
-async function turn(session: Session, text: string): Promise<boolean> {
-  const { command, client, id, terminal } = session;
+async function turn(session: Session, text?: string): Promise<boolean> {
+  const { command, client, id, keyboard } = session;
   const { conversations } = client;
   const printer = new TurnPrinter();
-  const over = new AbortController();
+  const approver = new Approver(command, keyboard);
+  const begun = text === undefined ? lastSeq(session) : send(session, text);
+  // Not before the message is stored, or there would be no turn to stop.
   const stop = (): void =>
-    void conversations.stop(id).catch((error: unknown) => reportFailure(command, error));
-  (terminal ?? process).on('SIGINT', stop);
+    void begun.then(
+      () => conversations.stop(id).catch((error: unknown) => reportFailure(command, error)),
+      () => undefined,
+    );
+  process.on('SIGINT', stop);
+  if (keyboard) keyboard.onInterrupt = stop;
+  let finished = true;
   try {
-    const events = text
-      ? conversations.say(id, { text, attachments: session.attachments.splice(0) })
-      : conversations.events(id, {
-          after: (await conversations.messages(id, { limit: 1 })).messages[0]?.seq,
-        });
-    let asking = Promise.resolve();
-    for await (const event of events) {
+    for await (const event of conversations.events(id, { after: await begun, signal: keyboard?.left })) {
+      approver.see(event);
       if (wantsJson(command)) console.log(JSON.stringify(event));
       else printer.print(event);
-      // Beside the stream, since somebody else may decide first.
-      if (event.type === 'approval') asking = asking.then(() => approve(session, event, over.signal));
-      if (event.type === 'message' && event.message.role === 'notice' && event.message.error)
-        printer.finished = false;
+      if (event.type === 'message' && event.message.role === 'notice')
+        finished = !UNFINISHED.includes(event.message.kind);
     }
-    return printer.finished;
-  } finally {
-    over.abort();
-    (terminal ?? process).off('SIGINT', stop);
-  }
-}
-
-async function approve(
-  { command, terminal }: Session,
-  { approval_id, link }: { approval_id: string; link: string },
-  signal: AbortSignal,
-): Promise<void> {
-  // With the key's own rights, since acting for somebody never decides their approvals.
-  const { approvals } = connect(command);
-  try {
-    const approval = await approvals.get(approval_id);
-    if (!terminal || !approval.can_decide) return aside(`Waiting for approval: ${link}`, Infinity);
-    console.error(describeApproval(approval));
-    const answer = await terminal.question('Approve? [y/N] ', { signal });
-    await approvals.decide(approval_id, /^y(es)?$/i.test(answer.trim()) ? 'approve' : 'deny');
+    return finished;
   } catch (error) {
-    if (isApiError(error, 'not_found')) aside(`Waiting for approval: ${link}`, Infinity);
-    else if (!signal.aborted) reportFailure(command, error);
+    if (!keyboard?.left.aborted) throw error;
+    aside('The turn goes on without you.');
+    return false;
+  } finally {
+    approver.close();
+    process.off('SIGINT', stop);
+    if (keyboard) keyboard.onInterrupt = undefined;
   }
 }
 
-/** Undefined at Ctrl-C or Ctrl-D. */
-function ask(terminal: Interface, prompt: string): Promise<string | undefined> {
-  return new Promise((resolve) => {
-    const left = (): void => resolve(undefined);
-    terminal.once('close', left);
-    terminal
-      .question(prompt)
-      .then(resolve, left)
-      .finally(() => terminal.off('close', left));
-  });
+/** Gives the `seq` before the message's own. If it is refused, the attachments wait for the next. */
+async function send(session: Session, text: string): Promise<number> {
+  const { client, id, attachments } = session;
+  const { seq } = await client.conversations.send(id, { text, attachments });
+  session.attachments = [];
+  return seq - 1;
+}
+
+async function lastSeq({ client, id }: Session): Promise<number> {
+  return (await client.conversations.messages(id, { limit: 1 })).messages[0]?.seq ?? 0;
+}
+
+/** An empty one would be what --continue finds. */
+async function dropIfEmpty(session: Session): Promise<void> {
+  if (!(await lastSeq(session))) await session.client.conversations.delete(session.id);
 }
 
 async function piped(): Promise<string> {
