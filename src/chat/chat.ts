@@ -1,5 +1,5 @@
 import { clip } from '../core/clip.ts';
-import { BerthError, explain } from '../core/errors.ts';
+import { BerthError, withoutQuotes } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
 import { userOf } from '../policy/capabilities.ts';
@@ -193,7 +193,7 @@ export class Chat {
       );
       if (title && store.get(conversation).title === opening) store.update(conversation, { title });
     } catch (error) {
-      log.debug({ cause: explain(error) }, 'a conversation keeps its first words as its title');
+      log.debug({ cause: withoutQuotes(error) }, 'a conversation keeps its first words as its title');
     }
   }
 

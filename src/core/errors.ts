@@ -67,6 +67,13 @@ export function explain(error: unknown): string {
   return error.cause === undefined ? error.message : `${error.message}\n${explain(error.cause)}`;
 }
 
+/** The same for the log, without the words of a model's provider, which may quote what it was sent. */
+export function withoutQuotes(error: unknown): string {
+  if (!(error instanceof BerthError) || error.details?.said === undefined) return explain(error);
+  const { provider, reason, status = 'no status' } = error.details;
+  return `${provider}: ${reason} (${status})`;
+}
+
 /** What a caller may be told about any error. */
 export function publicError(error: unknown): BerthError {
   if (error instanceof BerthError) return error;

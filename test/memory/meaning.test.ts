@@ -114,4 +114,7 @@ test('when the model fails, words still find, with a notice', async () => {
       notice: data.notice,
     });
   }
+  // A provider's words may quote a note.
+  await expect.poll(() => berth.output).toContain('openai: refused (500)');
+  expect(berth.output).not.toContain('out of memory');
 });

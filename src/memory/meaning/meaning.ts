@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import { clip } from '../../core/clip.ts';
-import { BerthError, publicError } from '../../core/errors.ts';
+import { BerthError, publicError, withoutQuotes } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Log } from '../../core/log.ts';
 import type { UserDatabases } from '../../store/user-databases.ts';
@@ -156,7 +156,8 @@ export class Meaning {
   }
 
   #explain(failure: unknown): string {
-    if (!this.#closing.signal.aborted) this.#parts.log.warn({ err: failure }, 'search by meaning failed');
+    if (!this.#closing.signal.aborted)
+      this.#parts.log.warn({ cause: withoutQuotes(failure) }, 'search by meaning failed');
     return publicError(failure).message;
   }
 }
