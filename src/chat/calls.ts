@@ -85,6 +85,7 @@ async function runCall(call: ToolCall, round: Round, queue: PQueue): Promise<Too
       round.setWaiting(call.id, true);
       feed.push({ type: 'approval', call_id: call.id, approval_id, link });
       if ((await approvals.outcome(approval_id, signal)) === 'expired') {
+        round.setWaiting(call.id, false);
         const message = `Nobody approved this within ${LIMITS.approvalMinutes} minutes, so it was not done.`;
         throw new BerthError('approval_required', message);
       }

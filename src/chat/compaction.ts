@@ -1,6 +1,7 @@
 import { clip } from '../core/clip.ts';
+import { LIMITS } from '../core/limits.ts';
 import type { Entry } from './messages.ts';
-import { requestTokens, tokensOf } from './tokens.ts';
+import { mediaBytesOf, requestTokens, tokensOf } from './tokens.ts';
 import { isSummary } from './transcript.ts';
 
 // As shares of the model's context. The rest above FULL is for the reply.
@@ -22,6 +23,11 @@ export function toSummarise(
   entries: readonly Entry[],
   { contextTokens, fixedTokens, overflowed }: Fit,
 ): Entry[] {
+  // A scan of one page costs few tokens and many megabytes, and all of them stay in memory.
+  if (!overflowed && mediaBytesOf(entries) > LIMITS.contextMediaBytes) {
+    const step = entries.findLastIndex(({ role }) => role === 'user' || role === 'assistant');
+    return entries.slice(0, step);
+  }
   if (!overflowed && requestTokens(fixedTokens, entries) <= FULL * contextTokens) return [];
   // What the user has just said always stays word for word.
   let cut = entries.at(-1)?.role === 'user' ? entries.length - 1 : entries.length;

@@ -27,9 +27,9 @@ export class Feed {
     this.#changes.emit('change');
   }
 
-  /** Drops what the stored messages have made needless. A reader who is behind skips it. */
+  /** Drops what the stored messages have made needless. A reader who is behind skips it, but must learn of a retry. */
   settle(): void {
-    this.#log = this.#log.filter(({ event }) => event.type === 'message');
+    this.#log = this.#log.filter(({ event }) => event.type === 'message' || event.type === 'retry');
   }
 
   close(): void {

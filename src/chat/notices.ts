@@ -1,6 +1,8 @@
 import type { BerthError } from '../core/errors.ts';
 import type { NewEntry, NoticeMessage } from './messages.ts';
 
+type Failure = Pick<BerthError, 'code' | 'message'> & Partial<Pick<BerthError, 'details'>>;
+
 /** Without `wording`, the model is not told. */
 export function notice(kind: NoticeMessage['kind'], text: string, wording?: string): NewEntry {
   return { role: 'notice', kind, text, wording: wording && `[${wording}]` };
@@ -32,6 +34,9 @@ export function roundLimit(rounds: number): NewEntry {
   );
 }
 
-export function failed({ code, message }: Pick<BerthError, 'code' | 'message'>): NewEntry {
-  return { role: 'notice', kind: 'failed', text: message, error: code };
+export function failed({ code, message, details }: Failure): NewEntry {
+  // What a provider will not take, such as a message that its filter flags, is in every later request too.
+  const mayRecur = details?.reason === 'refused' && Number(details.status) < 500;
+  const text = mayRecur ? `${message}. If that keeps happening here, /reset starts afresh.` : message;
+  return { role: 'notice', kind: 'failed', text, error: code };
 }

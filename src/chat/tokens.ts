@@ -21,8 +21,14 @@ export function tokensOf(entries: readonly Entry[]): number {
 
 /** About what it takes in memory. */
 export function bytesOf(entry: Entry): number {
-  const media = entry.role === 'assistant' ? [] : (entry.media ?? []);
-  return media.reduce((sum, { data }) => sum + data.length, 2 * textBytesOf(entry));
+  return mediaBytesOf([entry]) + 2 * textBytesOf(entry);
+}
+
+export function mediaBytesOf(entries: readonly Entry[]): number {
+  let bytes = 0;
+  for (const entry of entries)
+    if (entry.role !== 'assistant') for (const { data } of entry.media ?? []) bytes += data.length;
+  return bytes;
 }
 
 /**

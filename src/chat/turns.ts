@@ -91,6 +91,15 @@ export class Turns {
     return seq;
   }
 
+  /** Begins a conversation with a history, in one write. `note` would weigh the whole transcript after each. */
+  seed(address: Address, entries: NewEntry[]): void {
+    const transcript = this.#transcripts.take(address);
+    this.#parts.store.atomically(address.user_id, () => {
+      for (const entry of entries) transcript.append(entry);
+    });
+    this.#transcripts.giveBack(address, transcript);
+  }
+
   /** Adds an answer that the model does not read, even in the middle of a turn. */
   answer(address: Address, text: string): number {
     const turn = this.#running.get(address.id)?.turn;

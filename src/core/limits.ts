@@ -260,6 +260,8 @@ export const LIMITS = {
   /** A longer field of a tool's `data` is not kept with its message. */
   toolDataCharacters: 10_000,
   messagePageCharacters: 2_000_000,
+  /** Of the files among one conversation's messages, as base64. More brings on a summary. */
+  contextMediaBytes: 64 * MIB,
   /** Of everybody's conversations that stay decrypted between turns. */
   openTranscriptBytes: 32 * MIB,
   /** These four are for chat apps that call /v1/chat/completions. */

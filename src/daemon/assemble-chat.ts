@@ -126,6 +126,7 @@ export function assembleChat(given: Given): Chatting {
         tools: given.pipeline,
         agentsFor: ({ user, newcomer }) => given.roster.ofKind(user ?? newcomer, 'chat'),
         requireOwn,
+        explain,
       }),
     ],
     embedder: () => embeddings.current(),

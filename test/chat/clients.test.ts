@@ -1,8 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { generateText, streamText } from 'ai';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { Keyboard } from '../../src/cli/keyboard.ts';
 import { putGroup } from '../isolation/support.ts';
 import type { Member } from '../support/berth.ts';
 import { scratchFolder, sharedBerth } from '../support/fixtures.ts';
@@ -173,6 +175,18 @@ describe('berth chat', () => {
     );
   });
 
+  test('a turn that does not finish is a failure with --json too', async () => {
+    model.script({ text: 'Long', finish: 'length' });
+    expect((await chat(['--json', 'Write'])).exitCode).toBe(1);
+  });
+
+  test('a first message that is refused leaves no conversation for --continue to find', async () => {
+    const ids = async () => (await ann.client.conversations.list()).conversations.map(({ id }) => id);
+    const before = await ids();
+    expect((await chat(['/use nosuch'])).stderr).toContain('There is no skill');
+    expect(await ids()).toEqual(before);
+  });
+
   test('Ctrl-C stops the assistant, and a turn that does not finish is a failure', async () => {
     model.script(share('cli.md'));
     const child = chat(['Share']);
@@ -184,5 +198,46 @@ describe('berth chat', () => {
     child.kill('SIGINT');
     expect(await child).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('Stopped.') });
     expect(await pending()).toEqual([]);
+  });
+});
+
+describe('the keyboard of berth chat', () => {
+  function open() {
+    const input = new PassThrough();
+    const keyboard = new Keyboard(input, Object.assign(new PassThrough().resume(), { isTTY: true }));
+    async function type(...pieces: string[]) {
+      for (const piece of pieces) {
+        input.write(piece);
+        for (const _ of [1, 2]) await new Promise(setImmediate);
+      }
+    }
+    return { keyboard, type };
+  }
+
+  test('a paste is one message, marked or not, and waits if it comes during a turn', async () => {
+    const { keyboard, type } = open();
+    await type('\x1b[200~one\r', '\rtwo\x1b[201~', ' more\r', 'three\rfour\r');
+    expect(await keyboard.message('> ')).toBe('one\n\ntwo more');
+    expect(await keyboard.message('> ')).toBe('three\nfour');
+  });
+
+  test('what was typed before a question does not answer it, and is not lost', async () => {
+    const { keyboard, type } = open();
+    await type('y\r', 'yes');
+    const answer = keyboard.answer('Approve? ', new AbortController().signal);
+    await type('\r');
+    expect([await answer, await keyboard.message('> ')]).toEqual(['', 'y']);
+    const next = keyboard.message('> ');
+    await type('terday\r');
+    expect(await next).toBe('yesterday');
+  });
+
+  test('Ctrl-C clears the line, and Ctrl-D leaves', async () => {
+    const { keyboard, type } = open();
+    const message = keyboard.message('> ');
+    await type('oops', '\x03');
+    expect(keyboard.left.aborted).toBe(false);
+    await type('\x04');
+    expect(await message).toBeUndefined();
   });
 });

@@ -6,6 +6,7 @@ import { Narrator } from '../../src/chat/relay/narrator.ts';
 import { promptOf } from '../../src/chat/request.ts';
 import { resultOf } from '../../src/chat/results.ts';
 import { tokensIn } from '../../src/chat/tokens.ts';
+import { LIMITS } from '../../src/core/limits.ts';
 
 const usage = { input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
 const model = { id: 'm', takes: [] };
@@ -61,6 +62,34 @@ test("compaction never parts a result from its call, and keeps the user's last m
       },
     ),
   );
+});
+
+test('large files bring on a summary however few their tokens, which spares the newest', () => {
+  const media = [{ kind: 'pdf', tokens: 258, data: { length: LIMITS.contextMediaBytes / 4 } }];
+  const entries = Array.from({ length: 5 }, () => [
+    { role: 'assistant', parts: [], usage },
+    { role: 'tool', text: 'A scan', media },
+  ]).flat();
+  const fit = { contextTokens: 200_000, fixedTokens: 100, overflowed: false };
+  expect(toSummarise(entries.slice(0, 8), fit)).toEqual([]);
+  expect(toSummarise(entries, fit)).toHaveLength(8);
+});
+
+test('a reader who is behind still learns that the text so far is void', async () => {
+  const feed = new Feed();
+  const narrator = new Narrator();
+  const events = feed.read(0, new AbortController().signal);
+  feed.push({ type: 'text', delta: 'Void' });
+  narrator.tell((await events.next()).value);
+  feed.push({ type: 'retry', reason: 'Cut', wait_seconds: 0 });
+  feed.push({
+    type: 'message',
+    message: { role: 'assistant', seq: 1, text: 'Whole', tool_calls: [], usage },
+  });
+  feed.settle();
+  feed.close();
+  for await (const event of events) narrator.tell(event);
+  expect(narrator.text).toMatch(/begins again.*\n\nWhole$/);
 });
 
 test('each request begins with the one before it', () => {

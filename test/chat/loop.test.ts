@@ -170,6 +170,17 @@ describe.each(FORMATS)('in the format of %s', (format) => {
     expect([bodies[0].cache_control, bodies[0].system?.[0].cache_control]).toEqual([marker, marker]);
   });
 
+  test('half a character or a NUL never reaches the provider, whoever wrote it', async () => {
+    const talk = await begin();
+    const call = ['read_file', '{"path": "\\uD83D \ud83d \\ud83d\\ude00 \\u0000"}'];
+    model.script({ text: 'b\udc00', calls: [call, run(String.raw`printf 'c\0'`)] }, { text: 'Fine.' });
+    expect((await talk.say('a\ud83d \0 😀 \\ud83d')).messages[0].text).toBe('a\ud83d \0 😀 \\ud83d');
+    const { messages, body } = model.requests[1];
+    expect(messages[1].text.split('\n')[0]).toBe('a� � 😀 \\ud83d');
+    expect(JSON.stringify(body)).toContain('� � 😀 �');
+    expect(messages.filter(({ text }) => /[\p{Surrogate}\0]/u.test(text))).toEqual([]);
+  });
+
   test('stop hangs up on the model, and keeps what it had written', async () => {
     const talk = await begin();
     model.script({ text: 'Once upon', after: NEVER }, { text: 'Fine.' });
@@ -263,6 +274,11 @@ test('a long conversation is compacted before the model refuses it, and a result
   expect(model.requests[1].messages.at(-1).text).toMatch(/to fit your context[\s\S]*9000\n\[exit code 0\]$/);
 });
 
+test('a request that the provider will not take names the way out', async () => {
+  model.script({ status: 400, text: 'The prompt was filtered' });
+  expect((await (await Talk.begin(ann.client)).say('Hi')).last.text).toMatch(/was filtered.*\/reset/);
+});
+
 test('/reset hides the past from the model, and not from the user', async () => {
   const talk = await Talk.begin(ann.client);
   model.script({ text: 'A' }, { text: 'B' });
@@ -299,6 +315,20 @@ describe('an approval', () => {
       (event) => event.type === 'approval' && berth.admin.approvals.decide(event.approval_id, 'deny'),
     );
     expect(model.requests[1].messages.at(-1).text).toContain('The approver refused this');
+  });
+
+  test('that expires is told to the model, and the turn no longer counts as waiting', async () => {
+    const [talk, other] = [await Talk.begin(bob.client), await berth.addUser()];
+    model.script(share('late.md'), async () => ({
+      text: (await bob.client.conversations.get(talk.id)).state,
+    }));
+    const { messages } = await talk.say('Remember', (event) => {
+      if (event.type !== 'approval') return undefined;
+      berth.query(`UPDATE approvals SET expires_at = '2000' WHERE id = '${event.approval_id}'`);
+      // Anybody's change of group makes the wait look at the clock.
+      return berth.admin.users.update(other.name, { group: 'restricted' });
+    });
+    expect(messages.slice(2)).toMatchObject([{ error: 'approval_required' }, { text: 'working' }]);
   });
 
   test('is withdrawn by stop', async () => {

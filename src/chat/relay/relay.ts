@@ -102,9 +102,7 @@ export class Relay {
           ? this.#parts.composer.recall(text, principal, id)
           : { role, parts: [{ type: 'text', text }], model: '', usage: NO_USAGE },
     );
-    store.atomically(user_id, () => {
-      for (const entry of entries) turns.note({ id, user_id }, entry);
-    });
+    turns.seed({ id, user_id }, entries);
     return id;
   }
 }

@@ -1,6 +1,6 @@
 import type { Usage } from '../../chat/models/usage.ts';
 import type { Relay } from '../../chat/relay/relay.ts';
-import { publicError } from '../../core/errors.ts';
+import type { BerthError } from '../../core/errors.ts';
 import { newId } from '../../core/ids.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { storeUpload } from '../../files/uploads.ts';
@@ -19,10 +19,12 @@ interface Parts {
   /** Those that this caller may chat with. */
   agentsFor(principal: Principal): { id: string; name: string }[];
   requireOwn(origin: Origin): void;
+  /** Logs what its reader cannot be told. */
+  explain(failure: unknown): BerthError;
 }
 
 /** OpenAI's chat API, in which each agent is a model. */
-export function openAiRoutes({ relay, tools, agentsFor, requireOwn }: Parts): Route[] {
+export function openAiRoutes({ relay, tools, agentsFor, requireOwn, explain }: Parts): Route[] {
   return [
     route({
       method: 'GET',
@@ -91,8 +93,8 @@ export function openAiRoutes({ relay, tools, agentsFor, requireOwn }: Parts): Ro
           change({}, 'stop');
           if (body.stream_options?.include_usage) chunk({ choices: [], usage: usageOf(usage) });
         } catch (failure) {
-          const { code, message } = publicError(failure);
-          if (!outgoing.headersSent || code === 'internal') throw failure;
+          if (!outgoing.headersSent || outgoing.destroyed) throw failure;
+          const { code, message } = explain(failure);
           stream.send({ error: { code, message } });
         }
         outgoing.end('data: [DONE]\n\n');
