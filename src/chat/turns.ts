@@ -47,6 +47,7 @@ export class Turns {
   readonly #parts: Parts;
   readonly #transcripts: Transcripts;
   readonly #running = new Map<string, Running>();
+  #closed = false;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -119,7 +120,7 @@ export class Turns {
     for (const entry of this.#parts.store.entries(address, { after, before: running && running.after + 1 }))
       yield { type: 'message', message: shown(entry) };
     if (running) yield* running.turn.feed.read(after, signal);
-    if (running?.turn.abandoned)
+    if (running ? running.turn.abandoned : this.#closed)
       throw new BerthError('interrupted', 'Berth is stopping. Ask again once it is back.');
     yield { type: 'done' };
   }
@@ -165,6 +166,7 @@ export class Turns {
 
   /** What was running is left for `recover`, so that a stop and a crash take one path. */
   close(): void {
+    this.#closed = true;
     for (const { turn } of this.#running.values()) turn.abandon();
   }
 
@@ -197,6 +199,8 @@ export class Turns {
     const after = transcript.lastSeq;
     openTurns.save(open);
     if (message) turn.append(message);
+    // Its message was on the way when Berth began to stop.
+    if (this.#closed) turn.abandon();
     const running = { turn, open, after, done: this.#see(turn, open, transcript) };
     this.#running.set(open.id, running);
     return running;

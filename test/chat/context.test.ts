@@ -1,11 +1,12 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { toSummarise } from '../../src/chat/compaction.ts';
 import { Feed } from '../../src/chat/feed.ts';
 import { Narrator } from '../../src/chat/relay/narrator.ts';
 import { promptOf } from '../../src/chat/request.ts';
 import { resultOf } from '../../src/chat/results.ts';
 import { tokensIn } from '../../src/chat/tokens.ts';
+import { Turns } from '../../src/chat/turns.ts';
 import { LIMITS } from '../../src/core/limits.ts';
 
 const usage = { input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
@@ -148,4 +149,17 @@ test('a reader of any speed is told every reply whole, once', async () => {
       expect(narrator.text).toBe(all.map((deltas) => deltas.join('')).join('\n\n'));
     }),
   );
+});
+
+test('a message that comes while Berth stops is kept, and its turn is left for the next start', async () => {
+  const store = { get: () => ({}), entries: () => [], lastSeq: () => 0, append: vi.fn() };
+  const openTurns = { save: vi.fn(), delete: vi.fn() };
+  const given = { agents: { get() {} }, models: { forChat() {} }, explain: (error) => error };
+  const turns = new Turns({ store, openTurns, ...given });
+  const conversation = { id: 'c', user_id: 'u' };
+  turns.close();
+  await turns.start(conversation, {}, { role: 'user', text: 'Late' }).done;
+  expect(store.append.mock.calls.map(([, entry]) => entry.text)).toEqual(['Late']);
+  expect([openTurns.save.mock.calls.length, openTurns.delete.mock.calls.length]).toEqual([1, 0]);
+  await expect(turns.events(conversation, 1).next()).rejects.toMatchObject({ code: 'interrupted' });
 });
