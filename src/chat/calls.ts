@@ -38,11 +38,17 @@ export async function runCalls(calls: ToolCall[], round: Round): Promise<void> {
   const room = Math.max(round.room / calls.length, LEAST_ROOM);
   let written: Promise<unknown> = Promise.resolve();
   const running = calls.map((call) => {
+    const progress = { begun: false };
+    const explain = (failure: unknown): Pick<BerthError, 'code' | 'message'> => {
+      if (!round.signal.aborted) return round.explain(failure);
+      const message = `The user stopped this. ${progress.begun ? 'Some of it may have been' : 'None of it was'} done.`;
+      return { code: 'cancelled', message };
+    };
     const done = written
-      .then(() => runCall(call, round, queue))
+      .then(() => runCall(call, round, queue, progress))
       .then(
         (result) => resultOf(call, result, room),
-        (failure: unknown) => failureOf(call, round.explain(failure)),
+        (failure: unknown) => failureOf(call, explain(failure)),
       )
       .then(round.append);
     // Models often write a file and use it in one breath.
@@ -68,7 +74,12 @@ export function tidyCalls(parts: ReplyPart[], earlier: readonly Entry[]): ReplyP
   });
 }
 
-async function runCall(call: ToolCall, round: Round, queue: PQueue): Promise<ToolResult> {
+async function runCall(
+  call: ToolCall,
+  round: Round,
+  queue: PQueue,
+  progress: { begun: boolean },
+): Promise<ToolResult> {
   const { feed, signal, approvals } = round;
   const input = inputOf(call, round.tools);
   for (;;) {
@@ -76,12 +87,14 @@ async function runCall(call: ToolCall, round: Round, queue: PQueue): Promise<Too
       return await queue.add(() => {
         signal.throwIfAborted();
         round.setWaiting(call.id, false);
+        progress.begun = true;
         feed.push({ type: 'call', call_id: call.id });
         return round.call(call.name, input, previewOf(call.id, feed), call.id);
       });
     } catch (error) {
       if (!hasCode(error, 'approval_required')) throw error;
       const [approval_id, link] = [String(error.details?.approval_id), String(error.details?.link)];
+      progress.begun = false;
       round.setWaiting(call.id, true);
       feed.push({ type: 'approval', call_id: call.id, approval_id, link });
       if ((await approvals.outcome(approval_id, signal)) === 'expired') {

@@ -30,14 +30,24 @@ export class SystemAgent {
 
   /** Empty if the model gave none. */
   async title(opening: string, job: Job): Promise<string> {
-    const text = await this.#ask(`Task: title\n\n${fenced(clip(opening, TITLE_SOURCE_CHARACTERS))}`, job);
+    const task = `Task: title\n\n${fenced(clip(opening, TITLE_SOURCE_CHARACTERS))}`;
+    const text = await this.#ask(this.#modelFor(job), task, job);
     const [line = ''] = text.split('\n');
     return clip(line.replace(/^(title:)?[\s"'*#“]+|[\s"'*.”]+$/gi, ''), LIMITS.titleCharacters);
   }
 
+  /** A conversation cannot go on without one, so its own model steps in for one that fails. */
+  summary(text: string, job: Job): Promise<string> {
+    const first = this.#modelFor(job);
+    return this.#fold(first, text, job).catch((error: unknown) => {
+      if (first.id === job.model.id || job.signal.aborted) throw error;
+      return this.#fold(job.model, text, job);
+    });
+  }
+
   /** In pieces, each folded into the summary so far, since the text is by now too long for one request. */
-  async summary(text: string, job: Job): Promise<string> {
-    const tokens = this.#modelFor(job).context_tokens;
+  async #fold(model: Model, text: string, job: Job): Promise<string> {
+    const tokens = model.context_tokens;
     // An eighth of the smaller context, or a model that rambles would bring on the next summary at once.
     const most = Math.floor((Math.min(tokens, job.model.context_tokens) * BYTES_PER_TOKEN) / 8);
     let rest = Buffer.from(text);
@@ -49,7 +59,7 @@ export class SystemAgent {
       const before = summary && `The summary so far:\n\n${fenced(summary)}\n\n`;
       try {
         const task = `Task: summary\n\n${before}The conversation:\n\n${fenced(rest.toString('utf8', 0, end))}`;
-        summary = clip(await this.#ask(task, job), most);
+        summary = clip(await this.#ask(model, task, job), most);
         if (!summary) throw new BerthError('model_failed', 'The model gave an empty summary. Try again.');
         rest = rest.subarray(end);
       } catch (error) {
@@ -65,8 +75,8 @@ export class SystemAgent {
     return this.#parts.models.defaultFor('system') ?? model;
   }
 
-  async #ask(task: string, job: Job): Promise<string> {
-    const { parts } = await this.#parts.asker.ask(this.#modelFor(job), {
+  async #ask(model: Model, task: string, job: Job): Promise<string> {
+    const { parts } = await this.#parts.asker.ask(model, {
       ...job,
       prompt: [
         { role: 'system', content: await this.#parts.instructions() },

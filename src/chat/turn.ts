@@ -48,7 +48,6 @@ export interface Setting {
 
 const NO_USAGE = { input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
 const SUMMARY_LEAD = 'This is a summary of the conversation so far. Go on from where it ends.';
-const STOPPED_CALL = 'The user stopped this. Some of it may have been done.';
 
 /** The agent loop, from one message of a user's to the model's last reply. It goes on from any stored state. */
 export class Turn {
@@ -89,7 +88,7 @@ export class Turn {
 
   /** Ends the model's request and the calls that run. */
   stop(): void {
-    this.#ending.abort(new BerthError('cancelled', STOPPED_CALL));
+    this.#ending.abort(new BerthError('cancelled', 'The user stopped this.'));
   }
 
   /** Stops, and leaves all as a crash would. */
@@ -192,7 +191,7 @@ export class Turn {
         });
       },
       setWaiting,
-      explain: (failure) => explain(signal.aborted ? signal.reason : failure),
+      explain,
       append: (entry) => this.append(entry),
     });
   }

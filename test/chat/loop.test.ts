@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { putGroup } from '../isolation/support.ts';
 import type { Member } from '../support/berth.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
@@ -279,6 +279,17 @@ test('a request that the provider will not take names the way out', async () => 
   expect((await (await Talk.begin(ann.client)).say('Hi')).last.text).toMatch(/was filtered.*\/reset/);
 });
 
+test("if the system model fails, the conversation's own writes the summary", async () => {
+  await berth.admin.models.put('broken', { provider: 'openai', purpose: 'system' });
+  onTestFinished(() => berth.admin.models.delete('broken'));
+  const talk = await Talk.begin(ann.client);
+  model.summarise = ({ body }) => (body.model === 'broken' ? { status: 401 } : { text: 'SUMMARY' });
+  model.script({ text: 'A' }, { status: 413 }, { text: 'B' });
+  await talk.say('One');
+  expect((await talk.say('Two')).last.text).toBe('B');
+  expect(model.summaries.map(({ body }) => body.model)).toEqual(['broken', 'scripted']);
+});
+
 test('/reset hides the past from the model, and not from the user', async () => {
   const talk = await Talk.begin(ann.client);
   model.script({ text: 'A' }, { text: 'B' });
@@ -339,6 +350,7 @@ describe('an approval', () => {
       (event) => event.type === 'approval' && bob.client.conversations.stop(talk.id),
     );
     expect((await bob.client.approvals.list()).approvals).toEqual([]);
+    expect((await talk.messages())[2].text).toContain('None of it was done');
   });
 
   test('is asked under new rules as soon as the group changes', async () => {
