@@ -50,7 +50,7 @@ export const newSecretSchema = z.discriminatedUnion(
         (value) => value.trim().length >= LIMITS.shortestSecret,
         `at least ${LIMITS.shortestSecret} characters, or it could not be kept out of output`,
       ),
-      agents: grantSchema.shape.agents.default(['assistant']),
+      agents: grantSchema.shape.agents.default(['*']),
     }),
   ],
   { error: 'expected "variable", which your commands see, or "sensitive", which they never do' },

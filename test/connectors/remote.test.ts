@@ -5,11 +5,13 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { LIMITS } from '../../src/core/limits.ts';
+import { sharedModel } from '../chat/support.ts';
 import type { Member } from '../support/berth.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 import { memberOf } from '../support/groups.ts';
 
 const berth = sharedBerth();
+const model = sharedModel(berth);
 const TOKEN = 'the-admins-own-value';
 const PATH = '/a-path-that-is-a-token/mcp';
 const sessions = new Set<string>();
@@ -130,9 +132,27 @@ test("a member's secret goes only where its grant says", async () => {
   await ann.client.secrets.set('MINE', { ...secret, hosts: [origin] });
   expect((await call('far__who')).text).not.toContain('anns-secret');
   expect(calls.at(-1).authorization).toBe('Bearer anns-secret');
-  await expect(ann.client.with({ agent: 'researcher' }).connectors.call('far__who')).rejects.toMatchObject(
-    refusal('forbidden', 'not granted'),
-  );
+  const fromProject = () => ann.client.with({ agent: 'project-coordinator' }).connectors.call('far__who');
+  expect((await fromProject()).data.is_error).toBe(false);
+  await ann.client.secrets.set('MINE', { ...secret, hosts: [origin], agents: ['assistant'] });
+  await expect(fromProject()).rejects.toMatchObject(refusal('forbidden', 'not granted'));
+});
+
+test('a delegated agent has its secret only if its caller does too, and an isolated one has no connector', async () => {
+  const secret = { kind: 'sensitive', value: 'anns-secret', binaries: ['connector'], hosts: [origin] };
+  const delegated = async (agents: string[], isolated = false) => {
+    await ann.client.secrets.set('MINE', { ...secret, agents });
+    model.script({ calls: [['far__who', {}]] }, { text: 'So.' });
+    await ann.tool('delegate', { agent: 'builder', task: 'Ask.', isolated });
+    return model.requests[1].messages.at(-1).text;
+  };
+  const before = count('who');
+  expect(await delegated(['builder'])).toContain('not granted');
+  expect(await delegated(['assistant'])).toContain('not granted');
+  expect(await delegated(['*'], true)).toContain('You have no tool named far__who');
+  expect(count('who')).toBe(before);
+  expect(await delegated(['assistant', 'builder'])).toContain('[REDACTED]');
+  expect(calls.at(-1).authorization).toBe('Bearer anns-secret');
 });
 
 test("it speaks the newest revision too, here to Berth's own server", async () => {

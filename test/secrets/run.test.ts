@@ -182,6 +182,7 @@ test('git with an SSH key reaches only a server whose key is pinned', async () =
       value: (await server.sh(`cat ${key}`)).replaceAll('\n', '\r\n'),
       binaries: ['git'],
       hosts: [host],
+      agents: ['assistant'],
       host_keys: [await server.sh(`cat ${pinned}.pub`)],
     });
   await expect(setKey('locked', 'host')).rejects.toThrow('passphrase');
@@ -201,6 +202,7 @@ test('git with an SSH key reaches only a server whose key is pinned', async () =
 test('a run is refused, and audited, without a grant, a scope, a subcommand or a network', async () => {
   const args = ['ls-remote', `${server.origin}/any.git`];
   const body = JSON.stringify({ binary: 'git', args });
+  await setToken({ agents: ['assistant'] });
   const headers = { 'x-berth-user': 'ann', 'x-berth-agent': 'researcher' };
   expect(await (await berth.fetch('POST', '/v1/tools/run_with_secret', { body, headers })).text()).toContain(
     'is granted to',

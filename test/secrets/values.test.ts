@@ -93,9 +93,9 @@ test('only the person reveals a secret or changes its grant, and each try is aud
     );
   }
   await expect(other.client.secrets.reveal('TOKEN')).rejects.toMatchObject(refusal('not_found'));
-  expect(await person.client.secrets.grant('TOKEN', { agents: ['*'] })).toMatchObject({
+  expect(await person.client.secrets.grant('TOKEN', { agents: ['kid'] })).toMatchObject({
     hosts: ['git.test'],
-    agents: ['*'],
+    agents: ['kid'],
   });
   expect((await person.client.secrets.reveal('TOKEN')).value).toBe(TOKEN);
   const events = berth.query<{ event: string }>(`SELECT event FROM audit WHERE details LIKE '%"TOKEN"%'`);
@@ -193,7 +193,7 @@ test('the command line takes a value from standard input alone', async () => {
     'db.test:5433',
   );
   expect((await secret('reveal DB')).stdout).toBe('p@ss word\n');
-  expect((await secret('list')).stdout).toMatch(/DB +sensitive +psql +db.test:5433 +assistant/);
+  expect((await secret('list')).stdout).toMatch(/DB +sensitive +psql +db.test:5433 +\*/);
   expect((await secret('set DB', 'value')).stderr).toContain('--plain');
   expect((await secret('set DB value --plain')).exitCode).toBe(2);
 });
