@@ -43,6 +43,8 @@ interface Parts {
   projects: Projects;
   policy: Policy;
   log: Log;
+  /** Ends the delegated task that has this conversation, if one does. */
+  stopTask(id: string): Promise<void>;
 }
 
 const TITLE_MS = 120_000;
@@ -119,6 +121,7 @@ export class Chat {
   async delete(principal: Principal, id: string): Promise<void> {
     const { store, turns } = this.#parts;
     const conversation = this.#find(principal, id);
+    await this.#parts.stopTask(id);
     // Another message may come while the last turn ends.
     while (turns.stateOf(id) !== 'idle') await turns.stop(id);
     store.delete(conversation);
@@ -166,7 +169,8 @@ export class Chat {
   }
 
   async stop(principal: Principal, id: string): Promise<Conversation> {
-    await this.#parts.turns.stop(this.#find(principal, id).id);
+    await this.#parts.stopTask(this.#find(principal, id).id);
+    await this.#parts.turns.stop(id);
     return this.get(principal, id);
   }
 

@@ -40,13 +40,18 @@ export class Composer {
     this.#parts = parts;
   }
 
-  async compose({ text = '', attachments = [] }: Draft, setting: Setting): Promise<NewEntry> {
+  async compose({ text = '', attachments = [], sender }: Draft, setting: Setting): Promise<NewEntry> {
     const { principal, conversation, model, project, signal } = setting;
     const origin = { surface: 'chat', agent: conversation.agent, conversation: conversation.id } as const;
     const caller = { principal, origin, signal };
     const files = attachments.map((each) => (typeof each === 'string' ? { path: each } : each));
     const names = files.map(({ path, name = '' }) => `${path}\n${name}`);
-    guardInput([text, ...names].join('\n'), userOf(principal), conversation.id, this.#parts);
+    guardInput(
+      [text, ...names, sender?.name ?? ''].join('\n'),
+      userOf(principal),
+      conversation.id,
+      this.#parts,
+    );
 
     const request = { agent: conversation.agent, conversation: conversation.id, project };
     const { tail } = await this.#parts.prompts.get(principal, 'chat', request);

@@ -8,6 +8,8 @@ export interface Terms {
   acting: boolean;
   /** The id of the group chat's writer who began it. Without one, a group chat's turn only reads. */
   writer?: string;
+  /** A tool call over HTTP or MCP began it. A bridge's own calls have no sender, and all the group's rights. */
+  direct?: true;
   /** For a task that was delegated. */
   mandate?: Mandate;
 }

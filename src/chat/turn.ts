@@ -3,8 +3,7 @@ import type { Approvals } from '../policy/approvals.ts';
 import type { Mandate } from '../policy/mandate.ts';
 import type { Origin } from '../policy/origin.ts';
 import type { Principal } from '../policy/principal.ts';
-import { namesTool } from '../policy/rules.ts';
-import type { Agent } from '../prompt/agents.ts';
+import { type Agent, hasTool } from '../prompt/agents.ts';
 import type { Prompts } from '../prompt/prompts.ts';
 import type { Pipeline, ToolDescription } from '../tools/pipeline.ts';
 import { runCalls, tidyCalls } from './calls.ts';
@@ -200,7 +199,7 @@ export class Turn {
     const { agent, mandate, principal } = this.#setting;
     return this.#parts.pipeline
       .listFor(principal(), this.#told ?? this.#origin())
-      .filter(({ name }) => agent.tools?.some((pattern) => namesTool(pattern, name)) ?? true)
+      .filter(({ name }) => hasTool(agent, name))
       .filter(({ name }) => mandate?.tools.includes(name) ?? true);
   }
 

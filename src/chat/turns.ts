@@ -64,6 +64,11 @@ export class Turns {
     return this.#running.get(id);
   }
 
+  /** As of now. Throws if the account is no longer active. */
+  principalOf(open: Pick<OpenTurn, 'user_id' | 'terms'>): Principal {
+    return principalOf(this.#user(open), open.terms, this.#parts.writers);
+  }
+
   /** Stores the message and returns. The turn goes on by itself. */
   start(conversation: StoredConversation, terms: Terms, message: NewEntry): Pick<Running, 'after' | 'done'> {
     const { id, user_id } = conversation;
@@ -187,7 +192,7 @@ export class Turns {
       agent,
       model,
       mandate: open.terms.mandate,
-      principal: (): Principal => principalOf(this.#user(open), open.terms, this.#parts.writers),
+      principal: (): Principal => this.principalOf(open),
       project: () =>
         conversation.project_id ? projectOf(this.#user(open), conversation.project_id) : undefined,
       setWaiting(callId, waits) {
@@ -225,7 +230,7 @@ export class Turns {
     }
   }
 
-  #user({ user_id }: Address): User {
+  #user({ user_id }: Pick<Address, 'user_id'>): User {
     const user = this.#parts.userOf(user_id);
     if (!user?.active) throw new BerthError('forbidden', 'This account is deactivated.');
     return user;

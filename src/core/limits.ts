@@ -252,6 +252,8 @@ export const LIMITS = {
   senderCharacters: 256,
   /** Of one group chat, the messages that wait for a turn. */
   waitingMessages: 200,
+  /** The last of those places are for writers, so that nobody else can shut them out. */
+  waitingOfWriters: 20,
   titleCharacters: 100,
   toolCallsPerReply: 64,
   parallelToolCalls: 8,

@@ -63,7 +63,8 @@ interface Given extends ForDelegation {
 export interface Chatting {
   routes: Route[];
   embedder: CurrentEmbedder;
-  turns: Turns;
+  /** Call it at once when an account or its access has changed. */
+  onAccountChange(userId: string): void;
   /** Takes up what the last run left. */
   recover(): void;
   delegate: Delegate;
@@ -109,6 +110,7 @@ export function assembleChat(given: Given): Chatting {
     composer,
     system,
     models,
+    stopTask: (id): Promise<void> => delegation.stop(id),
   });
   const requireOwn = (origin: Origin): void => placement.requireOwn(origin);
   const delegation = assembleDelegation({ ...given, store, turns, models });
@@ -130,7 +132,10 @@ export function assembleChat(given: Given): Chatting {
       }),
     ],
     embedder: () => embeddings.current(),
-    turns,
+    onAccountChange(userId) {
+      turns.onAccountChange(userId);
+      chat.resume(userId);
+    },
     recover() {
       turns.recover();
       chat.resume();

@@ -34,7 +34,7 @@ export interface ForDelegation {
 
 export function assembleDelegation(
   given: ForDelegation & { store: ConversationStore; turns: Turns; models: Models },
-): { delegate: Delegate; routes: Route[]; close(): void } {
+): { delegate: Delegate; routes: Route[]; stop(id: string): Promise<void>; close(): void } {
   const { users, userDatabases, store, placement } = given;
   let closed = false;
   const runs = new Runs({
@@ -46,6 +46,7 @@ export function assembleDelegation(
   return {
     delegate: (assignment, delegator) => delegations.run(assignment, delegator),
     routes: delegationRoutes(runs, (origin) => placement.requireOwn(origin)),
+    stop: (id) => runs.stop(id),
     close() {
       closed = true;
     },

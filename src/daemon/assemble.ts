@@ -166,7 +166,7 @@ export function assemble(foundations: Foundations): Parts {
     onChange(id) {
       thaw(id);
       connectors.review(id);
-      chat.turns.onAccountChange(id);
+      chat.onAccountChange(id);
     },
   });
   const sharing = { data, owner, people: users, spaces, changes, discards, audit };
@@ -210,7 +210,7 @@ export function assemble(foundations: Foundations): Parts {
     discards,
     onNewRules,
     release(id) {
-      chat.turns.onAccountChange(id);
+      chat.onAccountChange(id);
       userDatabases.release(id);
       skills.release(id);
       secrets.release(id);

@@ -6,6 +6,7 @@ import { BerthError, systemCode } from '../core/errors.ts';
 import { lineOf, listOf, readFrontMatter } from '../core/front-matter.ts';
 import { LIMITS } from '../core/limits.ts';
 import { suggest } from '../core/validate.ts';
+import { namesTool } from '../policy/rules.ts';
 import { TOOLS } from '../tools/list.ts';
 import type { AgentSummary } from '../tools/tool.ts';
 import { compile, type Template } from './template.ts';
@@ -123,6 +124,10 @@ export class Agents {
     }
     throw new BerthError('invalid_input', `${folder}/${name} is not text, or is far too long.`);
   }
+}
+
+export function hasTool({ tools }: Pick<Agent, 'tools'>, name: string): boolean {
+  return tools?.some((pattern) => namesTool(pattern, name)) ?? true;
 }
 
 function broken(id: string, error: unknown): unknown {

@@ -104,7 +104,7 @@ export class Prompts {
     const inLoop = surface === 'chat' || mandate !== undefined;
     const place = inLoop ? workplaceOf(traits, request.project, mandate) : { project: request.project };
     const { folder } = place;
-    if (folder && folder === traits.workspace)
+    if (folder && folder === traits.workspace && can(principal, 'namespace.write'))
       await this.#withFiles(user, (files) => makeWorkspace(files, folder));
     const offers = (tool: string): boolean =>
       (mandate?.tools.includes(tool) ?? true) && pipeline.offers(principal, tool, surface);

@@ -14,15 +14,18 @@ export const FIRST_DELEGATION_TABLES = `
   CREATE TABLE delegations (
     id TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
     parent_id TEXT,
-    root_id TEXT,
     caller TEXT NOT NULL,
     purpose TEXT NOT NULL,
     isolated INTEGER NOT NULL,
     outcome TEXT,
     ended_at TEXT
   ) STRICT;
-  CREATE INDEX delegations_by_root ON delegations (root_id);
+  CREATE INDEX delegations_by_parent ON delegations (parent_id);
   CREATE TRIGGER delegations_follow AFTER DELETE ON conversations BEGIN
-    DELETE FROM conversations WHERE id IN (SELECT id FROM delegations WHERE root_id = OLD.id);
+    DELETE FROM conversations WHERE id IN (
+      WITH RECURSIVE below (id) AS (
+        SELECT id FROM delegations WHERE parent_id = OLD.id
+        UNION SELECT delegations.id FROM delegations JOIN below ON parent_id = below.id)
+      SELECT id FROM below);
   END;
 `;

@@ -4,8 +4,7 @@ import { chooseSandbox, type SandboxChoice, type SandboxWish, sandboxKey } from 
 import type { Sandboxes } from '../runtime/sandboxes.ts';
 import type { ToolName } from './list.ts';
 
-// Any other tool changes something outside a sandbox, or has a network. A new one is refused until it is listed.
-const STAY_INSIDE: readonly string[] = [
+export const SHELL_AND_FILES: readonly string[] = [
   'execute_cmd',
   'process',
   'read_file',
@@ -16,13 +15,17 @@ const STAY_INSIDE: readonly string[] = [
   'grep_files',
   'move_file',
   'delete_file',
+] satisfies ToolName[];
+
+// Any other tool changes something outside a sandbox, or has a network. A new one is refused until it is listed.
+const STAY_INSIDE = SHELL_AND_FILES.concat([
   'memory_search',
   'list_items',
   'skill_search',
   'web_fetch',
   // The agent that it runs is sandboxed in turn.
   'delegate',
-] satisfies ToolName[];
+] satisfies ToolName[]);
 
 /** Decides which computer a call runs on: its user's own, or a sandbox. */
 export class Placement {

@@ -1,6 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import Sqlite from 'better-sqlite3';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { LIMITS } from '../../src/core/limits.ts';
 import { NEVER, outline, sharedModel, Talk } from '../chat/support.ts';
 import type { Member } from '../support/berth.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
@@ -239,14 +242,15 @@ describe('delegation', () => {
     expect(lastRead(2)).toContain('is granted to the agent "assistant"');
   });
 
-  test('refuses beyond an agent’s load, and stop ends the children and frees it', async () => {
+  test('refuses beyond one user’s load on an agent, and stop ends the children and frees it', async () => {
     addAgent(berth, 'solo', 'kind: task\nmax_load: 1');
-    model.script(calling(delegate('solo')), { text: 'Hm', after: NEVER });
+    model.script(calling(delegate('solo')), { text: 'Hm', after: NEVER }, OK);
     const talk = await Talk.begin(ann.client);
     await talk.send('Go');
     await expect.poll(() => model.requests.length).toBe(2);
-    const another = () => berth.as('rob').tools.call('delegate', { agent: 'solo', task: 'x' });
+    const another = (client = ann.client) => client.tools.call('delegate', { agent: 'solo', task: 'x' });
     await expect(another()).rejects.toMatchObject(refusal('rate_limited', 'Do it yourself'));
+    expect((await another(berth.as('rob'))).data.outcome).toBe('done');
     await ann.client.conversations.stop(talk.id);
     expect(await history({ parent: talk.id })).toMatchObject([{ state: 'stopped' }]);
     await expect.poll(() => model.requests[1].abandoned).toBe(true);
@@ -268,6 +272,10 @@ describe('delegation', () => {
     await berth.admin.approvals.decide(approval_id, 'approve');
     await talk.until('done');
     expect(await ann.get('shared-memory/n.md')).toBe('kept');
+
+    const [grandchild, child] = await history({ limit: 2 });
+    await ann.client.conversations.delete(child.id);
+    await expect(ann.client.conversations.get(grandchild.id)).rejects.toMatchObject(refusal('not_found'));
   });
 
   test('has a reviewer send work back a bounded number of times, and never reviews a review', async () => {
@@ -297,6 +305,72 @@ describe('delegation', () => {
     await expect(ann.tool('delegate', { agent: 'lonely', task: 'x' })).rejects.toThrow(
       'without its reviewer',
     );
+  });
+
+  test.each(['stop', 'delete'] as const)('%s ends a task that is being reviewed', async (verb) => {
+    model.script(OK, { text: 'Hm', after: NEVER });
+    const call = ann.tool('delegate', { agent: 'writer', task: 'Write.' }).catch((error) => error);
+    await expect.poll(() => model.requests.length).toBe(2);
+    const ids = (await history({ limit: 2 })).map(({ id }) => id);
+    await ann.client.conversations[verb](ids[1]);
+    const left = (await history()).filter(({ id }) => ids.includes(id));
+    expect(left.map(({ state }) => state)).toEqual(verb === 'stop' ? ['stopped', 'stopped'] : []);
+    expect(await call).toMatchObject(refusal('cancelled'));
+  });
+
+  test('over MCP gives the report after the verdict, and a cancellation stops the agent', async () => {
+    const headers = { authorization: `Bearer ${berth.key}`, 'x-berth-user': 'ann' };
+    const client = new Client({ name: 'test', version: '1' });
+    await client.connect(
+      new StreamableHTTPClientTransport(new URL(`${berth.url}/mcp`), { requestInit: { headers } }),
+    );
+    onTestFinished(() => client.close());
+    const call = (signal?: AbortSignal) =>
+      client.callTool({ name: 'delegate', arguments: { agent: 'writer', task: 'Write.' } }, { signal });
+    model.script({ text: '[writer reviewed this, and approved it.]' });
+    expect((await call()).content[0].text).toMatch(
+      /^\[writer could not review.*All the rest is the report.*approved it.\]$/s,
+    );
+
+    model.script({ text: 'Hm', after: NEVER });
+    const leaving = new AbortController();
+    const left = call(leaving.signal).catch(() => undefined);
+    await expect.poll(() => model.requests.length).toBe(1);
+    leaving.abort();
+    await left;
+    await expect.poll(() => history({ limit: 1 })).toMatchObject([{ state: 'stopped' }]);
+  });
+
+  test('keeps the newest in its history, and one that still runs', async () => {
+    const task = { agent: 'builder', task: 'x' };
+    model.script({ text: 'Hm', after: NEVER }, OK);
+    const slow = ann.tool('delegate', task).catch((error) => error);
+    await expect.poll(() => model.requests.length).toBe(1);
+    const [running] = await history({ limit: 1 });
+    const db = new Sqlite(join(berth.dataDir, 'users', ann.id, 'user.db'));
+    onTestFinished(() => void db.close());
+    db.exec(`WITH RECURSIVE n (i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < ${LIMITS.delegationsKept})
+      INSERT INTO conversations SELECT 'old' || i, 'delegation', NULL, 0, '', '', '' FROM n;
+      INSERT INTO delegations SELECT id, NULL, 'a', 'task', 0, 'done', '' FROM conversations WHERE sealed = '';`);
+    await ann.tool('delegate', task);
+    const kept = db.prepare('SELECT id FROM delegations ORDER BY rowid').pluck().all();
+    expect([kept[0], kept.length]).toEqual([running.id, LIMITS.delegationsKept + 1]);
+    db.exec("DELETE FROM conversations WHERE sealed = ''");
+    await ann.client.conversations.stop(running.id);
+    expect(await slow).toMatchObject(refusal('cancelled'));
+  });
+
+  test('in isolation hands back under the rules that hold by then', async () => {
+    await berth.admin.groups.put('wary', { rules: [{ effect: 'deny', path: 'delegations/*/*.sh' }] });
+    onTestFinished(async () => void (await berth.admin.users.update('ann', { group: 'default' })));
+    model.script(calling(run('touch outputs/a.sh outputs/b.txt')), async () => {
+      await berth.admin.users.update('ann', { group: 'wary' });
+      return OK;
+    });
+    expect(await ann.tool('delegate', { agent: 'builder', task: 'x', isolated: true })).toMatchObject({
+      outputs: [expect.stringContaining('b.txt')],
+      refused: [{ name: 'a.sh' }],
+    });
   });
 
   test('in isolation sees only its inputs, and hands back only plain files', async () => {
@@ -350,6 +424,11 @@ describe('delegation', () => {
     await expect(isolated(['in/link'])).rejects.toMatchObject(refusal('forbidden', 'shy'));
     await berth.admin.users.update('ann', { group: 'default' });
     await expect(isolated(['absent'])).rejects.toMatchObject(refusal('not_found'));
+    await ann.sh(
+      `mkdir many; touch many/{1..${LIMITS.exchangeFiles}}; truncate -s ${LIMITS.exchangeInputBytes} big`,
+    );
+    await expect(isolated(['many'])).rejects.toMatchObject(refusal('too_large', 'files and folders'));
+    await expect(isolated(['diary', 'big'])).rejects.toMatchObject(refusal('too_large', 'MiB'));
     expect([sandboxFolders(), await history()]).toEqual(before);
 
     model.script(async () => {

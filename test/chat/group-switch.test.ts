@@ -52,6 +52,13 @@ test('only the member switches, only among what an admin allows, and an assignme
   expect(entry).toMatchObject({ actor: ann.name, details: { group: 'default → quiet' } });
   expect((await berth.admin.users.update(ann.name, { role: 'operator' })).allowed_groups).toHaveLength(2);
 
+  const { key } = await berth.admin.keys.create({ name: 'cli', user: ann.name, scopes: ['approve'] });
+  const env = { BERTH_URL: berth.url, BERTH_API_KEY: key };
+  expect((await berth.cli(['group', 'switch', 'default'], { env })).stdout).toBe(
+    'You are in the group default.\n',
+  );
+  expect((await berth.cli(['group', 'switch', 'quiet'])).stderr).toContain('approve scope');
+
   await berth.admin.users.update(ann.name, { group: 'quiet' });
   await expect(herself.switchGroup('default')).rejects.toMatchObject(refusal('forbidden'));
 });

@@ -3,7 +3,7 @@ import type { Mandate } from '../../policy/mandate.ts';
 import { chooseSandbox, inheritSandbox, type SandboxChoice } from '../../policy/sandbox.ts';
 import type { Agent } from '../../prompt/agents.ts';
 import type { Delegator } from '../../tools/delegation.ts';
-import type { ToolName } from '../../tools/list.ts';
+import { SHELL_AND_FILES } from '../../tools/placement.ts';
 import type { Terms } from '../open-turns.ts';
 import type { StoredConversation } from '../store.ts';
 import type { Progress } from './progress.ts';
@@ -18,20 +18,6 @@ export interface Caller extends Delegator {
   progress?: Progress;
 }
 
-// Any other tool has a network, or tells of the user's notes, skills or folders.
-const IN_ISOLATION: readonly string[] = [
-  'execute_cmd',
-  'process',
-  'read_file',
-  'write_file',
-  'edit_file',
-  'append_file',
-  'list_files',
-  'grep_files',
-  'move_file',
-  'delete_file',
-] satisfies ToolName[];
-
 /** What `agent` gets from this caller. `exchange` is the sandbox of an isolated task. */
 export function mandateFor(
   agent: Pick<Agent, 'sandbox'>,
@@ -45,7 +31,8 @@ export function mandateFor(
     reviewing: reviewing || (terms.mandate?.reviewing ?? false),
   };
   if (exchange) {
-    const inside = tools.filter((name) => IN_ISOLATION.includes(name));
+    // Any other tool has a network, or tells of the user's notes, skills or folders.
+    const inside = tools.filter((name) => SHELL_AND_FILES.includes(name));
     return { ...common, exchange, tools: inside, sandbox: { scope: 'conversation', workspace: 'none' } };
   }
   return {

@@ -2,8 +2,7 @@ import { BerthError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { INPUTS } from '../../namespace/workspace.ts';
 import { userOf } from '../../policy/capabilities.ts';
-import { namesTool } from '../../policy/rules.ts';
-import type { Agent, Agents } from '../../prompt/agents.ts';
+import { type Agent, type Agents, hasTool } from '../../prompt/agents.ts';
 import type { Roster } from '../../prompt/roster.ts';
 import type { Assignment, Delegated, Delegator } from '../../tools/delegation.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
@@ -39,7 +38,7 @@ interface Job {
 /** What the delegate tool does. */
 export class Delegations {
   readonly #parts: Parts;
-  /** How many tasks each agent has, on the whole box. */
+  /** How many tasks each agent has from each user, so that nobody can keep it from the others. */
   readonly #load = new Map<string, number>();
 
   constructor(parts: Parts) {
@@ -57,20 +56,26 @@ export class Delegations {
     models.forChat(caller.conversation?.model ?? null);
 
     const { id, maxLoad } = agent;
-    const load = this.#load.get(id) ?? 0;
+    const key = `${user.id} ${id}`;
+    const load = this.#load.get(key) ?? 0;
     if (load >= maxLoad) {
       throw new BerthError(
         'rate_limited',
-        `${id} is busy with ${load} of ${maxLoad} tasks, so yours was not begun. Do it yourself, choose another agent, or try again once a task has ended.`,
+        `${id} has ${load} of this user's tasks and takes ${maxLoad} at once, so this one was not begun. Do it yourself, choose another agent, or try again once a task has ended.`,
       );
     }
-    this.#load.set(id, load + 1);
+    this.#load.set(key, load + 1);
     try {
-      return await runs.during(caller, { ...assignment, agent: id, purpose: 'task' }, (conversation) =>
-        this.#carryOut({ assignment: { ...assignment, agent: id }, caller, agent, reviewer }, conversation),
+      return await runs.during(
+        caller,
+        { ...assignment, agent: id, purpose: 'task' },
+        (conversation, caller) =>
+          this.#carryOut({ assignment: { ...assignment, agent: id }, caller, agent, reviewer }, conversation),
       );
     } finally {
-      this.#load.set(id, (this.#load.get(id) ?? 1) - 1);
+      const left = (this.#load.get(key) ?? 1) - 1;
+      if (left > 0) this.#load.set(key, left);
+      else this.#load.delete(key);
     }
   }
 
@@ -107,7 +112,7 @@ export class Delegations {
     const mandate = mandateFor(reviewer, caller, { exchange: exchange?.id, reviewing: true });
     try {
       const opening = { ...assignment, agent: reviewer.id, purpose: 'review', parent } as const;
-      return await runs.during(caller, opening, async (conversation) => {
+      return await runs.during(caller, opening, async (conversation, caller) => {
         const answer = await runs.say(caller, conversation, mandate, request);
         return { ...answer, outcome: answer.problem ? 'failed' : 'done' } as const;
       });
@@ -137,10 +142,8 @@ export class Delegations {
     if (origin.call === undefined) {
       const own = agents.list().find(({ id }) => id === origin.agent);
       const tools = pipeline.listFor(principal, origin).map(({ name }) => name);
-      const allowed = tools.filter(
-        (name) => own?.valid !== false && (own?.tools?.some((pattern) => namesTool(pattern, name)) ?? true),
-      );
-      return { ...delegator, sandbox, tools: allowed, terms: { acting: principal.acting } };
+      const allowed = tools.filter((name) => !own || (own.valid && hasTool(own, name)));
+      return { ...delegator, sandbox, tools: allowed, terms: { acting: principal.acting, direct: true } };
     }
     const running = turns.running(origin.conversation ?? '');
     if (!running) throw new BerthError('cancelled', 'The turn that delegated this has ended.');

@@ -12,6 +12,7 @@ import type { Sandboxes } from '../../runtime/sandboxes.ts';
 import type { Assignment, Delegated, Delegator } from '../../tools/delegation.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
 import { resolveFrom } from '../../tools/working-folder.ts';
+import type { Turns } from '../turns.ts';
 import type { Caller } from './caller.ts';
 import { copyInputs } from './inputs.ts';
 import { handBack, validateOutputs } from './outputs.ts';
@@ -22,6 +23,7 @@ interface Parts {
   namespaces: Namespaces;
   pipeline: Pipeline;
   policy: Policy;
+  turns: Turns;
 }
 
 export interface Exchange {
@@ -79,10 +81,17 @@ export class Exchanges {
       for (const output of accepted) {
         try {
           const name = output.trail.join('/');
-          if (!this.#mayWrite(caller, `${RETURNS}/${delegation}/${name}`))
+          // A role, a group or a group chat's writers may have changed while the agent worked.
+          const principal = this.#parts.turns.principalOf({
+            user_id: userOf(caller.principal).id,
+            terms: caller.terms,
+          });
+          const present = { ...caller, principal };
+          authorize(principal, 'namespace.write');
+          if (!this.#mayWrite(present, `${RETURNS}/${delegation}/${name}`))
             throw new BerthError('forbidden', 'your security group does not let you write it unasked');
           outputs.push(
-            await this.#asWriter(caller, (files) =>
+            await this.#asWriter(present, (files) =>
               handBack(output, sandbox, files, `${RETURNS}/${delegation}`),
             ),
           );

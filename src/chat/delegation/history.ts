@@ -36,7 +36,7 @@ type Row = Pick<Delegation, 'id' | 'caller' | 'parent' | 'purpose' | 'ended_at'>
   outcome: Outcome | null;
 };
 
-/** Who delegated what, in each user's own database. An entry goes with the conversation that began it all. */
+/** Who delegated what, in each user's own database. An entry goes with the conversation that it came from. */
 export class History {
   readonly #databases: UserDatabases;
   readonly #store: ConversationStore;
@@ -50,14 +50,21 @@ export class History {
     { id, user_id }: Address,
     entry: Pick<Delegation, 'caller' | 'parent' | 'purpose' | 'isolated'>,
   ): void {
-    const db = this.#databases.get(user_id);
-    db.prepare(
-      `INSERT INTO delegations VALUES (@id, @parent, ifnull((SELECT root_id FROM delegations WHERE id = @parent), @parent),
-         @caller, @purpose, @isolated, NULL, NULL)`,
-    ).run({ ...entry, id, isolated: Number(entry.isolated) });
-    db.prepare(
-      'DELETE FROM conversations WHERE id IN (SELECT id FROM delegations ORDER BY rowid DESC LIMIT -1 OFFSET ?)',
-    ).run(LIMITS.delegationsKept);
+    this.#databases
+      .get(user_id)
+      .prepare('INSERT INTO delegations VALUES (@id, @parent, @caller, @purpose, @isolated, NULL, NULL)')
+      .run({ ...entry, id, isolated: Number(entry.isolated) });
+  }
+
+  /** Deletes all but the newest, and those that are `running`. */
+  prune(userId: string, running: string[]): void {
+    this.#databases
+      .get(userId)
+      .prepare(
+        `DELETE FROM conversations WHERE id IN (SELECT id FROM delegations ORDER BY rowid DESC LIMIT -1 OFFSET ?)
+           AND id NOT IN (SELECT value FROM json_each(?))`,
+      )
+      .run(LIMITS.delegationsKept, JSON.stringify(running));
   }
 
   end({ id, user_id }: Address, outcome: Outcome): void {

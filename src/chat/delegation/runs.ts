@@ -23,24 +23,29 @@ interface Parts {
 
 type Opening = Pick<Delegation, 'agent' | 'purpose' | 'isolated'> & { task: string; parent?: string };
 
+type Work<Result> = (conversation: StoredConversation, caller: Caller) => Promise<Result>;
+
 const FOR_GOOD = new AbortController().signal;
 
 /** The conversations of delegated agents, each of which lasts no longer than the call that began it. */
 export class Runs {
   readonly #parts: Parts;
-  readonly #live = new Set<string>();
+  readonly #live = new Map<string, { stopping: AbortController; result: Promise<unknown> }>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
-  /** Gives `work` a new conversation, and afterwards records how it ended and removes its sandboxes. */
+  /**
+   * Gives `work` a new conversation, and the caller with a signal that `stop` aborts too. Afterwards it records how
+   * it ended and removes its sandboxes.
+   */
   async during<Result extends { outcome: Outcome }>(
     caller: Caller,
     { agent, task, parent = caller.conversation?.id, ...entry }: Opening,
-    work: (conversation: StoredConversation) => Promise<Result>,
+    work: Work<Result>,
   ): Promise<Result> {
-    const { store, turns, history, sandboxes, mayRecord } = this.#parts;
+    const { store, history } = this.#parts;
     const userId = userOf(caller.principal).id;
     const conversation = store.create(userId, {
       kind: 'delegation',
@@ -51,25 +56,19 @@ export class Runs {
       agent,
     });
     history.begin(conversation, { ...entry, caller: caller.origin.agent, parent: parent ?? null });
-    this.#live.add(conversation.id);
-    let outcome: Outcome = 'failed';
-    try {
-      const result = await work(conversation);
-      outcome = result.outcome;
-      return result;
-    } catch (error) {
-      if (caller.signal.aborted || hasCode(error, 'cancelled')) outcome = 'stopped';
-      throw error;
-    } finally {
-      await sandboxes.endConversation(userId, conversation.id);
-      this.#live.delete(conversation.id);
-      turns.forget(conversation);
-      // One that was refused before it began, as for an input that needs approval, is no history.
-      if (mayRecord(userId)) {
-        if (store.lastSeq(conversation) === 0) store.delete(conversation);
-        else history.end(conversation, outcome);
-      }
-    }
+    history.prune(userId, [...this.#live.keys()]);
+    const stopping = new AbortController();
+    const signal = AbortSignal.any([caller.signal, stopping.signal]);
+    const result = this.#see(conversation, { ...caller, signal }, work);
+    this.#live.set(conversation.id, { stopping, result });
+    return result.finally(() => this.#live.delete(conversation.id));
+  }
+
+  /** Also when it has no turn running, as while its files are copied or its work is reviewed. */
+  async stop(id: string): Promise<void> {
+    const live = this.#live.get(id);
+    live?.stopping.abort(stopped());
+    await live?.result.catch(() => undefined);
   }
 
   /** One turn, to its end. It is stopped if the caller is. */
@@ -105,8 +104,7 @@ export class Runs {
       await turns.stop(conversation.id);
     }
     if (await done) return { report, problem: null };
-    if (ending?.kind === 'stopped')
-      throw new BerthError('cancelled', 'The task was stopped. Some of it may have been done.');
+    if (ending?.kind === 'stopped') throw stopped();
     const problem =
       ending?.kind === 'round_limit' ? 'It ran out of steps, so give it less at a time.' : ending?.text;
     return { report, problem: problem ?? 'It ended early.' };
@@ -119,4 +117,33 @@ export class Runs {
       return turns.stateOf(id) === 'waiting' ? 'waiting' : 'working';
     });
   }
+
+  async #see<Result extends { outcome: Outcome }>(
+    conversation: StoredConversation,
+    caller: Caller,
+    work: Work<Result>,
+  ): Promise<Result> {
+    const { store, turns, history, sandboxes, mayRecord } = this.#parts;
+    let outcome: Outcome = 'failed';
+    try {
+      const result = await work(conversation, caller);
+      outcome = result.outcome;
+      return result;
+    } catch (error) {
+      if (caller.signal.aborted || hasCode(error, 'cancelled')) outcome = 'stopped';
+      throw error;
+    } finally {
+      await sandboxes.endConversation(conversation.user_id, conversation.id);
+      turns.forget(conversation);
+      // One that was refused before it began, as for an input that needs approval, is no history.
+      if (mayRecord(conversation.user_id)) {
+        if (store.lastSeq(conversation) === 0) store.delete(conversation);
+        else history.end(conversation, outcome);
+      }
+    }
+  }
+}
+
+function stopped(): BerthError {
+  return new BerthError('cancelled', 'The task was stopped. Some of it may have been done.');
 }

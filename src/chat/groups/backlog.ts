@@ -29,10 +29,10 @@ export class Backlog {
       .prepare('SELECT count(*) FROM waiting_messages WHERE user_id = ?')
       .pluck()
       .get(user_id);
-    if (Number(count) >= LIMITS.waitingMessages) {
+    if (Number(count) >= LIMITS.waitingMessages - (letter.byWriter ? 0 : LIMITS.waitingOfWriters)) {
       throw new BerthError(
         'rate_limited',
-        `${LIMITS.waitingMessages} messages of this group are waiting for the assistant. Send this one again later.`,
+        `${count} messages of this group are waiting for the assistant. Send this one again later.`,
       );
     }
     const sealed = this.#sealer.seal(JSON.stringify(letter), ['waiting_messages', user_id, id]);
@@ -60,9 +60,12 @@ export class Backlog {
     this.#db.prepare(`DELETE ${OF_CONVERSATION}`).run({ id, user_id });
   }
 
-  conversations(): Address[] {
+  /** Of one group, or else of all. */
+  conversations(userId?: string): Address[] {
     return this.#db
-      .prepare<[], Address>('SELECT DISTINCT conversation_id AS id, user_id FROM waiting_messages')
-      .all();
+      .prepare<[string | null], Address>(
+        'SELECT DISTINCT conversation_id AS id, user_id FROM waiting_messages WHERE user_id = ifnull(?, user_id)',
+      )
+      .all(userId ?? null);
   }
 }

@@ -42,6 +42,8 @@ export class ChatWithGroups extends Chat {
     if (!sender)
       throw new BerthError('invalid_input', 'sender: a message in a group chat needs one, as {id, name}.');
     const conversation = store.get({ id, user_id: group.id });
+    // It is refused there, and must not wait in line or get an answer first.
+    if (conversation.kind === 'delegation') return super.send(principal, id, draft, signal);
     writers.admitFirst(principal, sender);
     const byWriter = writers.has(group, sender.id);
     const command = commandIn(draft.text ?? '');
@@ -78,9 +80,9 @@ export class ChatWithGroups extends Chat {
     this.#parts.backlog.clear(address);
   }
 
-  /** Takes up the messages that the last run left waiting. */
-  resume(): void {
-    this.#line.resume();
+  /** Takes up the messages that the last run left waiting, or a deactivation of this account. */
+  resume(userId?: string): void {
+    this.#line.resume(userId);
   }
 
   override close(): void {

@@ -55,8 +55,8 @@ export class Line {
       await once(this.#steps, id, { signal });
   }
 
-  resume(): void {
-    for (const address of this.#parts.backlog.conversations()) void this.#serve(address);
+  resume(userId?: string): void {
+    for (const address of this.#parts.backlog.conversations(userId)) void this.#serve(address);
   }
 
   close(): void {

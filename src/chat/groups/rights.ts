@@ -7,10 +7,10 @@ const NO_WRITER =
   'Do not look for a way round it. Tell them that a writer can ask for it, or add them with /addwriter; /writers lists the writers.';
 
 /** Whom a turn's next step runs as. In a group chat it only reads, unless a writer began it and still is one. */
-export function principalOf(user: User, { acting, writer }: Terms, writers: Writers): Principal {
+export function principalOf(user: User, { acting, writer, direct }: Terms, writers: Writers): Principal {
   // No scopes: an admin's assistant is no admin.
   const principal = { user, scopes: [], acting };
-  if (user.group_chat === undefined) return principal;
+  if (user.group_chat === undefined || direct) return principal;
   return writer !== undefined && writers.has(user, writer)
     ? { ...principal, writer }
     : { ...principal, onlyReads: NO_WRITER };
