@@ -1,4 +1,3 @@
-import type { Users } from '../accounts/users.ts';
 import type { Writers } from '../accounts/writers.ts';
 import { Composer } from '../chat/compose.ts';
 import { Backlog } from '../chat/groups/backlog.ts';
@@ -18,7 +17,6 @@ import { Turns } from '../chat/turns.ts';
 import { type BerthError, publicError } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
-import type { Namespaces } from '../files/namespaces.ts';
 import { openAiRoutes } from '../http/openai/routes.ts';
 import type { Route } from '../http/route.ts';
 import { chatChoiceRoutes } from '../http/routes/chat-choices.ts';
@@ -27,17 +25,12 @@ import { modelRoutes, modelTestRoutes, providerRoutes } from '../http/routes/mod
 import type { CurrentEmbedder } from '../memory/meaning/embedder.ts';
 import type { Approvals } from '../policy/approvals.ts';
 import type { Origin } from '../policy/origin.ts';
-import type { Policy } from '../policy/policy.ts';
-import type { Agents } from '../prompt/agents.ts';
 import type { Prompts } from '../prompt/prompts.ts';
 import type { Keyring } from '../secrets/keyring.ts';
 import type { Projects } from '../sharing/projects.ts';
 import type { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
-import type { UserDatabases } from '../store/user-databases.ts';
 import type { Delegate } from '../tools/delegation.ts';
-import type { Pipeline } from '../tools/pipeline.ts';
-import type { Placement } from '../tools/placement.ts';
 import { assembleDelegation, type ForDelegation } from './assemble-delegation.ts';
 
 interface Given extends ForDelegation {
@@ -47,17 +40,10 @@ interface Given extends ForDelegation {
   audit: Audit;
   certificates: string;
   keyring: Keyring;
-  users: Users;
   writers: Writers;
-  userDatabases: UserDatabases;
   projects: Projects;
-  policy: Policy;
   approvals: Approvals;
-  agents: Agents;
   prompts: Prompts;
-  pipeline: Pipeline;
-  placement: Placement;
-  namespaces: Namespaces;
 }
 
 export interface Chatting {

@@ -1,77 +1,40 @@
 import { Accounts } from '../accounts/accounts.ts';
 import type { Invites } from '../accounts/invites.ts';
-import { Keys } from '../accounts/keys.ts';
-import { SignIns } from '../accounts/sign-ins.ts';
-import { Users } from '../accounts/users.ts';
-import { Writers } from '../accounts/writers.ts';
+import type { Keys } from '../accounts/keys.ts';
+import type { Users } from '../accounts/users.ts';
 import type { DataFolder } from '../core/data-folder.ts';
 import type { Log } from '../core/log.ts';
 import { agentOwner } from '../core/owner.ts';
 import { packagePath } from '../core/package.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Engine } from '../engine/engine.ts';
-import { Namespaces } from '../files/namespaces.ts';
-import { Reserve } from '../files/reserve.ts';
 import type { TrashOptions } from '../files/trash.ts';
 import { createApp } from '../http/app.ts';
-import { mcpRoutes } from '../http/mcp/route.ts';
 import { OpenRequests } from '../http/open-requests.ts';
-import { openTerminalRoutes } from '../http/open-terminal/routes.ts';
-import { openApiRoutes } from '../http/openapi/routes.ts';
 import type { Previews } from '../http/previews/previews.ts';
-import { connectorRoutes } from '../http/routes/connectors.ts';
-import { doctorRoutes } from '../http/routes/doctor.ts';
-import { execRoutes } from '../http/routes/exec.ts';
-import { fileRoutes } from '../http/routes/files.ts';
-import { folderRoutes } from '../http/routes/folders.ts';
-import { healthRoutes } from '../http/routes/health.ts';
-import { imageRoutes } from '../http/routes/image.ts';
-import { memoryRoutes } from '../http/routes/memory.ts';
-import { packageRoutes } from '../http/routes/packages.ts';
-import { projectRoutes } from '../http/routes/projects.ts';
-import { promptRoutes } from '../http/routes/prompt.ts';
-import { runtimeRoutes } from '../http/routes/runtime.ts';
-import { sandboxRoutes } from '../http/routes/sandboxes.ts';
-import { skillRoutes } from '../http/routes/skills.ts';
-import { toolRoutes } from '../http/routes/tools.ts';
-import { trashRoutes } from '../http/routes/trash.ts';
-import { uploadRoutes } from '../http/routes/uploads.ts';
-import { Meaning } from '../memory/meaning/meaning.ts';
-import { NoteStores } from '../memory/stores.ts';
 import { userOf } from '../policy/capabilities.ts';
-import { Groups } from '../policy/groups.ts';
 import { Agents } from '../prompt/agents.ts';
-import { Prompts } from '../prompt/prompts.ts';
-import { Roster } from '../prompt/roster.ts';
-import { examine } from '../runtime/doctor/examine.ts';
 import type { Images } from '../runtime/image/images.ts';
 import { readCertificates } from '../runtime/image/recipe.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Sandboxes } from '../runtime/sandboxes.ts';
 import type { Site } from '../runtime/spec.ts';
-import { AccessChanges } from '../sharing/access-changes.ts';
-import { Blocks } from '../sharing/blocks.ts';
-import { Folders } from '../sharing/folders.ts';
-import { Projects } from '../sharing/projects.ts';
-import { Spaces } from '../sharing/spaces.ts';
-import { Skills } from '../skills/skills.ts';
-import { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
-import { Discards } from '../store/discards.ts';
-import { Meta } from '../store/meta.ts';
-import { UserDatabases } from '../store/user-databases.ts';
 import { Fetcher } from '../tools/fetch/fetcher.ts';
-import { Pipeline } from '../tools/pipeline.ts';
-import { Placement } from '../tools/placement.ts';
 import { assembleAccess } from './assemble-access.ts';
 import { assembleChat, type Chatting } from './assemble-chat.ts';
 import { assembleComputers } from './assemble-computers.ts';
 import { assembleConnectors } from './assemble-connectors.ts';
+import { assembleNamespace } from './assemble-namespace.ts';
 import { assemblePackages } from './assemble-packages.ts';
 import { assemblePolicy } from './assemble-policy.ts';
+import { assembleRecords } from './assemble-records.ts';
 import { assembleSecrets } from './assemble-secrets.ts';
+import { assembleSharing } from './assemble-sharing.ts';
 import { assembleTerminals } from './assemble-terminals.ts';
+import { assembleTools } from './assemble-tools.ts';
 import { publishShippedFiles, recover } from './housekeeping.ts';
+import { routeTable } from './route-table.ts';
 
 export interface Foundations {
   settings: Settings;
@@ -100,65 +63,28 @@ export interface Parts {
   close(): void;
 }
 
-/** Builds the parts, and hands each only what it needs. */
+/** Builds the parts in order, and tells each of the changes in the others that concern it. */
 export function assemble(foundations: Foundations): Parts {
-  const { settings, data, db, engine, log, baseUrl, localUrl } = foundations;
-  const owner = agentOwner();
-  const meta = new Meta(db);
-  const users = new Users(db);
-  const audit = new Audit(db, log, settings.audit_days);
-  const groups = new Groups(db);
-  const keys = new Keys(db, users, audit);
-  const signIns = new SignIns(db);
-  const writers = new Writers(db, audit);
-  const spaces = new Spaces(db);
+  const { data } = foundations;
+  const records = assembleRecords(foundations);
+  const { users, keys, signIns, audit } = records;
   publishShippedFiles(data);
-  const discards = new Discards(db, data);
-  recover(data, discards);
+  recover(data, records.discards);
+  const certificates = readCertificates(foundations.settings.ca_bundle);
+  const base = { ...foundations, ...records, owner: agentOwner(), certificates };
 
-  const certificates = readCertificates(settings.ca_bundle);
-  const { plans, images, runtime, sandboxes, stopTending } = assembleComputers({
-    ...foundations,
-    meta,
-    owner,
-    certificates,
-    users,
-    groups,
-    spaces,
-  });
-
-  const trash: TrashOptions = {
-    owner,
-    reserve: new Reserve(data.reserveFile),
-    eraseAsRoot: (folder, name) => runtime.eraseAsRoot(folder, name),
-  };
-  const userDatabases = new UserDatabases(data);
-  const notes = new NoteStores(db, userDatabases);
-  const meaning = new Meaning({
-    embedder: () => chat.embedder(),
-    notes,
-    databases: userDatabases,
-    exists: (id) => users.byId(id) !== undefined,
-    log,
-  });
-  const namespaces = new Namespaces({
-    ...trash,
-    viewOf: (id) => plans.viewOf(id),
-    computerOf: (id) => runtime.computer(id),
-    usernameOf: (id) => users.byId(id)?.username,
-    notes,
-  });
-
-  const skills = new Skills(data, log);
+  const { stopTending, ...computers } = assembleComputers(base);
+  const { plans, images, runtime, sandboxes } = computers;
+  const holding = assembleNamespace({ ...base, plans, runtime, embedder: () => chat.embedder() });
+  const { trash, userDatabases, meaning, namespaces, skills } = holding;
   const thaw = (userId?: string): void => prompts.thaw(userId);
   skills.on('changed', thaw);
   const fetcher = new Fetcher({ audit, certificates, reachOf: (id) => plans.accessOf(id).reach });
-  const changes = new AccessChanges({
-    db,
-    runtime,
-    sandboxes,
+
+  const { changes, blocks, folders, projects } = assembleSharing({
+    ...base,
+    ...computers,
     namespaces,
-    accessOf: (id) => plans.accessOf(id),
     disconnect(id) {
       fetcher.disconnect(id);
       connecting.disconnect(id);
@@ -169,18 +95,8 @@ export function assemble(foundations: Foundations): Parts {
       chat.onAccountChange(id);
     },
   });
-  const sharing = { data, owner, people: users, spaces, changes, discards, audit };
-  const blocks = new Blocks(db);
-  const folders = new Folders(sharing);
-  const projects = new Projects(sharing, blocks);
-
   const { policy, approvals, onNewRules, ...guarding } = assemblePolicy({
-    db,
-    settings,
-    log,
-    audit,
-    users,
-    groups,
+    ...base,
     changes,
     audienceOf: (agent) => agents.traitsOf(agent).audience,
     afterNewRules(userId) {
@@ -188,118 +104,60 @@ export function assemble(foundations: Foundations): Parts {
       live.onNewRules(userId);
       connectors.review(userId);
     },
-    baseUrl,
     canSignIn: (id) => signIns.canSignIn(id),
   });
-
-  const secrets = assembleSecrets({ db, data, settings, audit, sandboxes });
-
+  const secrets = assembleSecrets({ ...base, sandboxes });
   const accounts = new Accounts({
-    db,
-    data,
-    owner,
-    users,
-    keys,
-    signIns,
-    audit,
-    groups,
+    ...base,
     runtime,
-    spaces,
     projects,
     changes,
-    discards,
     onNewRules,
     release(id) {
       chat.onAccountChange(id);
-      userDatabases.release(id);
-      skills.release(id);
+      holding.release(id);
       secrets.release(id);
       connecting.release(id);
     },
   });
+
   const agents = new Agents([data.agents, packagePath('agents')]);
-  const roster = new Roster(agents, policy);
-  const { packages, stopPolling } = assemblePackages({ settings, data, log, audit, users, runtime });
+  const { packages, stopPolling } = assemblePackages({ ...base, runtime });
   const { connectors, ...connecting } = assembleConnectors({
-    db,
-    audit,
-    users,
+    ...base,
     policy,
     runtime,
     packages,
     fetcher,
     secrets,
   });
-  const placement = new Placement(sandboxes, (agent) => agents.traitsOf(agent).sandbox);
-  const services = {
-    connectors,
-    fetcher,
-    folders,
-    projects,
-    skills,
-    meaning,
-    packages,
-    ...secrets.services,
-  };
-  const pipeline: Pipeline = new Pipeline({
-    namespaces,
-    policy,
-    placement,
-    connectors,
-    servicesFor: (user, _origin, computerId) => ({
-      computer: runtime.computer(computerId),
-      agents: () => roster.of(user),
-      delegate: chat.delegate,
-      ...services,
-    }),
-  });
-  const prompts = new Prompts({
+  const services = { connectors, fetcher, folders, projects, skills, meaning, packages, ...secrets.services };
+  const tooling = assembleTools({
+    ...computers,
     agents,
-    roster,
-    skills,
-    projects,
-    namespaces,
-    computerOf: (id) => runtime.computer(id),
-    confinementOf: (id) => plans.accessOf(id).container,
-    pipeline,
     policy,
+    namespaces,
+    services: { ...services, delegate: (...call) => chat.delegate(...call) },
   });
-
+  const { pipeline, prompts } = tooling;
   const chat: Chatting = assembleChat({
-    ...foundations,
-    audit,
-    certificates,
+    ...base,
+    ...tooling,
     keyring: secrets.keyring,
-    users,
-    writers,
     userDatabases,
     projects,
     policy,
     approvals,
     agents,
-    roster,
     sandboxes,
-    prompts,
-    pipeline,
-    placement,
     namespaces,
   });
 
   const access = assembleAccess({
-    settings,
-    db,
-    log,
-    baseUrl,
-    users,
-    keys,
-    signIns,
-    groups,
+    ...base,
     accounts,
-    writers,
-    audit,
     folders,
-    localUrl,
-    installation: meta.installationId(),
+    installation: records.meta.installationId(),
     async warmUp(principal) {
       await runtime.computer(userOf(principal).id).heal();
       prompts.onLogin(principal);
@@ -307,57 +165,31 @@ export function assemble(foundations: Foundations): Parts {
   });
   const open = new OpenRequests();
   const live = assembleTerminals({
-    settings,
-    log,
-    audit,
-    users,
+    ...base,
     runtime,
     policy,
     tools: pipeline,
     open,
     variablesFor: (caller) => secrets.services.secrets.variablesFor(caller),
   });
-  const routes = [
-    ...healthRoutes(images),
-    ...access.routes,
-    ...runtimeRoutes(runtime, pipeline, (principal) => prompts.onLogin(principal)),
-    ...imageRoutes(images),
-    ...toolRoutes(pipeline),
-    ...execRoutes(pipeline, async (id, origin) =>
-      runtime.computer(await placement.open(id, origin, 'process')),
-    ),
-    ...sandboxRoutes(sandboxes),
-    ...doctorRoutes(() => examine({ engine, images, runtime, sampleFolder: data.shippedFolder('docs') })),
-    ...live.routes,
-    ...fileRoutes(pipeline),
-    ...uploadRoutes(pipeline),
-    ...trashRoutes(pipeline),
-    ...memoryRoutes(pipeline),
-    ...skillRoutes(skills, pipeline),
-    ...promptRoutes(prompts),
-    ...openTerminalRoutes(pipeline, prompts, live.chatFolders),
-    ...mcpRoutes({ pipeline, prompts, log, patienceSeconds: settings.mcp_wait_seconds }),
-    ...chat.routes,
-    ...guarding.routes,
-    ...packageRoutes(packages, pipeline),
-    ...secrets.routes,
-    ...connectorRoutes(connectors, pipeline, placement),
-    ...folderRoutes(folders),
-    ...projectRoutes(projects, blocks, users, pipeline),
-  ];
-  const app = createApp({ routes: [...routes, ...openApiRoutes(routes)], gate: access.gate, open, log });
-  const close = (): void => {
-    live.previews.close();
-    guarding.close();
-    connecting.close();
-    stopTending();
-    void stopPolling();
-    void skills.close();
-    meaning.close();
-    userDatabases.close();
-  };
+  const routes = routeTable({
+    ...base,
+    ...computers,
+    ...services,
+    ...tooling,
+    blocks,
+    chatFolders: live.chatFolders,
+    ready: {
+      access: access.routes,
+      terminals: live.routes,
+      chat: chat.routes,
+      policy: guarding.routes,
+      secrets: secrets.routes,
+    },
+  });
+
   return {
-    app,
+    app: createApp({ routes, gate: access.gate, open, log: foundations.log }),
     previews: live.previews,
     images,
     runtime,
@@ -367,6 +199,13 @@ export function assemble(foundations: Foundations): Parts {
     invites: access.invites,
     trash,
     chat,
-    close,
+    close() {
+      live.previews.close();
+      guarding.close();
+      connecting.close();
+      stopTending();
+      void stopPolling();
+      holding.close();
+    },
   };
 }
