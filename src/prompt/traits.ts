@@ -22,7 +22,7 @@ export interface Traits {
 
 export interface Duties {
   kind: AgentKind;
-  /** How many tasks it may have at once from one user. */
+  /** How many tasks it may have at once, from all users together. */
   maxLoad: number;
   reviewer: string | undefined;
   maxRevisions: number;

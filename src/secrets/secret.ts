@@ -50,7 +50,8 @@ export const newSecretSchema = z.discriminatedUnion(
         (value) => value.trim().length >= LIMITS.shortestSecret,
         `at least ${LIMITS.shortestSecret} characters, or it could not be kept out of output`,
       ),
-      agents: grantSchema.shape.agents.default(['*']),
+      // Those that a person talks to. A task agent may be given anybody's text, so it needs a grant of its own.
+      agents: grantSchema.shape.agents.default(['assistant', 'kid', 'project-coordinator']),
     }),
   ],
   { error: 'expected "variable", which your commands see, or "sensitive", which they never do' },

@@ -242,7 +242,7 @@ describe('delegation', () => {
     expect(lastRead(2)).toContain('is granted to the agent "assistant"');
   });
 
-  test('refuses beyond one user’s load on an agent, and stop ends the children and frees it', async () => {
+  test('refuses beyond an agent’s load, whoever asks, and stop ends the children and frees it', async () => {
     addAgent(berth, 'solo', 'kind: task\nmax_load: 1');
     model.script(calling(delegate('solo')), { text: 'Hm', after: NEVER }, OK);
     const talk = await Talk.begin(ann.client);
@@ -250,7 +250,7 @@ describe('delegation', () => {
     await expect.poll(() => model.requests.length).toBe(2);
     const another = (client = ann.client) => client.tools.call('delegate', { agent: 'solo', task: 'x' });
     await expect(another()).rejects.toMatchObject(refusal('rate_limited', 'Do it yourself'));
-    expect((await another(berth.as('rob'))).data.outcome).toBe('done');
+    await expect(another(berth.as('rob'))).rejects.toMatchObject(refusal('rate_limited'));
     await ann.client.conversations.stop(talk.id);
     expect(await history({ parent: talk.id })).toMatchObject([{ state: 'stopped' }]);
     await expect.poll(() => model.requests[1].abandoned).toBe(true);

@@ -193,7 +193,7 @@ test('the command line takes a value from standard input alone', async () => {
     'db.test:5433',
   );
   expect((await secret('reveal DB')).stdout).toBe('p@ss word\n');
-  expect((await secret('list')).stdout).toMatch(/DB +sensitive +psql +db.test:5433 +\*/);
+  expect((await secret('list')).stdout).toMatch(/DB +sensitive +psql +db.test:5433 +assistant/);
   expect((await secret('set DB', 'value')).stderr).toContain('--plain');
   expect((await secret('set DB value --plain')).exitCode).toBe(2);
 });

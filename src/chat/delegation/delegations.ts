@@ -56,15 +56,14 @@ export class Delegations {
     models.forChat(caller.conversation?.model ?? null);
 
     const { id, maxLoad } = agent;
-    const key = `${user.id} ${id}`;
-    const load = this.#load.get(key) ?? 0;
+    const load = this.#load.get(id) ?? 0;
     if (load >= maxLoad) {
       throw new BerthError(
         'rate_limited',
-        `${id} has ${load} of this user's tasks and takes ${maxLoad} at once, so this one was not begun. Do it yourself, choose another agent, or try again once a task has ended.`,
+        `${id} has ${load} tasks and takes ${maxLoad} at once, so this one was not begun. Do it yourself, choose another agent, or try again once a task has ended.`,
       );
     }
-    this.#load.set(key, load + 1);
+    this.#load.set(id, load + 1);
     try {
       return await runs.during(
         caller,
@@ -73,9 +72,9 @@ export class Delegations {
           this.#carryOut({ assignment: { ...assignment, agent: id }, caller, agent, reviewer }, conversation),
       );
     } finally {
-      const left = (this.#load.get(key) ?? 1) - 1;
-      if (left > 0) this.#load.set(key, left);
-      else this.#load.delete(key);
+      const left = (this.#load.get(id) ?? 1) - 1;
+      if (left > 0) this.#load.set(id, left);
+      else this.#load.delete(id);
     }
   }
 

@@ -123,7 +123,11 @@ function withGrantOptions(command: Command): Command {
       'the hosts that it may go to, with the port if that is not the usual one',
       listed,
     )
-    .option('--agent <agent>', "the agents that may use it (at first '*', which is all)", listed)
+    .option(
+      '--agent <agent>',
+      "the agents that may use it, or '*' (at first: the builtin chat agents)",
+      listed,
+    )
     .option('--username <name>', 'the account that goes with a token or a password')
     .option('--host-keys <file>', "for an SSH key: a file of the server's public keys");
 }
