@@ -33,7 +33,17 @@ module.exports = {
         { scope: 'folder' },
       ),
     ),
-    forbid('known-folder', { path: '^src/', pathNot: inside([...ROWS.flat(), 'client']) }, {}),
+    forbid('known-folder', { path: '^src/', pathNot: inside([...ROWS.flat(), 'client', 'web']) }, {}),
+    forbid('web-is-a-leaf', { pathNot: inside(['web']) }, { path: inside(['web']) }),
+    forbid(
+      'web-goes-through-the-client',
+      { path: inside(['web']) },
+      {
+        path: '^src/',
+        pathNot: [inside(['web', 'client']), '^src/core/limits.ts$'],
+        dependencyTypesNot: ['type-only'],
+      },
+    ),
     forbid(
       'client-imports-only-types',
       // But for the AI SDK, in the helper that has an export path of its own.

@@ -1,11 +1,12 @@
 # shellcheck shell=bash
-# The linters, and the programs with which the tests run a second engine and drop privileges.
+# The linters, a browser, and the programs with which the tests run a second engine and drop privileges.
 
 ensure_dev_tools() {
   local packages=() tool
   for tool in shellcheck flake8 mypy; do
     have "$tool" || packages+=("$tool")
   done
+  [[ -n ${CHROMIUM:-} ]] || have chromium || packages+=(chromium)
   if [[ $(uname -s) == Linux ]]; then
     have ip || packages+=(iproute2)
     { have nsenter && have setpriv; } || packages+=(util-linux)

@@ -30,7 +30,7 @@ ensure_npm_packages() {
 
 ensure_build() {
   local wanted
-  wanted=$(find src scripts/build tsconfig*.json package.json -type f -exec cksum {} + | LC_ALL=C sort | cksum)
+  wanted=$(find src scripts/build tsconfig.json vite.config.ts package.json -type f -exec cksum {} + | LC_ALL=C sort | cksum)
   stamp_matches "$BUILD_STAMP" "$wanted" && return
 
   # tsc never deletes the output of a source file that is gone.

@@ -29,6 +29,8 @@ export function accountsApi(http: Transport) {
     /** For a page on Berth's own origin: the browser keeps the cookie. */
     signIn: (username: string, password: string) =>
       http.json<SignedIn>('POST', '/v1/sign-in', { json: { username, password } }),
+    /** The token is what follows the `#` of an app's sign-in link. */
+    signInByLink: (token: string) => http.json<SignedIn>('POST', '/v1/sign-in/link', { json: { token } }),
     signOut: () => http.json<object>('POST', '/v1/sign-out'),
     changePassword: (current_password: string, password: string) =>
       http.json<object>('PUT', '/v1/me/password', { json: { current_password, password } }),
@@ -65,6 +67,13 @@ export function accountsApi(http: Transport) {
       list: () => http.json<{ invites: Invite[] }>('GET', '/v1/invites'),
       create: (json: NewInvite = {}) => http.json<Invite & { link: string }>('POST', '/v1/invites', { json }),
       revoke: (id: string) => http.json<{ id: string }>('DELETE', path`/v1/invites/${id}`),
+      /** These two need no key. The token is what follows the link's `#`. */
+      check: (token: string) =>
+        http.json<Pick<Invite, 'role' | 'group' | 'expires_at'>>('POST', '/v1/invites/check', {
+          json: { token },
+        }),
+      accept: (json: { token: string; username: string; password: string }) =>
+        http.json<SignedIn>('POST', '/v1/invites/accept', { json }),
     },
 
     pairings: {
@@ -72,6 +81,11 @@ export function accountsApi(http: Transport) {
       approve: (username: string, code: string) =>
         http.json<Pairing>('POST', '/v1/pairings/approve', { json: { username, code } }),
       deny: (id: string) => http.json<{ id: string }>('DELETE', path`/v1/pairings/${id}`),
+      /** These two are for the device itself, and need no key. */
+      request: (json: { username: string; name?: string }) =>
+        http.json<Record<'code' | 'token' | 'expires_at', string>>('POST', '/v1/pairings', { json }),
+      claim: (token: string) =>
+        http.json<{ state: 'pending' | 'paired' }>('POST', '/v1/pairings/claim', { json: { token } }),
     },
   };
 }

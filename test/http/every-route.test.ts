@@ -51,7 +51,7 @@ test('every registered route lets in those whom it should, and nobody else', asy
 
   const wrong = [];
   for (const route of routes) {
-    const allowed = route.startsWith('GET /assets/') ? CALLERS : WHO_MAY.get(route);
+    const allowed = WHO_MAY.get(route);
     for (const caller of CALLERS) {
       if (COSTLY.includes(route) && allowed.includes(caller)) continue;
       const status = await statusFor(caller, route);

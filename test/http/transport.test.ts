@@ -144,9 +144,11 @@ describe('behind TLS', () => {
       expect(headers['content-security-policy']).toMatch(
         /default-src 'none'; script-src 'self';.*frame-ancestors 'none'/,
       );
-      expect(body).toContain('<h1 data-page=');
+      expect(headers['content-security-policy']).toContain(`'nonce-${/nonce="(.+?)"/.exec(body)[1]}'`);
     }
-    expect((await ann.send('GET', '/assets/main.js')).headers['content-type']).toContain('text/javascript');
+    const [script] = /\/assets\/[\w-]+\.js/.exec((await ann.send('GET', '/')).body);
+    expect((await ann.send('GET', script)).headers['content-type']).toContain('text/javascript');
+    expect(await ann.status('GET', '/assets/..%2Findex.html')).toBe(404);
     expect((await berth.admin.invites.create()).link).toContain(`${PUBLIC}/invite#`);
   });
 

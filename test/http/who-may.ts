@@ -10,8 +10,9 @@ export const CALLERS = ['nobody', ...MEMBERS, 'acting key'];
 const TABLE: [string[], string][] = [
   [
     CALLERS,
-    `GET /healthz, GET /readyz, GET /, GET /setup, GET /invite, GET /sign-in, GET /pair, GET /approvals,
-     GET /approvals/:id, POST /v1/sign-in, POST /v1/invites/check, POST /v1/invites/accept, POST /v1/pairings,
+    `GET /healthz, GET /readyz, GET /, GET /setup, GET /invite, GET /sign-in, GET /pair, GET /welcome,
+     GET /chat/*, GET /files/*, GET /projects/*, GET /computer/*, GET /skills/*, GET /approvals/*, GET /settings/*,
+     GET /admin/*, GET /assets/:name, POST /v1/sign-in, POST /v1/invites/check, POST /v1/invites/accept, POST /v1/pairings,
      POST /v1/pairings/claim, GET /openapi.json, GET /reference, GET /enter, POST /v1/sign-in/link`,
   ],
   [

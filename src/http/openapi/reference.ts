@@ -31,7 +31,7 @@ export function referencePage({ info, paths, components }: Document): string {
       <h2>types</h2>
       ${types.map(([name, schema]) => html`<h3 id="type-${name}">${name}</h3>${prose(schema.description)}${fieldsOf(schema)}`)}
     </section>`;
-  return readFileSync(packagePath('pages/reference.html'), 'utf8').replace('<!-- page -->', () =>
+  return readFileSync(packagePath('dist/web/reference.html'), 'utf8').replace('<!-- page -->', () =>
     String(page),
   );
 }

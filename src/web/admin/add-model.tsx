@@ -1,0 +1,5 @@
+import type { ReactNode } from 'react';
+
+export function AddModel(_: { onDone?(): void }): ReactNode {
+  return null;
+}

@@ -1,0 +1,7 @@
+import type { ReactNode } from 'react';
+import { useShellWords } from '../shell/words.ts';
+import { Page } from '../ui/page.tsx';
+
+export default function ProjectsPage(): ReactNode {
+  return <Page title={useShellWords().projects} />;
+}

@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react';
+import { createStore } from '../store.ts';
+import { FormDialog } from './dialog.tsx';
+
+interface Question {
+  title: string;
+  /** What will follow from it. */
+  description?: ReactNode;
+  /** The button's words: the verb, never "OK". */
+  submit: string;
+  danger?: boolean;
+  /** A failure is shown in the dialog. */
+  action(): Promise<unknown>;
+}
+
+const asked = createStore<Question | undefined>(undefined);
+
+/** Asks before something that is hard to undo. */
+export function confirm(question: Question): void {
+  asked.set(question);
+}
+
+export function Confirmations(): ReactNode {
+  const question = asked.use();
+  if (!question) return null;
+  const { action, ...words } = question;
+  return (
+    <FormDialog
+      {...words}
+      onSubmit={() => action()}
+      onClose={() => asked.get() === question && asked.set(undefined)}
+    />
+  );
+}
