@@ -56,7 +56,7 @@ export class Invites {
   /** Replaces the last one. There is none while an admin can sign in. */
   firstRunLink(): string | undefined {
     this.#parts.db.prepare('DELETE FROM invites WHERE first_run').run();
-    return this.#hasAdmin() ? undefined : this.#insert({ role: 'admin' }, undefined).link;
+    return this.hasAdmin() ? undefined : this.#insert({ role: 'admin' }, undefined).link;
   }
 
   create(caller: Principal, request: NewInvite): Invite & { link: string } {
@@ -94,7 +94,7 @@ export class Invites {
       `SELECT hash, first_run AS firstRun, ${COLUMNS} FROM invites WHERE ${BY_HASH} AND ${LIVE}`,
     );
     const found = findByToken(token, (start) => query.all(start, timestamp()));
-    if (found && !(found.firstRun && this.#hasAdmin())) return found;
+    if (found && !(found.firstRun && this.hasAdmin())) return found;
     throw new BerthError(
       'not_found',
       'This link has been used, has expired or is not whole. An admin can make a new one, as can `berth invite add` on the box.',
@@ -134,7 +134,7 @@ export class Invites {
     return this.#parts.db.prepare('DELETE FROM invites WHERE id = ?').run(id).changes > 0;
   }
 
-  #hasAdmin(): boolean {
+  hasAdmin(): boolean {
     return this.#parts.users.activeAdmins().some(({ id }) => this.#parts.signIns.canSignIn(id));
   }
 }

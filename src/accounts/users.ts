@@ -66,6 +66,13 @@ export class Users {
     return this.#db.prepare<[], Row>(`${SELECT} ORDER BY username`).all().map(toUser);
   }
 
+  /** The active people whom no app has made. To anybody who is not one of them, it is empty. */
+  household(asker: User): string[] {
+    const query = 'SELECT username FROM users WHERE active AND made_by_app IS NULL ORDER BY username';
+    const names = this.#db.prepare<[], string>(query).pluck().all();
+    return names.includes(asker.username) ? names : [];
+  }
+
   activeAdmins(): User[] {
     return this.#db.prepare<[], Row>(`${SELECT} WHERE role = 'admin' AND active`).all().map(toUser);
   }

@@ -35,6 +35,9 @@ export function accountsApi(http: Transport) {
     changePassword: (current_password: string, password: string) =>
       http.json<object>('PUT', '/v1/me/password', { json: { current_password, password } }),
 
+    /** Whom the caller might share with. */
+    people: () => http.json<{ usernames: string[] }>('GET', '/v1/people'),
+
     users: {
       list: () => http.json<{ users: User[] }>('GET', '/v1/users'),
       get: (username: string) => http.json<UserWithGroups>('GET', path`/v1/users/${username}`),

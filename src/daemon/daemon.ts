@@ -16,10 +16,10 @@ import { checkEngine } from './preflight.ts';
 export interface Daemon {
   url: string;
   usernames(): string[];
-  /** A new one-time link that makes the admin, unless an admin can sign in. */
+  /** The one-time link that makes the admin, for as long as no admin can sign in. */
   firstRunLink(): string | undefined;
   /** Resolves once there is an image to run. Containers then come up in the background. */
-  boot(): Promise<void>;
+  boot(onBuild: () => void): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -51,6 +51,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
 
   const { server, url } = await listen(parts, settings.host, settings.port);
   parts.chat.recover();
+  const firstRunLink = parts.invites.firstRunLink();
   const withdraw = announce(data, url);
   const stopSweeping = sweepTrash(data, parts.trash, log);
   log.info({ url, data: data.root }, 'listening');
@@ -58,8 +59,11 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   return {
     url,
     usernames: () => parts.users.list().map((user) => user.username),
-    firstRunLink: () => parts.invites.firstRunLink(),
-    boot: () => boot(parts, log),
+    firstRunLink: () => (parts.invites.hasAdmin() ? undefined : firstRunLink),
+    boot(onBuild) {
+      parts.images.once('progress', onBuild);
+      return boot(parts, log).finally(() => parts.images.off('progress', onBuild));
+    },
     async close() {
       withdraw();
       stopSweeping();

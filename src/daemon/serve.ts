@@ -22,8 +22,12 @@ export async function serveUntilStopped(data: DataFolder, flags: Record<string, 
   });
 
   const daemon = await startDaemon(data, settings, log);
+  function onBuild(): void {
+    const link = daemon.firstRunLink();
+    if (link) console.log(`\nWhile the image is built, you can open this link to set Berth up:\n  ${link}\n`);
+  }
   try {
-    const booted = await Promise.race([daemon.boot().then(() => true), stopped]);
+    const booted = await Promise.race([daemon.boot(onBuild).then(() => true), stopped]);
     if (booted)
       console.log(
         welcome(settings.public_url ?? daemon.url, data, daemon.usernames(), daemon.firstRunLink()),

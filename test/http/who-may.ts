@@ -28,7 +28,7 @@ const TABLE: [string[], string][] = [
   ],
   [
     MEMBERS,
-    `GET /v1/me/apps, DELETE /v1/me/apps/:app/links/:id,
+    `GET /v1/people, GET /v1/me/apps, DELETE /v1/me/apps/:app/links/:id,
      GET /v1/keys, GET /v1/me/keys, DELETE /v1/keys/:id, PUT /v1/me/password, POST /v1/sign-out, GET /v1/sign-ins,
      DELETE /v1/sign-ins, DELETE /v1/sign-ins/:id, GET /v1/audit`,
   ],

@@ -32,6 +32,7 @@ export const SUMMARIES: Record<string, string> = {
   'PUT /v1/chat/models/:id': 'Add or replace a model',
   'DELETE /v1/chat/models/:id': 'Remove a model',
   'GET /v1/usage': 'Tokens by user and model',
+  'GET /v1/people': 'The usernames of the household, to share with',
   'GET /v1/users': 'List users',
   'POST /v1/users': 'Add a user',
   'GET /v1/users/:username': 'Get a user',

@@ -6,6 +6,7 @@ import type { Users } from '../../accounts/users.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { usernameSchema } from '../../core/names.ts';
 import { ROLES } from '../../core/roles.ts';
+import { userOf } from '../../policy/capabilities.ts';
 import { groupNameSchema } from '../../policy/group.ts';
 import { type Route, route } from '../route.ts';
 
@@ -40,6 +41,12 @@ export function userRoutes(users: Users, accounts: Accounts, choice: GroupChoice
       endsAccess: true,
       body: z.strictObject({ group: groupNameSchema }),
       handle: ({ principal, body }) => choice.switch(principal, body.group),
+    }),
+    route({
+      method: 'GET',
+      path: '/v1/people',
+      needs: 'account.read',
+      handle: ({ principal }) => ({ usernames: users.household(userOf(principal)) }),
     }),
     route({
       method: 'GET',

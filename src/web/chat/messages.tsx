@@ -13,7 +13,7 @@ import type { Live } from './progress.ts';
 import { ToolCard } from './tool-card.tsx';
 import { useChatWords } from './words.ts';
 
-// A third of the app's weight, which a new chat does without.
+// It is heavy, and a new chat does without it.
 const Markdown = lazy(async () => ({ default: (await import('../ui/markdown.tsx')).Markdown }));
 
 interface Props {

@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
-import { useShellWords } from '../shell/words.ts';
-import { Page } from '../ui/page.tsx';
+import { useRoute } from 'wouter';
+import { ProjectList } from './list.tsx';
+import { ProjectPage } from './project.tsx';
 
 export default function ProjectsPage(): ReactNode {
-  return <Page title={useShellWords().projects} />;
+  const [, params] = useRoute('/projects/:owner/:slug/:part?');
+  return params ? <ProjectPage key={`${params.owner}/${params.slug}`} {...params} /> : <ProjectList />;
 }
