@@ -162,5 +162,6 @@ test('during the first build a command says that it waits, and a user can be del
   waiting.kill();
   expect(await berth.admin.users.delete(ann.name)).toEqual({ pending: [] });
   await expect(berth.admin.ready()).rejects.toMatchObject(refusal('image_unavailable', 'is being built'));
+  await expect.poll(() => berth.output).toMatch(/While the image is built.*\n.*\/setup#/);
   await berth.stop();
 });
