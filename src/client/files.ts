@@ -1,5 +1,8 @@
+import type { Browsed } from '../files/browse.ts';
 import type { TrashItem } from '../files/deletions.ts';
+import type { FoundNames } from '../files/find.ts';
 import type { Attachment } from '../files/uploads.ts';
+import type { Deleted } from '../http/routes/file-manager.ts';
 import type { Uploaded } from '../http/routes/files.ts';
 import type { RequestOptions, Transport } from './transport.ts';
 
@@ -17,6 +20,14 @@ export function filesApi(http: Transport) {
         http.send('GET', '/v1/files/zip', { query: { path }, ...options }),
       makeFolder: (path: string) =>
         http.json<{ path: string }>('POST', '/v1/files/folder', { json: { path } }),
+      list: (query: { path?: string; known?: string; only_folders?: boolean } = {}, options?: Transfer) =>
+        http.json<Browsed>('GET', '/v1/files/list', { query, ...options }),
+      find: (query: { name: string; path?: string; hidden?: boolean }, options?: Transfer) =>
+        http.json<FoundNames>('GET', '/v1/files/find', { query, ...options }),
+      move: (from: string, to: string) =>
+        http.json<{ from: string; to: string }>('POST', '/v1/files/move', { json: { from, to } }),
+      delete: (path: string, { recursive = false } = {}) =>
+        http.json<Deleted>('DELETE', '/v1/files/content', { query: { path, recursive } }),
     },
 
     uploads: {

@@ -55,6 +55,10 @@ export const LIMITS = {
   /** How many entries one page of a listing looks at, matching or not. */
   scannedEntries: 200_000,
   folderEntries: 500_000,
+  browsedEntries: 100_000,
+  /** How long a write in place may go unseen in a folder of more than `listingEntries`. */
+  largeFolderSeconds: 60,
+  foundNames: 200,
   folderDepth: 256,
   zipEntries: 200_000,
   lockWaitSeconds: 30,

@@ -12,6 +12,7 @@ import type { Route } from '../http/route.ts';
 import { connectorRoutes } from '../http/routes/connectors.ts';
 import { doctorRoutes } from '../http/routes/doctor.ts';
 import { execRoutes } from '../http/routes/exec.ts';
+import { fileManagerRoutes } from '../http/routes/file-manager.ts';
 import { fileRoutes } from '../http/routes/files.ts';
 import { folderRoutes } from '../http/routes/folders.ts';
 import { healthRoutes } from '../http/routes/health.ts';
@@ -79,6 +80,7 @@ export function routeTable(given: Given): Route[] {
     ...doctorRoutes(() => examine({ engine, images, runtime, sampleFolder: data.shippedFolder('docs') })),
     ...ready.terminals,
     ...fileRoutes(pipeline),
+    ...fileManagerRoutes(pipeline),
     ...uploadRoutes(pipeline),
     ...trashRoutes(pipeline),
     ...memoryRoutes(pipeline),

@@ -102,6 +102,7 @@ export class Deletions {
         throw new BerthError(
           'conflict',
           `${quoted(place.path)} exists, and is never replaced. Restore with another "to".`,
+          { details: { exists: true } },
         );
       }
       await trash.takeOut(id, place, this.#files.signal);

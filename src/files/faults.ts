@@ -80,7 +80,11 @@ export function isFault(error: unknown, ...codes: FaultCode[]): boolean {
 
 export function faultAt(path: string, fault: FaultCode): BerthError {
   const [code, message] = FAULTS[fault];
-  return new BerthError(code, `${quoted(path)} ${message}`);
+  return new BerthError(
+    code,
+    `${quoted(path)} ${message}`,
+    fault === 'EEXIST' ? { details: { exists: true } } : {},
+  );
 }
 
 /** Runs a back end's work, and words its failure in terms of the path that the user knows. */

@@ -5,10 +5,20 @@ import { faultAt, isFault } from './faults.ts';
 import { existing, type Files, type Located } from './files.ts';
 import { transfer } from './transfer.ts';
 
-/** Moves a file, a link or a folder anywhere in the namespace. It never replaces anything. */
-export async function move(files: Files, from: string, to: string): Promise<{ from: string; to: string }> {
+/**
+ * Moves a file, a link or a folder anywhere in the namespace. It never replaces anything.
+ * With `exactly`, a folder at `to` is in the way, and not a place to move into.
+ */
+export async function move(
+  files: Files,
+  from: string,
+  to: string,
+  { exactly = false } = {},
+): Promise<{ from: string; to: string }> {
   const source = existing(await files.locate(from, { follow: false }));
-  const destination = await destinationFor(files, source, to);
+  const destination = await (exactly
+    ? files.locate(to, { follow: false })
+    : destinationFor(files, source, to));
   const work = async (): Promise<void> => {
     existing(source);
     refuseRoot(source, 'moved');
