@@ -7,3 +7,7 @@ export function fileLink(path: string): string {
 export function contentUrl(path: string): string {
   return `/v1/files/content?${new URLSearchParams({ path })}`;
 }
+
+export function zipUrl(path: string): string {
+  return `/v1/files/zip?${new URLSearchParams({ path })}`;
+}
