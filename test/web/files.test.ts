@@ -199,7 +199,9 @@ test("a project's page keeps to the project's files", async () => {
   await link(page, 'Quotes').click();
   await names(page).toEqual(['out', 'tiles.txt']);
   expect(new URL(page.url()).pathname).toBe(`/${project}`);
-  expect(await page.getByRole('navigation', { name: 'Path' }).getByRole('link').allTextContents()).toEqual(['Kitchen Remodel']);
+  expect(await page.getByRole('navigation', { name: 'Path' }).getByRole('link').allTextContents()).toEqual([
+    'Kitchen Remodel',
+  ]);
   await inspect(page, 'files-project');
   await link(page, 'out').click();
   await page.getByText('This link leads out of the folder').waitFor();

@@ -118,7 +118,14 @@ export function Toolbar({ folder, onUpload, onHistory }: Props): ReactNode {
       )}
       {area.kind === 'memory' && <IconButton icon={History} label={words.history} onClick={onHistory} />}
       {area.has_trash && (
-        <Button icon={Trash2} tone="ghost" className={styles.shrinks} onClick={() => navigate(hrefOf(area.path, { trash: '1' }))}><span>{words.trash}</span></Button>
+        <Button
+          icon={Trash2}
+          tone="ghost"
+          className={styles.shrinks}
+          onClick={() => navigate(hrefOf(area.path, { trash: '1' }))}
+        >
+          <span>{words.trash}</span>
+        </Button>
       )}
       <Actions
         name={nameFor(path)}

@@ -91,7 +91,6 @@ export function Trash({ path }: { path: string }): ReactNode {
                         <Button
                           small
                           icon={Undo2}
-                          
                           aria-label={`${words.restore} ${name}`}
                           busy={restore.isPending && restore.variables.id === item.id}
                           onClick={() => restore.mutate(item)}
