@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defineConfig } from 'vite';
+import { defineConfig, type Plugin } from 'vite';
 
 export default defineConfig({
   root: 'src/web',
@@ -12,6 +12,7 @@ export default defineConfig({
       ),
     },
   },
+  worker: { format: 'es', plugins: () => [withJpeg2000()] },
   build: {
     outDir: '../../dist/web',
     emptyOutDir: true,
@@ -25,3 +26,17 @@ export default defineConfig({
     license: { fileName: 'licences.md' },
   },
 });
+
+/** The PDF worker's policy lets it import nothing, so its decoder for scans in JPEG 2000 is built in. */
+function withJpeg2000(): Plugin {
+  const lateImport = /await import\(\s*\/\*webpackIgnore: true\*\/\s*\/\*@vite-ignore\*\/\s*path\)/;
+  return {
+    name: 'with-jpeg-2000',
+    transform(code, id) {
+      if (!id.includes('/pdf.worker.mjs')) return undefined;
+      if (!lateImport.test(code)) this.error('pdf.js now loads its JPEG 2000 decoder in another way.');
+      const early = "import * as jpeg2000 from 'pdfjs-dist/wasm/openjpeg_nowasm_fallback.js';";
+      return `${early}\n${code.replace(lateImport, 'jpeg2000')}`;
+    },
+  };
+}

@@ -16,6 +16,8 @@ export function filesApi(http: Transport) {
         http.send('GET', '/v1/files/content', { query: { path }, ...options }),
       upload: (path: string, body: RequestOptions['body'], options?: Transfer) =>
         http.json<Uploaded>('PUT', '/v1/files/content', { query: { path }, body, ...options }),
+      /** An HTML or SVG file as a page. It is inert only under the policy in the response's headers. */
+      frame: (path: string) => http.send('GET', '/v1/files/frame', { query: { path } }),
       zip: (path: string, options?: Transfer) =>
         http.send('GET', '/v1/files/zip', { query: { path }, ...options }),
       makeFolder: (path: string) =>

@@ -108,6 +108,11 @@ export const LIMITS = {
   patternLength: 1000,
   searchMatches: 1000,
   searchSeconds: 30,
+  /** These four are for the web app's viewer. Of a longer text it shows the start, and does not edit it. */
+  viewedTextBytes: 2 * MIB,
+  viewedMarkdownCharacters: 200_000,
+  viewedColumns: 200,
+  viewedPages: 2000,
 
   frontMatterCharacters: 16 * KIB,
   skillFiles: 2000,

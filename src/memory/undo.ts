@@ -57,7 +57,7 @@ function undoOne(store: NoteStore, change: Change, options: UndoOptions): boolea
   const current = store.entries.text(entry.id);
   const { before, after } = store.history.textsAround(change, current);
   if (change.action === 'create') {
-    if (current !== after && !force) throw conflict(`${quote(entry.path)} has changed since. ${FORCE_HINT}.`);
+    if (current !== after && !force) throw forcible(`${quote(entry.path)} has changed since.`);
     if (!store.entries.isEmpty(entry.path)) {
       throw conflict(`${quote(entry.path)} holds notes that came later. Move or delete them first.`);
     }
@@ -68,7 +68,7 @@ function undoOne(store: NoteStore, change: Change, options: UndoOptions): boolea
   if (current === before) return false;
   const text = force ? before : revert(before, after, current);
   if (text === undefined) {
-    throw conflict(`The same part of ${quote(entry.path)} has changed since. ${FORCE_HINT}.`);
+    throw forcible(`The same part of ${quote(entry.path)} has changed since.`);
   }
   store.write(cause, entry.path, text);
   return text !== current;
@@ -88,6 +88,10 @@ function requireFree({ entries }: NoteStore, path: string, { quote }: UndoOption
   if (found && (found.path === path || found.type === 'file')) {
     throw conflict(`${quote(found.path)} is in the way, and is never replaced. Move or delete it first.`);
   }
+}
+
+function forcible(message: string): BerthError {
+  return new BerthError('conflict', `${message} ${FORCE_HINT}.`, { details: { can_force: true } });
 }
 
 function conflict(message: string): BerthError {

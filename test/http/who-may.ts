@@ -21,6 +21,7 @@ const TABLE: [string[], string][] = [
      GET /v1/me, GET /v1/tools, POST /v1/tools/:name, GET /v1/runtime, POST /v1/runtime/ensure, GET /v1/prompt,
      GET /v1/files/list, GET /v1/files/find,
      GET /v1/files/content, GET /v1/files/zip, GET /v1/trash, GET /v1/memory/history, GET /v1/memory/history/:id,
+     GET /v1/files/frame,
      GET /v1/skills, GET /v1/folders, GET /v1/projects, GET /v1/projects/:owner/:slug,
      DELETE /v1/projects/:owner/:slug/members/:username, GET /v1/blocks, PUT /v1/blocks/:username,
      DELETE /v1/blocks/:username, GET /v1/approvals, GET /v1/approvals/:id, POST /v1/approvals/:id,

@@ -60,6 +60,7 @@ export const NOTES: Record<string, Note> = {
   'PUT /v1/secret-binaries/:name': { body: binarySchema.partial() },
   'POST /v1/skills': { takes: 'application/zip' },
   'GET /v1/files/zip': { gives: 'application/zip' },
+  'GET /v1/files/frame': { gives: 'text/html' },
   'GET /v1/files/content': {
     gives: '*/*',
     headers: [

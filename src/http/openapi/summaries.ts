@@ -92,6 +92,7 @@ export const SUMMARIES: Record<string, string> = {
   'POST /v1/previews': 'Get a one-time link to a server in your container',
   'DELETE /v1/previews/:port': "End a port's preview",
   'GET /v1/files/content': 'Download a file',
+  'GET /v1/files/frame': 'Show an HTML or SVG file as a page that runs and loads nothing',
   'PUT /v1/files/content': 'Upload a file',
   'POST /v1/uploads': 'Upload a file under a new name, to attach to a message',
   'DELETE /v1/files/content': 'Delete a file or a folder',

@@ -6,6 +6,7 @@ import { zip, zipEntries } from '../../files/zip.ts';
 import { HOME, normalise, shown } from '../../namespace/paths.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
 import { attachmentHeaders, etagOf, namesVersion, sendFile } from '../download.ts';
+import { FRAME_HEADERS, framed } from '../frame.ts';
 import { namespaceRoute } from '../like-tool.ts';
 import type { Route } from '../route.ts';
 import { receive, requireWholeFile } from '../upload.ts';
@@ -31,6 +32,18 @@ export function fileRoutes(tools: Pipeline): Route[] {
         await files.read(await files.locate(query.path), (file) =>
           sendFile(file, name, { incoming, outgoing, signal: files.signal }),
         );
+        return undefined;
+      },
+    }),
+    namespaceRoute(tools, {
+      method: 'GET',
+      path: '/v1/files/frame',
+      needs: 'namespace.read',
+      query: withPath,
+      like: 'read_file',
+      handle: async ({ query, outgoing }, { files }) => {
+        const page = await files.read(await files.locate(query.path), (file) => framed(file, query.path));
+        outgoing.writeHead(200, FRAME_HEADERS).end(page);
         return undefined;
       },
     }),

@@ -1,0 +1,45 @@
+import { buffer } from 'node:stream/consumers';
+import { decodeFile } from '../core/encoding.ts';
+import { BerthError } from '../core/errors.ts';
+import { LIMITS, MIB } from '../core/limits.ts';
+import type { OpenFile } from '../files/backend.ts';
+
+// No scripts: a policy cannot keep one from reaching another host, by WebRTC for one.
+const POLICY = [
+  'sandbox',
+  "default-src 'none'",
+  "style-src 'unsafe-inline'",
+  'img-src data:',
+  'font-src data:',
+  'media-src data:',
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'self'",
+].join('; ');
+
+export const FRAME_HEADERS = {
+  'content-type': 'text/html; charset=utf-8',
+  'content-security-policy': POLICY,
+  'referrer-policy': 'no-referrer',
+  'x-dns-prefetch-control': 'off',
+};
+
+const FITTED = 'position:fixed;inset:0;margin:auto;max-width:100%;max-height:100%';
+const LEADS_AWAY = /href(?=\s*=)(?!\s*=\s*["']?(?:#|data:))|srcdoc(?=\s*=)/gi;
+const WORD_JOINER = '\u2060';
+
+/** An HTML or SVG file as a page that runs nothing and loads nothing. It needs FRAME_HEADERS. */
+export async function framed(file: OpenFile, name: string): Promise<string> {
+  if (!/\.(html?|svg)$/i.test(name))
+    throw new BerthError('invalid_input', 'Only an .html, .htm or .svg file can be framed. Download it.');
+  if (file.stat.size > LIMITS.wholeTextBytes)
+    throw new BerthError('too_large', `The file is over ${LIMITS.wholeTextBytes / MIB} MiB. Download it.`);
+  const bytes = await buffer(file.read(0, file.stat.size));
+  if (/\.svg$/i.test(name))
+    return `<!doctype html><img alt="" style="${FITTED}" src="data:image/svg+xml;base64,${bytes.toString('base64')}">`;
+  const html = decodeFile(bytes);
+  if (html === undefined) throw new BerthError('invalid_input', 'The file is not text. Download it.');
+  // No policy stops <link rel=preconnect>, or a connection made ahead of a click. HTML has no escapes in the
+  // name of an attribute, so this finds each one, and text that merely looks like one still reads the same.
+  return html.replace(LEADS_AWAY, `$&${WORD_JOINER}`);
+}

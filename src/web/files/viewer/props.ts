@@ -1,0 +1,7 @@
+export interface ViewerProps {
+  path: string;
+  size: number;
+  /** It changes whenever the file does. */
+  version: string;
+  writable: boolean;
+}
