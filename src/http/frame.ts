@@ -25,7 +25,9 @@ export const FRAME_HEADERS = {
 };
 
 const FITTED = 'position:fixed;inset:0;margin:auto;max-width:100%;max-height:100%';
-const LEADS_AWAY = /href(?=\s*=)(?!\s*=\s*["']?(?:#|data:))|srcdoc(?=\s*=)/gi;
+/** An address, an animation (which can set one), or a frame. */
+const LEADS_AWAY =
+  /href(?=\s*=)(?!=["']?(?:#|data:))|attributename(?=\s*=)|<(?:i?frame|fencedframe|object|embed)/gi;
 const WORD_JOINER = '\u2060';
 
 /** An HTML or SVG file as a page that runs nothing and loads nothing. It needs FRAME_HEADERS. */
@@ -39,7 +41,7 @@ export async function framed(file: OpenFile, name: string): Promise<string> {
     return `<!doctype html><img alt="" style="${FITTED}" src="data:image/svg+xml;base64,${bytes.toString('base64')}">`;
   const html = decodeFile(bytes);
   if (html === undefined) throw new BerthError('invalid_input', 'The file is not text. Download it.');
-  // No policy stops <link rel=preconnect>, or a connection made ahead of a click. HTML has no escapes in the
-  // name of an attribute, so this finds each one, and text that merely looks like one still reads the same.
+  // No policy stops <link rel=preconnect>, and Chromium connects to a host before it refuses to navigate there.
+  // HTML has no escapes in names, so this spoils each one, while text that looks like one still reads the same.
   return html.replace(LEADS_AWAY, `$&${WORD_JOINER}`);
 }

@@ -9,7 +9,7 @@ import { fileLink } from '../../src/web/files/links.ts';
 import type { Member } from '../support/berth.ts';
 import { sharedBerth } from '../support/fixtures.ts';
 import { docx, pdf, wav } from './samples.ts';
-import { addPerson, button, field, inspect, link, sharedChromium } from './support.ts';
+import { addPerson, button, inspect, link, sharedChromium } from './support.ts';
 
 const berth = sharedBerth();
 const open = sharedChromium(berth);
@@ -116,8 +116,6 @@ test('HTML and SVG are shown, and can neither call the API nor reach another hos
   onTestFinished(() => void other.close());
   const away = `http://127.0.0.1:${(other.address() as AddressInfo).port}/`;
   const script = `<script>fetch('/v1/me'); document.documentElement.id = 'ran'; location = '${away}'</script>`;
-  const animated = (name: string, to: string) =>
-    `<svg height="30"><a><set attributeName="href" to="${to}"/><text y="20">${name}</text></a></svg>`;
   await ann.put(
     'report.html',
     `<h1 style="color: rgb(0, 0, 200)">Città</h1><img alt="Inline" width="80" src="data:image/png;base64,${PNG.toString('base64')}">
@@ -125,7 +123,8 @@ test('HTML and SVG are shown, and can neither call the API nor reach another hos
     <style>@import "${away}"; p { background: url(${away}) }</style><img src="${away}"><img src="/v1/me">
     <iframe src="${away}"></iframe><iframe srcdoc="&lt;link rel=preconnect &#104;ref=${away}>"></iframe>
     <p><a href="${away}">Plain link</a></p><form action="${away}"><button>Send</button></form>
-    ${animated('Outward', away)}${animated('Inward', '/v1/me')}`,
+    <object data="${away}"></object><embed src="${away}"><a href="#top" ping="${away}">Ping</a>
+    <svg height="30"><a><set attributeName="&#104;ref" to="${away}"/><text y="20">Animated</text></a></svg>`,
   );
   // In a second tab, since the first one fails the test when a policy has to step in.
   const page = await (await open(ann, '/healthz')).context().newPage();
@@ -138,20 +137,7 @@ test('HTML and SVG are shown, and can neither call the API nor reach another hos
   expect(await frame.locator('html').evaluate((html) => [html.id, origin])).toEqual(['', 'null']);
   expect(await frame.locator('img[src="/v1/me"]').evaluate((img) => img.naturalWidth)).toBe(0);
   await inspect(page, 'viewer-html');
-  await frame.getByText('Plain link').click();
-  await frame.getByText('Send').click();
-
-  // A frame can still be led to navigate itself: to Berth with no sign-in, and to nowhere else.
-  const [reply] = await Promise.all([
-    page.waitForResponse((each) => each.request().isNavigationRequest() && each.url().endsWith('/v1/me')),
-    frame.getByText('Inward').click(),
-  ]);
-  expect(reply.status()).toBe(401);
-  await page.reload();
-  await Promise.all([
-    page.waitForEvent('console', (message) => /frame-src 'self'/.test(message.text())),
-    frame.getByText('Outward').click(),
-  ]);
+  for (const text of ['Plain link', 'Send', 'Ping', 'Animated']) await frame.getByText(text).click();
 
   const shapes = `<circle cx="60" cy="60" r="50"/><image href="${away}" width="9" height="9"/>`;
   await show(
@@ -164,6 +150,24 @@ test('HTML and SVG are shown, and can neither call the API nor reach another hos
   await page.goto('/v1/files/frame?path=report.html');
   expect(await page.evaluate(() => [document.documentElement.id, origin])).toEqual(['', 'null']);
   expect(connections).toBe(0);
+
+  // Were a frame to navigate itself all the same, it would reach Berth with no sign-in, and no other page.
+  await page.goto(fileLink('report.html'));
+  const navigate = (to: string) =>
+    frame
+      .getByText('Plain link')
+      .evaluate((anchor, address) => anchor.setAttribute('href', address), to)
+      .then(() => frame.getByText('Plain link').click());
+  const [reply] = await Promise.all([
+    page.waitForResponse((each) => each.request().isNavigationRequest() && each.url().endsWith('/v1/me')),
+    navigate('/v1/me'),
+  ]);
+  expect(reply.status()).toBe(401);
+  await page.reload();
+  await Promise.all([
+    page.waitForEvent('console', (message) => /frame-src 'self'/.test(message.text())),
+    navigate(away),
+  ]);
   await ann.put('plain.txt', '<b>text');
   await expect(ann.client.files.frame('plain.txt')).rejects.toMatchObject({ code: 'invalid_input' });
 });
@@ -225,6 +229,8 @@ test('the editor follows an outside change, and never overwrites one unasked', a
   await append(page, 'rice\n');
   await ann.put('todo.txt', 'bread\n');
   await button(page, 'Take theirs').click();
+  // A notice stays for as long as it is pointed at.
+  await button(page, 'Undo').hover();
   await shows(page, 'bread');
   await button(page, 'Undo').click();
   await shows(page, 'rice');

@@ -37,7 +37,7 @@ export default function Pdf({ path }: ViewerProps): ReactNode {
   useEffect(() => {
     const leaving = new AbortController();
     setState(undefined);
-    openPdf(contentUrl(path), attempt?.password, leaving.signal)
+    void openPdf(contentUrl(path), attempt?.password, leaving.signal)
       .then(async (pdf) => {
         const { width, height } = (await pdf.getPage(1)).getViewport({ scale: 1 });
         return { pdf, shape: width / height };

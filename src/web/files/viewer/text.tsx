@@ -85,7 +85,7 @@ function Opened(props: ViewerProps & { file: TextFile; failure: Error | null }):
               aria-pressed={formatted}
               onClick={() => setWantsText(false)}
             >
-              {words.preview}
+              <span>{words.preview}</span>
             </Button>
             <Button
               small
@@ -94,7 +94,7 @@ function Opened(props: ViewerProps & { file: TextFile; failure: Error | null }):
               aria-pressed={!formatted}
               onClick={() => setWantsText(true)}
             >
-              {editable ? common.edit : words.text}
+              <span>{editable ? common.edit : words.text}</span>
             </Button>
           </div>
         )}
