@@ -16,6 +16,8 @@ export interface NewAccount {
   folders?: { id: string; access: Access }[];
 }
 
+export type ListedUser = User & { made_by_app?: string };
+
 type Row = Omit<User, 'active' | 'group_chat'> & { active: number; group_chat: string | null };
 
 const SELECT =
@@ -71,6 +73,13 @@ export class Users {
     const query = 'SELECT username FROM users WHERE active AND made_by_app IS NULL ORDER BY username';
     const names = this.#db.prepare<[], string>(query).pluck().all();
     return names.includes(asker.username) ? names : [];
+  }
+
+  /** For an admin, who must tell people from the accounts that apps have made. */
+  listWithMakers(): ListedUser[] {
+    const query = 'SELECT id, made_by_app FROM users WHERE made_by_app IS NOT NULL';
+    const makers = new Map(this.#db.prepare<[], [string, string]>(query).raw().all());
+    return this.list().map((user) => ({ ...user, made_by_app: makers.get(user.id) }));
   }
 
   activeAdmins(): User[] {

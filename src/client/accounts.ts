@@ -4,6 +4,7 @@ import type { Invite, NewInvite } from '../accounts/invites.ts';
 import type { ApiKey, NewKey } from '../accounts/keys.ts';
 import type { Pairing } from '../accounts/pairings.ts';
 import type { SignIn } from '../accounts/sign-ins.ts';
+import type { ListedUser } from '../accounts/users.ts';
 import type { Scope } from '../core/roles.ts';
 import type { SignedIn } from '../http/browser.ts';
 import type { NewUser } from '../http/routes/users.ts';
@@ -39,7 +40,7 @@ export function accountsApi(http: Transport) {
     people: () => http.json<{ usernames: string[] }>('GET', '/v1/people'),
 
     users: {
-      list: () => http.json<{ users: User[] }>('GET', '/v1/users'),
+      list: () => http.json<{ users: ListedUser[] }>('GET', '/v1/users'),
       get: (username: string) => http.json<UserWithGroups>('GET', path`/v1/users/${username}`),
       create: (json: NewUser) => http.json<User>('POST', '/v1/users', { json }),
       update: (username: string, json: UserChange) =>

@@ -4,6 +4,7 @@ import type { Approval } from '../policy/deciders.ts';
 import type { GroupDefinition } from '../policy/group.ts';
 import type { Pending } from '../sharing/access-changes.ts';
 import type { AuditEntry } from '../store/audit.ts';
+import type { AgentSummary } from '../tools/tool.ts';
 import { path, type Transport } from './transport.ts';
 
 export function policyApi(http: Transport) {
@@ -14,6 +15,8 @@ export function policyApi(http: Transport) {
       put: (name: string, json: GroupDefinition) =>
         http.json<GroupWithMembers & { pending: Pending[] }>('PUT', path`/v1/groups/${name}`, { json }),
       delete: (name: string) => http.json<{ pending: Pending[] }>('DELETE', path`/v1/groups/${name}`),
+      /** All that a group can be given, whatever the caller's own group allows. */
+      agents: () => http.json<{ agents: AgentSummary[] }>('GET', '/v1/agents'),
     },
 
     approvals: {

@@ -7,7 +7,7 @@ import type { Principal, User } from '../policy/principal.ts';
 import { type Audit, EVERYBODY } from '../store/audit.ts';
 import { whyBarred } from './barred.ts';
 import type { Answer } from './connection.ts';
-import { type definitionSchema, splitDefinition } from './definition.ts';
+import { type definitionSchema, splitDefinition, withKeptValues } from './definition.ts';
 import { VALUES_LOST } from './launch.ts';
 import type { ListedTool, Listing } from './listing.ts';
 import type { Connector, ConnectorRecords } from './records.ts';
@@ -50,7 +50,8 @@ export class Connectors {
   /** Members who have it on keep it on, and their next call starts the new one. */
   save(principal: Principal, name: string, definition: z.output<typeof definitionSchema>): ConnectorStatus {
     const { records, sessions, audit } = this.#parts;
-    const { outline, values } = splitDefinition(name, definition);
+    const whole = definition.keep_values ? withKeptValues(definition, records.get(name)) : definition;
+    const { outline, values } = splitDefinition(name, whole);
     records.save(outline, values);
     sessions.end((_, connector) => connector.name === name && `An admin changed the connector ${name}.`);
     const { kind, words, host, dependencies, needs } = outline;

@@ -51,6 +51,8 @@ export const definitionSchema = z.strictObject({
   tools: z.array(z.string().min(1).max(256)).min(1).max(LIMITS.connectorTools).optional(),
   /** Seconds, for one call. */
   timeout: z.int().min(1).max(LIMITS.maxTimeoutSeconds).default(LIMITS.defaultTimeoutSeconds),
+  /** In place of `url`, `env` and `headers`, which no route gives back. */
+  keep_values: z.boolean().optional(),
 });
 
 export type ConnectorDefinition = z.input<typeof definitionSchema>;
@@ -116,6 +118,19 @@ export function splitDefinition(
     },
     values: { url, pairs },
   };
+}
+
+/** All of the stored values or none, or a new address would be a way to read a stored header. */
+export function withKeptValues(
+  definition: z.output<typeof definitionSchema>,
+  { kind, values }: { kind: Outline['kind']; values: Values | undefined },
+): z.output<typeof definitionSchema> {
+  if ([definition.url, definition.env, definition.headers].some((given) => given !== undefined))
+    throw invalid('keep_values: leave out url, env and headers, or give them all again without it');
+  if (!values) throw invalid('keep_values: the stored values no longer open; give them again');
+  return kind === 'remote'
+    ? { ...definition, url: values.url, headers: values.pairs }
+    : { ...definition, env: values.pairs };
 }
 
 function dependencyOf(text: string): string {

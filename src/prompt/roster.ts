@@ -21,7 +21,12 @@ export class Roster {
 
   /** With the broken ones, so that somebody tells an admin. With no user, those that have no audience of their own. */
   of(user: User | undefined): AgentSummary[] {
-    return this.#agents.list().filter(({ id, kind }) => kind !== 'system' && this.#admits(user, id));
+    return this.all().filter(({ id }) => this.#admits(user, id));
+  }
+
+  /** Whoever may use them. */
+  all(): AgentSummary[] {
+    return this.#agents.list().filter(({ kind }) => kind !== 'system');
   }
 
   ofKind(user: User | undefined, kind: AgentKind): AgentSummary[] {

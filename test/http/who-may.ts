@@ -53,6 +53,7 @@ const TABLE: [string[], string][] = [
   [
     ADMINS,
     `GET /v1/users, POST /v1/users, GET /v1/users/:username, PATCH /v1/users/:username, DELETE /v1/users/:username,
+     GET /v1/agents,
      PUT /v1/users/:username/password, GET /v1/invites, POST /v1/invites, DELETE /v1/invites/:id, GET /v1/pairings,
      POST /v1/pairings/approve, DELETE /v1/pairings/:id, GET /v1/image, POST /v1/image/build, POST /v1/image/refresh,
      POST /v1/folders, DELETE /v1/folders/:name, PUT /v1/folders/:name/members/:username,

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import { definitionIn } from '../../client/mcp-servers.ts';
 import type { ConnectorStatus } from '../../connectors/status.ts';
 import { BerthError } from '../../core/errors.ts';
 import { connect, connectAsUser, userOption } from '../connect.ts';
 import { readDefinition } from '../definition-file.ts';
-import { definitionIn } from '../mcp-servers.ts';
 import { EXIT, printable, show, table, wantsJson } from '../output.ts';
 
 const EXAMPLES = `

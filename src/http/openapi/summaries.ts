@@ -20,6 +20,7 @@ export const SUMMARIES: Record<string, string> = {
   'GET /v1/models': "Your agents, as OpenAI's API lists models",
   'POST /v1/chat/completions': "Talk to an agent by OpenAI's chat API",
   'GET /v1/delegations': 'List the tasks that your agents delegated, the newest first',
+  'GET /v1/agents': 'Every agent that a security group can be given',
   'GET /v1/chat/agents': 'The agents that you can chat with, the default first',
   'GET /v1/chat/skills': 'The skills that a message can call for',
   'GET /v1/providers': 'List the providers of models',

@@ -6,9 +6,10 @@ import { type Route, route } from '../route.ts';
 
 const query = z.strictObject({ project: z.string().min(1).max(512).optional() });
 
-/** What a chat's client can offer before a message is sent. */
+/** What a chat's client can offer before a message is sent, and the agents that an admin can give a group. */
 export function chatChoiceRoutes(roster: Roster, prompts: Prompts): Route[] {
   return [
+    route({ method: 'GET', path: '/v1/agents', needs: 'admin', handle: () => ({ agents: roster.all() }) }),
     route({
       method: 'GET',
       path: '/v1/chat/agents',

@@ -52,7 +52,7 @@ export function userRoutes(users: Users, accounts: Accounts, choice: GroupChoice
       method: 'GET',
       path: '/v1/users',
       needs: 'admin',
-      handle: () => ({ users: users.list() }),
+      handle: () => ({ users: users.listWithMakers() }),
     }),
     route({
       method: 'POST',
