@@ -1,7 +1,62 @@
+import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Redirect, Route, Switch } from 'wouter';
+import { useSession } from '../session.tsx';
+import { AuditLog } from '../settings/audit-log.tsx';
 import { useShellWords } from '../shell/words.ts';
-import { Page } from '../ui/page.tsx';
+import { Card, Empty, Page, Tabs } from '../ui/page.tsx';
+import { Computers } from './computers.tsx';
+import { Connectors } from './connectors/connectors.tsx';
+import { FolderPage, Folders, MemoryPage } from './folders/folders.tsx';
+import { Groups } from './groups/groups.tsx';
+import { Models } from './models/models.tsx';
+import { PendingNote } from './pending.tsx';
+import { People } from './people/people.tsx';
+import { useAdminWords } from './words.ts';
 
 export default function AdminPage(): ReactNode {
-  return <Page title={useShellWords().admin} />;
+  const words = useAdminWords();
+  const title = useShellWords().admin;
+  const { isAdmin, user } = useSession();
+  if (!isAdmin) {
+    const why = user.role === 'admin' ? words.signInFully : words.askAnAdmin;
+    return (
+      <Page title={title}>
+        <Card>
+          <Empty icon={Lock} title={words.forAdmins} description={why} />
+        </Card>
+      </Page>
+    );
+  }
+  const tabs = {
+    '/admin': words.people,
+    '/admin/groups': words.groups,
+    '/admin/folders': words.folders,
+    '/admin/models': words.models,
+    '/admin/connectors': words.connectors,
+    '/admin/computers': words.computers,
+    '/admin/audit': words.audit,
+  };
+  return (
+    <Page title={title}>
+      <Tabs label={title} tabs={tabs} />
+      <PendingNote />
+      <Switch>
+        <Route path="/admin" component={People} />
+        <Route path="/admin/groups" component={Groups} />
+        <Route path="/admin/folders" component={Folders} />
+        <Route path="/admin/folders/memory" component={MemoryPage} />
+        <Route path="/admin/folders/:id">{({ id }) => <FolderPage id={id} />}</Route>
+        <Route path="/admin/models" component={Models} />
+        <Route path="/admin/connectors" component={Connectors} />
+        <Route path="/admin/computers/*?">
+          <Computers />
+        </Route>
+        <Route path="/admin/audit">
+          <AuditLog everybody />
+        </Route>
+        <Redirect to="/admin" replace />
+      </Switch>
+    </Page>
+  );
 }
