@@ -4,7 +4,7 @@ import { Redirect, Route, Switch } from 'wouter';
 import { useSession } from '../session.tsx';
 import { AuditLog } from '../settings/audit-log.tsx';
 import { useShellWords } from '../shell/words.ts';
-import { Card, Empty, Page, Tabs } from '../ui/page.tsx';
+import { Card, Empty, Page, Section, Tabs } from '../ui/page.tsx';
 import { Computers } from './computers.tsx';
 import { Connectors } from './connectors/connectors.tsx';
 import { FolderPage, Folders, MemoryPage } from './folders/folders.tsx';
@@ -53,7 +53,9 @@ export default function AdminPage(): ReactNode {
           <Computers />
         </Route>
         <Route path="/admin/audit">
-          <AuditLog everybody />
+          <Section title={words.audit}>
+            <AuditLog everybody />
+          </Section>
         </Route>
         <Redirect to="/admin" replace />
       </Switch>

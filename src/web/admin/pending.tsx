@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import type { Pending } from '../../sharing/access-changes.ts';
 import { useCommon } from '../i18n/common.ts';
 import { createStore } from '../store.ts';
@@ -9,7 +9,7 @@ import { useAdminWords } from './words.ts';
 
 const waiting = createStore<Pending[]>([]);
 
-/** Takes the reply to a change of access. What it leaves pending stays on the page until it is closed. */
+/** Takes the reply to a change of access. What it leaves pending stays on the page until it is closed or left. */
 export function notePending({ pending }: { pending: Pending[] }): void {
   if (pending.length === 0) return;
   const others = waiting.get().filter(({ user }) => !pending.some((each) => each.user === user));
@@ -21,6 +21,7 @@ export function PendingNote(): ReactNode {
   const common = useCommon();
   const pending = waiting.use();
   const reasons = [...new Set(pending.map(({ reason }) => reason))];
+  useEffect(() => () => waiting.set([]), []);
   if (pending.length === 0) return null;
   return (
     <div key={JSON.stringify(pending)} role="alert" ref={reveal}>

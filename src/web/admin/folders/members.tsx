@@ -9,6 +9,7 @@ import { Input, Select } from '../../ui/field.tsx';
 import { type Fields, Form } from '../../ui/form.tsx';
 import { Row } from '../../ui/list.tsx';
 import { Card } from '../../ui/page.tsx';
+import styles from '../admin.module.css';
 import { useUsers } from '../lists.ts';
 import { Columns, LongList } from '../parts.tsx';
 import { notePending } from '../pending.tsx';
@@ -58,6 +59,7 @@ export function Members({ members, readOnly, restarts, save }: Props): ReactNode
     return (
       <Select
         bare
+        className={styles.access}
         label={words.accessOf(name)}
         options={{ ...levels, '': none }}
         value={access ?? ''}

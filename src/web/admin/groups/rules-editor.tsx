@@ -52,31 +52,33 @@ export function RulesEditor({
                 <p>
                   <RuleText rule={rule} />
                 </p>
-                <IconButton
-                  small
-                  icon={Pencil}
-                  label={words.edit(index + 1)}
-                  aria-expanded={open === key}
-                  onClick={() => setOpen(open === key ? undefined : key)}
-                />
-                <IconButton
-                  small
-                  icon={ArrowUp}
-                  label={words.up(index + 1)}
-                  onClick={({ currentTarget }) => move(entry, index - 1, currentTarget)}
-                />
-                <IconButton
-                  small
-                  icon={ArrowDown}
-                  label={words.down(index + 1)}
-                  onClick={({ currentTarget }) => move(entry, index + 1, currentTarget)}
-                />
-                <IconButton
-                  small
-                  icon={Trash2}
-                  label={words.remove(index + 1)}
-                  onClick={() => update(entries.toSpliced(index, 1))}
-                />
+                <div className="cluster">
+                  <IconButton
+                    small
+                    icon={Pencil}
+                    label={words.edit(index + 1)}
+                    aria-expanded={open === key}
+                    onClick={() => setOpen(open === key ? undefined : key)}
+                  />
+                  <IconButton
+                    small
+                    icon={ArrowUp}
+                    label={words.up(index + 1)}
+                    onClick={({ currentTarget }) => move(entry, index - 1, currentTarget)}
+                  />
+                  <IconButton
+                    small
+                    icon={ArrowDown}
+                    label={words.down(index + 1)}
+                    onClick={({ currentTarget }) => move(entry, index + 1, currentTarget)}
+                  />
+                  <IconButton
+                    small
+                    icon={Trash2}
+                    label={words.remove(index + 1)}
+                    onClick={() => update(entries.toSpliced(index, 1))}
+                  />
+                </div>
               </div>
               {open === key && (
                 <RuleFields

@@ -15,7 +15,7 @@ export const useJoiningWords = defineWords({
     loopback:
       'This link works only on the machine that runs Berth. For another device, set host and public_url in berth.yaml, restart Berth and make a new link.',
     devices: 'Devices that wait to be paired',
-    devicesLead: (address: string) => `To sign in without a password, open ${address} on the device.`,
+    devicesLead: 'To sign in without a password, open Berth on the device and choose to pair it.',
     noDevices: 'No device is waiting.',
     asksToBe: (user: string) => `Asks to be ${user}`,
     deny: 'Deny',
@@ -41,7 +41,7 @@ export const useJoiningWords = defineWords({
     loopback:
       'Questo link funziona solo sulla macchina che esegue Berth. Per un altro dispositivo, imposta host e public_url in berth.yaml, riavvia Berth e crea un nuovo link.',
     devices: 'Dispositivi in attesa di associazione',
-    devicesLead: (address) => `Per accedere senza password, apri ${address} sul dispositivo.`,
+    devicesLead: 'Per accedere senza password, apri Berth sul dispositivo e scegli di associarlo.',
     noDevices: 'Nessun dispositivo in attesa.',
     asksToBe: (user) => `Chiede di accedere come ${user}`,
     deny: 'Rifiuta',
@@ -67,7 +67,8 @@ export const useJoiningWords = defineWords({
     loopback:
       'Ce lien ne fonctionne que sur la machine qui exécute Berth. Pour un autre appareil, définissez host et public_url dans berth.yaml, redémarrez Berth et créez un nouveau lien.',
     devices: 'Appareils en attente d’association',
-    devicesLead: (address) => `Pour se connecter sans mot de passe, ouvrez ${address} sur l’appareil.`,
+    devicesLead:
+      'Pour se connecter sans mot de passe, ouvrez Berth sur l’appareil et choisissez de l’associer.',
     noDevices: 'Aucun appareil en attente.',
     asksToBe: (user) => `Demande l’accès en tant que ${user}`,
     deny: 'Refuser',

@@ -49,7 +49,7 @@ export function Pairings(): ReactNode {
     </Row>
   );
   return (
-    <Section title={words.devices} description={words.devicesLead(`${location.origin}/pair`)}>
+    <Section title={words.devices} description={words.devicesLead}>
       <Loaded query={query}>
         {({ pairings }) => <List empty={words.noDevices}>{pairings.map(row)}</List>}
       </Loaded>
