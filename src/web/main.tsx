@@ -7,11 +7,14 @@ import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { queries } from './api.ts';
 import { App } from './app.tsx';
+import { reloadWhenPartsFail } from './reload.ts';
 import { STYLE_NONCE } from './styles/nonce.ts';
 import './styles/theme.ts';
 
 // For the styles with which a dialog stops the page behind it from scrolling.
 setNonce(STYLE_NONCE);
+
+reloadWhenPartsFail();
 
 createRoot(document.getElementById('root') ?? document.body).render(
   <StrictMode>

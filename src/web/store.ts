@@ -46,7 +46,7 @@ export function createPreference<Value extends string>(
 }
 
 /** Storage throws where cookies are blocked or the disk is full. */
-function attempt<Result>(work: () => Result): Result | undefined {
+export function attempt<Result>(work: () => Result): Result | undefined {
   try {
     return work();
   } catch {

@@ -1,7 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import axe from 'axe-core';
-import { execa } from 'execa';
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { type Berth, Member } from '../support/berth.ts';
@@ -18,7 +17,7 @@ const QUIET = [
 ];
 
 export async function launch(): Promise<Browser> {
-  const executablePath = process.env.CHROMIUM ?? (await execa('which', ['chromium'])).stdout;
+  const executablePath = join(import.meta.dirname, 'chromium');
   return chromium.launch({ executablePath, args: QUIET });
 }
 

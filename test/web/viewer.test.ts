@@ -200,6 +200,17 @@ test('the editor keeps the encoding, the line endings and unsaved text', async (
   expect(await ann.get('old.txt')).toBe('5 €éł');
 });
 
+test('signing out asks about unsaved text, and leaves none in the browser', async () => {
+  await ann.put('diary.txt', 'Monday\n');
+  const page = await open(ann, fileLink('diary.txt'));
+  await append(page, 'Private\n');
+  await button(page, 'Sign out').click();
+  await page.getByRole('dialog').getByText('diary.txt').waitFor();
+  await button(page, 'Discard them and sign out').click();
+  await button(page, 'Sign in').waitFor();
+  expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain('Private');
+});
+
 test('the editor follows an outside change, and never overwrites one unasked', async () => {
   await ann.put('todo.txt', 'milk\n');
   const page = await open(ann, fileLink('todo.txt'));

@@ -5,7 +5,7 @@ import { useCommon } from '../i18n/common.ts';
 import { confirm } from '../ui/confirm.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import type { MenuItem } from '../ui/menu.tsx';
-import { changeEach, deleteItem, type Item, moveItem } from './changes.ts';
+import { changeEach, deleteItem, type Item, move, moveItem } from './changes.ts';
 import { MoveDialog, NameDialog } from './dialogs.tsx';
 import type { Listing } from './listing.ts';
 import { useNames } from './names.ts';
@@ -46,7 +46,7 @@ export function useFileActions(area: Listing['area'], follow?: (path: string) =>
     rename({ path }) {
       async function rename(name: string): Promise<void> {
         if (name === nameOf(path)) return;
-        const { to } = await berth.files.move(path, childOf(parentOf(path), name));
+        const to = await move(path, childOf(parentOf(path), name));
         follow?.(to);
       }
       setDialog(

@@ -2,6 +2,7 @@ import { isApiError } from '../../client/index.ts';
 import { berth, refresh } from '../api.ts';
 import { toast } from '../ui/toast.tsx';
 import type { FolderEntry } from './listing.ts';
+import { moveDrafts } from './viewer/drafts.ts';
 
 export interface Item {
   path: string;
@@ -17,9 +18,16 @@ export async function deleteItem({ path, type }: Item): Promise<Undo | undefined
   return change_id ? () => berth.memory.undo(change_id) : undefined;
 }
 
+/** Gives where it is now. Unsaved text goes with it. */
+export async function move(path: string, to: string): Promise<string> {
+  const moved = await berth.files.move(path, to);
+  moveDrafts(moved.from, moved.to);
+  return moved.to;
+}
+
 export async function moveItem(path: string, to: string): Promise<Undo> {
-  await berth.files.move(path, to);
-  return () => berth.files.move(to, path);
+  await move(path, to);
+  return () => move(to, path);
 }
 
 /**

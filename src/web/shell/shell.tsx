@@ -13,10 +13,9 @@ import {
 import { type ReactNode, Suspense, useEffect, useRef } from 'react';
 import { Link, useLocation } from 'wouter';
 import { isApiError } from '../../client/index.ts';
-import { useAction } from '../api.ts';
 import { usePendingApprovals } from '../approvals/pending.ts';
 import { useCommon } from '../i18n/common.ts';
-import { signOut, useSession } from '../session.tsx';
+import { useSession } from '../session.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { Menu } from '../ui/menu.tsx';
@@ -24,6 +23,7 @@ import { Note } from '../ui/note.tsx';
 import { Boundary } from '../ui/problem.tsx';
 import { Brand } from './brand.tsx';
 import styles from './shell.module.css';
+import { useSignOut } from './use-sign-out.ts';
 import { useShellWords } from './words.ts';
 
 // A phone's bar has room for these four. The rest are in its menu.
@@ -45,7 +45,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   const { user, isAdmin } = useSession();
   const [location, navigate] = useLocation();
   const main = useRef<HTMLElement>(null);
-  const leave = useAction(signOut);
+  const leave = useSignOut();
   // It is asked for all the time, so it also tells when Berth is away.
   const pending = usePendingApprovals();
   const waiting = pending.data?.approvals.filter(({ can_decide }) => can_decide).length ?? 0;
@@ -79,7 +79,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
             {name === 'approvals' && waiting > 0 && <span className={styles.count}>{waiting}</span>}
           </Link>
         ))}
-        <Menu items={[...others, { label: words.signOut, icon: LogOut, onSelect: () => leave.mutate() }]}>
+        <Menu items={[...others, { label: words.signOut, icon: LogOut, onSelect: leave }]}>
           <button type="button" className={styles.more} data-current={!IN_BAR.includes(section)}>
             <Ellipsis />
             {common.more}
@@ -90,7 +90,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
             {user.username[0]}
           </span>
           <span className="one-line">{user.username}</span>
-          <IconButton icon={LogOut} label={words.signOut} small onClick={() => leave.mutate()} />
+          <IconButton icon={LogOut} label={words.signOut} small onClick={leave} />
         </div>
       </nav>
       <main ref={main} className={styles.main} tabIndex={-1}>

@@ -1,4 +1,4 @@
-import { createStore, type Store } from '../../store.ts';
+import { attempt, createStore, type Store } from '../../store.ts';
 
 export interface Draft {
   text: string;
@@ -29,6 +29,17 @@ export function moveDrafts(from: string, to: string): void {
     store.set(undefined);
     draftOf(userId, bare(to) + path.slice(bare(from).length)).set(draft);
   }
+}
+
+/** The paths of all that this browser keeps for one person. */
+export function storedDrafts(userId: string): string[] {
+  const start = `berth.draft.${userId}:`;
+  const keys = attempt(() => Object.keys(localStorage)) ?? [];
+  return keys.filter((key) => key.startsWith(start)).map((key) => key.slice(start.length));
+}
+
+export function forgetDrafts(userId: string): void {
+  for (const path of storedDrafts(userId)) draftOf(userId, path).set(undefined);
 }
 
 function bare(path: string): string {
