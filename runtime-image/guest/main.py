@@ -31,6 +31,10 @@ def find_operation(name: str) -> Operation:
         import connectors
 
         return connectors.OPERATIONS[name]
+    if name.startswith("usage_"):
+        import usage
+
+        return usage.OPERATIONS[name]
     import files
 
     return files.OPERATIONS[name]

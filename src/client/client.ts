@@ -1,11 +1,11 @@
 import type { ExecEvent, ExecSignal } from '../http/routes/exec.ts';
 import type { BuildEvent, ImageStatus } from '../http/routes/image.ts';
-import type { Ensured, RuntimeStatus } from '../runtime/runtime.ts';
 import type { ToolInput, ToolName, ToolOutput } from '../tools/list.ts';
 import type { ToolDescription } from '../tools/pipeline.ts';
 import { accountsApi } from './accounts.ts';
 import { appsApi } from './apps.ts';
 import { chatApi } from './chat.ts';
+import { computersApi } from './computers.ts';
 import { connectorsApi } from './connectors.ts';
 import { filesApi } from './files.ts';
 import { type CallOptions, headersOf, type Identity } from './headers.ts';
@@ -64,6 +64,7 @@ function api(http: Transport) {
     ...accountsApi(http),
     ...appsApi(http),
     ...chatApi(http),
+    ...computersApi(http),
     ...connectorsApi(http),
     ...filesApi(http),
     ...isolationApi(http),
@@ -77,12 +78,6 @@ function api(http: Transport) {
     ...terminalsApi(http),
 
     ready: () => http.json<{ status: 'ready' }>('GET', '/readyz'),
-
-    runtime: {
-      status: () => http.json<RuntimeStatus>('GET', '/v1/runtime'),
-      ensure: () => http.json<Ensured>('POST', '/v1/runtime/ensure'),
-      recreate: () => http.json<Ensured>('POST', '/v1/runtime/recreate'),
-    },
 
     image: {
       status: () => http.json<ImageStatus>('GET', '/v1/image'),

@@ -218,6 +218,15 @@ export const LIMITS = {
   /** The output of a terminal that nobody is attached to. */
   unwatchedBytesPerSecond: MIB,
   listedPorts: 200,
+  listedProcesses: 100,
+  processCommandBytes: KIB,
+  /** How long a computer has to say what it uses. */
+  usageSeconds: 10,
+  /** How long a folder's measured size holds, at least. */
+  diskUseSeconds: 60,
+  diskUseEntries: 5_000_000,
+  diskUseDepth: 128,
+  diskUseHardLinks: 500_000,
   /** Of one computer. Well below `callsPerComputer`. */
   portConnections: 64,
   waitingPortConnections: 512,

@@ -2,6 +2,7 @@ import type { Users } from '../accounts/users.ts';
 import type { DataFolder } from '../core/data-folder.ts';
 import type { Log } from '../core/log.ts';
 import type { Owner } from '../core/owner.ts';
+import { DiskUse } from '../files/host/disk-use.ts';
 import { Namespaces } from '../files/namespaces.ts';
 import { Reserve } from '../files/reserve.ts';
 import type { TrashOptions } from '../files/trash.ts';
@@ -32,6 +33,7 @@ interface Holding {
   namespaces: Namespaces;
   skills: Skills;
   /** For a user who is deleted. */
+  diskUse: DiskUse;
   release(userId: string): void;
   close(): void;
 }
@@ -60,7 +62,9 @@ export function assembleNamespace({ data, db, log, owner, users, plans, runtime,
     notes,
   });
   const skills = new Skills(data, log);
+  const diskUse = new DiskUse();
   return {
+    diskUse,
     trash,
     userDatabases,
     meaning,
@@ -73,6 +77,7 @@ export function assembleNamespace({ data, db, log, owner, users, plans, runtime,
     close() {
       void skills.close();
       meaning.close();
+      diskUse.close();
       userDatabases.close();
     },
   };

@@ -178,6 +178,8 @@ export function assemble(foundations: Foundations): Parts {
     ...services,
     ...tooling,
     blocks,
+    policy,
+    diskUse: holding.diskUse,
     chatFolders: live.chatFolders,
     ready: {
       access: access.routes,

@@ -4,11 +4,13 @@ import type { DataFolder } from '../core/data-folder.ts';
 import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Engine } from '../engine/engine.ts';
+import type { DiskUse } from '../files/host/disk-use.ts';
 import { mcpRoutes } from '../http/mcp/route.ts';
 import type { ChatFolders } from '../http/open-terminal/chat-folders.ts';
 import { openTerminalRoutes } from '../http/open-terminal/routes.ts';
 import { openApiRoutes } from '../http/openapi/routes.ts';
 import type { Route } from '../http/route.ts';
+import { computerRoutes } from '../http/routes/computers.ts';
 import { connectorRoutes } from '../http/routes/connectors.ts';
 import { doctorRoutes } from '../http/routes/doctor.ts';
 import { execRoutes } from '../http/routes/exec.ts';
@@ -27,7 +29,10 @@ import { skillRoutes } from '../http/routes/skills.ts';
 import { toolRoutes } from '../http/routes/tools.ts';
 import { trashRoutes } from '../http/routes/trash.ts';
 import { uploadRoutes } from '../http/routes/uploads.ts';
+import { usageRoutes } from '../http/routes/usage.ts';
 import type { Packages } from '../packages/packages.ts';
+import type { Policy } from '../policy/policy.ts';
+import type { Scrubbing } from '../policy/scrub-output.ts';
 import type { Prompts } from '../prompt/prompts.ts';
 import { examine } from '../runtime/doctor/examine.ts';
 import type { Images } from '../runtime/image/images.ts';
@@ -37,6 +42,7 @@ import type { Blocks } from '../sharing/blocks.ts';
 import type { Folders } from '../sharing/folders.ts';
 import type { Projects } from '../sharing/projects.ts';
 import type { Skills } from '../skills/skills.ts';
+import type { Audit } from '../store/audit.ts';
 import type { Pipeline } from '../tools/pipeline.ts';
 import type { Placement } from '../tools/placement.ts';
 
@@ -58,6 +64,10 @@ interface Given {
   placement: Placement;
   pipeline: Pipeline;
   prompts: Prompts;
+  audit: Audit;
+  policy: Policy;
+  scrubbing: Scrubbing;
+  diskUse: DiskUse;
   chatFolders: ChatFolders;
   /** The routes that come with their parts. */
   ready: Record<'access' | 'terminals' | 'chat' | 'policy' | 'secrets', Route[]>;
@@ -67,10 +77,19 @@ interface Given {
 export function routeTable(given: Given): Route[] {
   const { settings, data, log, engine, users, images, runtime, sandboxes, skills, folders, projects } = given;
   const { blocks, packages, connectors, placement, pipeline, prompts, chatFolders, ready } = given;
+  const { audit, policy, scrubbing, diskUse } = given;
   const routes = [
     ...healthRoutes(images),
     ...ready.access,
     ...runtimeRoutes(runtime, pipeline, (principal) => prompts.onLogin(principal)),
+    ...usageRoutes({
+      runtime,
+      tools: pipeline,
+      data,
+      diskUse,
+      scrub: (user, text) => scrubbing.text({ user, group: policy.groupOf(user) }, text),
+    }),
+    ...computerRoutes(runtime, users, audit),
     ...imageRoutes(images),
     ...toolRoutes(pipeline),
     ...execRoutes(pipeline, async (id, origin) =>

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { BerthError, explain, hasCode } from '../core/errors.ts';
+import { timestamp } from '../core/time.ts';
 import type { Container } from '../engine/engine.ts';
 import type { CallOptions } from './channel/call.ts';
 import type { Request } from './channel/channel.ts';
@@ -33,6 +34,8 @@ export class Computer implements Subject {
   waiting: Outcome['waiting'];
   restoreNotice: string | undefined;
   runaways: Report['runaways'] = [];
+  /** Why the last reconcile failed. It may name a host path, so it is for an admin alone. */
+  failure: { at: string; message: string } | undefined;
 
   readonly #turns = new PQueue({ concurrency: 1 });
   #queued: Promise<Outcome> | undefined;
@@ -84,6 +87,10 @@ export class Computer implements Subject {
         this.#queued = undefined;
         return this.#reconcileUntilAdmitted();
       })
+      .catch((error: unknown) => {
+        if (!hasCode(error, 'forbidden')) this.failure = { at: timestamp(), message: explain(error) };
+        throw error;
+      })
       .finally(() => {
         if (this.#latest === queued) this.#latest = undefined;
       });
@@ -91,8 +98,8 @@ export class Computer implements Subject {
     return queued;
   }
 
-  recreate(): Promise<Outcome> {
-    this.#demands = ['a recreate was asked for'];
+  recreate(reason = 'a recreate was asked for'): Promise<Outcome> {
+    this.#demands = [reason];
     return this.ensure();
   }
 
@@ -238,6 +245,7 @@ export class Computer implements Subject {
     this.#refuseIfClosed();
     clearTimeout(this.#timer);
     this.#retryMs = FIRST_RETRY_MS;
+    this.failure = undefined;
     this.waiting = outcome?.waiting;
     if (!outcome) throw new BerthError('forbidden', this.farewell);
     if (this.waiting) this.#watchForIdle();

@@ -61,6 +61,7 @@ export async function reconcile(
   const outcome = observed
     ? await converge(subject, desired, observed, demands)
     : { action: 'created' as const, containerId: await create(subject, desired), reasons };
+  if (!observed && reasons.length > 0) record.noteRecreate(reasons);
   if (!outcome.waiting) record.stopWaiting();
   await guard(subject);
   await link.connect(outcome.containerId);
@@ -81,6 +82,7 @@ export async function endContainer(subject: Subject, container: Container, reaso
   await subject.host.engine.remove(container.id);
   // Before the next is made, which may need the place of its network.
   const next = subject.host.plan(subject.id);
+  if (next) subject.record.noteRecreate(reasons);
   if (JSON.stringify(next?.reach) !== container.labels[REACH_LABEL])
     await subject.host.networks.removeUnused();
 }

@@ -1,14 +1,27 @@
+import { timestamp } from '../core/time.ts';
 import type { Database } from '../store/database.ts';
 import type { Mounted } from './drift.ts';
+
+export interface Recreation {
+  at: string;
+  reasons: string[];
+}
 
 interface Row {
   waiting_since: number | null;
   notice: string | null;
   mounts_start: string | null;
   mounts: string | null;
+  last_recreate: string | null;
 }
 
-const EMPTY: Row = { waiting_since: null, notice: null, mounts_start: null, mounts: null };
+const EMPTY: Row = {
+  waiting_since: null,
+  notice: null,
+  mounts_start: null,
+  mounts: null,
+  last_recreate: null,
+};
 
 /** What the runtime must remember about one computer across a crash. Reads come from memory. */
 export class ComputerRecord {
@@ -33,13 +46,17 @@ export class ComputerRecord {
     this.#save('waiting_since', null);
   }
 
-  /** Leaves a message for the user's next command. A full disk must not stop a revocation, so this never fails. */
+  /** Leaves a message for the user's next command. */
   leaveNotice(notice: string | null): void {
-    try {
-      this.#save('notice', notice);
-    } catch {
-      this.#row = { ...this.#row, notice };
-    }
+    this.#saveIfAble('notice', notice);
+  }
+
+  get lastRecreate(): Recreation | null {
+    return JSON.parse(this.#row.last_recreate ?? 'null');
+  }
+
+  noteRecreate(reasons: string[]): void {
+    this.#saveIfAble('last_recreate', JSON.stringify({ at: timestamp(), reasons }));
   }
 
   takeNotice(): string | null {
@@ -61,6 +78,15 @@ export class ComputerRecord {
     this.#row = EMPTY;
   }
 
+  /** A full disk must not stop a revocation, so this never fails. */
+  #saveIfAble(column: 'notice' | 'last_recreate', value: string | null): void {
+    try {
+      this.#save(column, value);
+    } catch {
+      this.#row = { ...this.#row, [column]: value };
+    }
+  }
+
   #save<Column extends keyof Row>(column: Column, value: Row[Column]): void {
     if (this.#row[column] !== value) this.#write({ ...this.#row, [column]: value });
   }
@@ -68,7 +94,7 @@ export class ComputerRecord {
   #write(row: Row): void {
     this.#db
       .prepare(
-        'INSERT OR REPLACE INTO computers VALUES (@id, @waiting_since, @notice, @mounts_start, @mounts)',
+        'INSERT OR REPLACE INTO computers VALUES (@id, @waiting_since, @notice, @mounts_start, @mounts, @last_recreate)',
       )
       .run({ ...row, id: this.#id });
     this.#row = row;

@@ -7,20 +7,19 @@ import { type NetworkMode, NO_REACH } from '../core/reach.ts';
 import type { Database } from '../store/database.ts';
 import { Computer } from './computer.ts';
 import { type Confinement, confinementOf } from './confinement.ts';
+import { type Condition, conditionOf, type Health, healthOf } from './health.ts';
 import { Host, type HostOptions } from './host.ts';
 import { ComputerRecord } from './records.ts';
 import { SANDBOX_PREFIX } from './sandbox-records.ts';
 import { COMPUTER_LABEL, containerName, type Plan } from './spec.ts';
 
-export interface RuntimeStatus {
-  state: 'running' | 'stopped' | 'absent';
+export interface RuntimeStatus extends Condition {
   container: string;
   container_id: string | null;
   image: string;
   profile: 'open' | 'sealed';
   /** What its commands can reach. `problem` says why a mode is not enforced. */
   network: { mode: NetworkMode; enforced: boolean; problem: string | null };
-  pending: { reason: string; deadline: string }[];
 }
 
 export interface Ensured {
@@ -91,23 +90,31 @@ export class Runtime {
   /** Asks the engine, so that it is true whatever happened behind Berth's back. */
   async status(id: string): Promise<RuntimeStatus> {
     const observed = await this.#host.observe(id);
-    const { reasons = [], deadline = 0 } = (observed && this.computer(id).waiting) ?? {};
+    const condition = conditionOf(this.computer(id), observed);
     const { sealed, reach } = observed ? confinementOf(observed) : (this.#host.plan(id) ?? CLOSED);
     const gap = reach.mode === 'internet' ? await this.#gap() : undefined;
     return {
-      state: observed ? (observed.state === 'running' ? 'running' : 'stopped') : 'absent',
+      ...condition,
       container: containerName(this.#host.site, id),
       container_id: observed?.id ?? null,
       image: observed?.image ?? this.#host.images.tag,
       profile: sealed ? 'sealed' : 'open',
       network: { mode: reach.mode, enforced: !gap, problem: gap ?? null },
-      pending: reasons.map((reason) => ({ reason, deadline: new Date(deadline).toISOString() })),
     };
   }
 
-  async ensure(id: string, { recreate = false } = {}): Promise<Ensured> {
+  /** Asks the engine once, and gives a way to read any computer's health from its answer. It wakes nobody. */
+  async survey(): Promise<(id: string) => Promise<Health>> {
+    const observed = new Map((await this.#host.observeAll()).map((each) => [each.name, each]));
+    return (id) => healthOf(this.computer(id), observed.get(containerName(this.#host.site, id)));
+  }
+
+  async ensure(
+    id: string,
+    { recreate, reason }: { recreate?: boolean; reason?: string } = {},
+  ): Promise<Ensured> {
     const computer = this.computer(id);
-    const { action, containerId, reasons } = await (recreate ? computer.recreate() : computer.ensure());
+    const { action, containerId, reasons } = await (recreate ? computer.recreate(reason) : computer.ensure());
     return { container: containerName(this.#host.site, id), container_id: containerId, action, reasons };
   }
 

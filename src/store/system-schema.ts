@@ -54,7 +54,8 @@ export const SYSTEM_MIGRATIONS = [
     waiting_since INTEGER,
     notice TEXT,
     mounts_start TEXT,
-    mounts TEXT
+    mounts TEXT,
+    last_recreate TEXT
   ) STRICT;
 
   CREATE TABLE spaces (

@@ -8,6 +8,9 @@ const MEMBERS = [...VIEWERS, ...OPERATORS, ...ADMINS];
 export const CALLERS = ['nobody', ...MEMBERS, 'acting key'];
 
 const TABLE: [string[], string][] = [
+  [[...MEMBERS, 'acting key'], 'GET /v1/runtime/usage, GET /v1/runtime/disk'],
+  [[...OPERATORS, ...ADMINS, 'acting key'], 'GET /v1/runtime/processes, DELETE /v1/runtime/processes/:id'],
+  [ADMINS, 'GET /v1/computers, POST /v1/computers/:username/ensure, POST /v1/computers/:username/recreate'],
   [
     CALLERS,
     `GET /healthz, GET /readyz, GET /, GET /setup, GET /invite, GET /sign-in, GET /pair, GET /welcome,

@@ -1,0 +1,26 @@
+import type { ListedComputer } from '../http/routes/computers.ts';
+import type { DiskStatus } from '../http/routes/usage.ts';
+import type { Ensured, RuntimeStatus } from '../runtime/runtime.ts';
+import type { ProcessListing, Usage } from '../runtime/usage.ts';
+import { path, type Transport } from './transport.ts';
+
+export function computersApi(http: Transport) {
+  return {
+    runtime: {
+      status: () => http.json<RuntimeStatus>('GET', '/v1/runtime'),
+      ensure: () => http.json<Ensured>('POST', '/v1/runtime/ensure'),
+      recreate: () => http.json<Ensured>('POST', '/v1/runtime/recreate'),
+      usage: () => http.json<{ usage: Usage | null }>('GET', '/v1/runtime/usage'),
+      disk: () => http.json<DiskStatus>('GET', '/v1/runtime/disk'),
+      processes: () => http.json<ProcessListing>('GET', '/v1/runtime/processes'),
+      endProcess: (id: string) => http.json<object>('DELETE', path`/v1/runtime/processes/${id}`),
+    },
+
+    /** Everybody's, for an admin. */
+    computers: {
+      list: () => http.json<{ computers: ListedComputer[] }>('GET', '/v1/computers'),
+      ensure: (username: string) => http.json<Ensured>('POST', path`/v1/computers/${username}/ensure`),
+      recreate: (username: string) => http.json<Ensured>('POST', path`/v1/computers/${username}/recreate`),
+    },
+  };
+}
