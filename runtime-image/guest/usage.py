@@ -63,7 +63,7 @@ async def read(_: Call) -> Result:
     cpus = (await _whole.take())["cpu"]
     processes = _theirs()
     # A Raspberry Pi starts without the memory controller.
-    memory = _gauges.memory() or sum(process.pages for process in processes) * _PAGE_BYTES
+    memory = _gauges.memory() or sum(map(_memory, processes))
     box_memory = os.sysconf("SC_PHYS_PAGES") * _PAGE_BYTES
     return {
         "memory": {"used": memory, "limit": min(_gauges.memory_limit() or box_memory, box_memory)},
@@ -74,7 +74,7 @@ async def read(_: Call) -> Result:
 
 async def list_processes(_: Call, most: int, command_bytes: int) -> Result:
     rates = await _each.take()
-    processes = sorted(_theirs(), key=lambda process: -process.pages)
+    processes = sorted(_theirs(), key=_memory, reverse=True)
     serving = {pid for job in jobs.connectors for pid in job.tree.members()}
     booted = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
     listed = [
@@ -84,7 +84,7 @@ async def list_processes(_: Call, most: int, command_bytes: int) -> Result:
             "name": process.name,
             "command": _command(process.pid, command_bytes),
             "started_at": booted + process.start_ticks / _TICKS,
-            "memory": process.pages * _PAGE_BYTES,
+            "memory": _memory(process),
             "cpu": round(rates.get(_id(process), 0), 3),
             "connector": process.pid in serving,
         }
@@ -108,6 +108,16 @@ def _theirs() -> list[tree.Process]:
 def _id(process: tree.Process) -> str:
     """A pid alone is used again, and soon after a recreate."""
     return f"{process.pid}-{process.start_ticks}"
+
+
+def _memory(process: tree.Process) -> int:
+    """Without the pages that it shares, such as its program's, which the whole does not count either."""
+    try:
+        with open(f"/proc/{process.pid}/statm") as file:
+            _, resident, shared = map(int, file.read().split()[:3])
+    except OSError:
+        return 0
+    return max(0, resident - shared) * _PAGE_BYTES
 
 
 def _command(pid: int, most: int) -> str:
