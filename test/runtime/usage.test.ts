@@ -78,6 +78,8 @@ test("processes are under the group's rules for commands", async () => {
 test('looking wakes nothing, and an admin can repair and restart', async () => {
   const { container, last_recreate } = await ann.client.runtime.status();
   expect(last_recreate).toBeNull();
+  // A reconcile that is still under way would unpause it.
+  await berth.admin.computers.ensure('ann');
   await docker('pause', container);
   expect(await health()).toMatchObject({ state: 'stopped', image_current: true, memory: null });
   expect(await berth.admin.computers.ensure('ann')).toMatchObject({ action: 'started' });

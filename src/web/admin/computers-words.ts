@@ -24,6 +24,7 @@ export const useComputersWords = defineWords({
     rebuildLead:
       'It gets today’s Debian packages, which takes a few minutes. Each computer then restarts once it is idle, and within 24 hours.',
     built: 'The image is ready',
+    buildFailed: 'The build did not finish',
     doctor: 'Check-up',
     doctorLead:
       'Tries the container engine, the limits and the network on a computer that belongs to nobody.',
@@ -55,6 +56,7 @@ export const useComputersWords = defineWords({
     rebuildLead:
       'Riceve i pacchetti Debian di oggi, il che richiede qualche minuto. Poi ogni computer si riavvia appena è inattivo, entro 24 ore.',
     built: 'L’immagine è pronta',
+    buildFailed: 'La costruzione non è stata completata',
     doctor: 'Diagnosi',
     doctorLead: 'Prova il motore dei container, i limiti e la rete su un computer che non è di nessuno.',
     examine: 'Esegui la diagnosi',
@@ -85,6 +87,7 @@ export const useComputersWords = defineWords({
     rebuildLead:
       'Elle reçoit les paquets Debian du jour, ce qui prend quelques minutes. Chaque ordinateur redémarre ensuite dès qu’il est inactif, sous 24 heures.',
     built: 'L’image est prête',
+    buildFailed: 'La construction n’a pas abouti',
     doctor: 'Diagnostic',
     doctorLead:
       'Teste le moteur de conteneurs, les limites et le réseau sur un ordinateur qui n’est à personne.',

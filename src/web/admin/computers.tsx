@@ -13,7 +13,7 @@ import { List, Row } from '../ui/list.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Spinner } from '../ui/loading.tsx';
 import { Actions } from '../ui/menu.tsx';
-import { Badge } from '../ui/note.tsx';
+import { Badge, Note } from '../ui/note.tsx';
 import { Section } from '../ui/page.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { toast } from '../ui/toast.tsx';
@@ -174,7 +174,12 @@ function SystemImage(): ReactNode {
       </Loaded>
       {build.isPending && <progress aria-label={words.imageStates.building} />}
       {!build.isSuccess && lines.length > 0 && <Code text={lines.join('\n')} follow />}
-      {build.error && <Problem error={build.error} />}
+      {build.error && (
+        <Note tone="bad">
+          <b>{words.buildFailed}</b>
+          <p lang="en">{build.error.message}</p>
+        </Note>
+      )}
     </Section>
   );
 }

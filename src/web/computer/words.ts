@@ -35,7 +35,8 @@ export const useComputerWords = defineWords({
     restartDone: 'Your computer has restarted',
     restarted: (when: string) => `Last restart: ${when}`,
     pending: 'A restart is waiting',
-    pendingUntil: (when: string) => `The restart happens once your programs have ended, and by ${when} at the latest.`,
+    pendingUntil: (when: string) =>
+      `The restart happens once your programs have ended, and by ${when} at the latest.`,
     noCommands:
       'Your security group does not allow running or installing programs. An admin can change that.',
     onlyViewer: 'As a viewer you cannot run or install programs. An admin can change your role.',
@@ -102,7 +103,8 @@ export const useComputerWords = defineWords({
     restartDone: 'Il tuo computer è stato riavviato',
     restarted: (when) => `Ultimo riavvio: ${when}`,
     pending: 'C’è un riavvio in attesa',
-    pendingUntil: (when) => `Il riavvio avverrà quando i tuoi programmi saranno terminati, al più tardi il ${when}.`,
+    pendingUntil: (when) =>
+      `Il riavvio avverrà quando i tuoi programmi saranno terminati, al più tardi il ${when}.`,
     noCommands:
       'Il tuo gruppo di sicurezza non consente di eseguire o installare programmi. Un amministratore può consentirlo.',
     onlyViewer:
@@ -170,7 +172,8 @@ export const useComputerWords = defineWords({
     restartDone: 'Votre ordinateur a redémarré',
     restarted: (when) => `Dernier redémarrage : ${when}`,
     pending: 'Un redémarrage est en attente',
-    pendingUntil: (when) => `Le redémarrage aura lieu une fois vos programmes terminés, au plus tard le ${when}.`,
+    pendingUntil: (when) =>
+      `Le redémarrage aura lieu une fois vos programmes terminés, au plus tard le ${when}.`,
     noCommands:
       'Votre groupe de sécurité ne permet ni d’exécuter ni d’installer des programmes. Un administrateur peut changer cela.',
     onlyViewer:
