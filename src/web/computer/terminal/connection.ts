@@ -17,7 +17,6 @@ export class Connection {
   readonly #id: string;
   readonly #onPhase: (phase: Phase) => void;
   #shell: AttachedTerminal | undefined;
-  #replaying = false;
   #retryMs = FIRST_RETRY_MS;
   #timer: number | undefined;
 
@@ -37,9 +36,9 @@ export class Connection {
     const shell = berth.terminals.attach(this.#id, {
       onData: (data) => {
         if (this.#shell !== shell) return undefined;
-        const drawn = first ? this.#replay(data) : this.#draw(data);
+        if (first) this.#begin();
         first = false;
-        return drawn;
+        return new Promise<void>((resolve) => this.xterm.write(data, resolve));
       },
     });
     this.#shell = shell;
@@ -58,24 +57,15 @@ export class Connection {
   }
 
   #type(keys: string): void {
-    // The scrollback may hold a program's old questions to the terminal, and xterm answers them.
-    if (this.#replaying && keys.startsWith('\x1b')) return;
     this.#shell?.write(this.control.get() ? withControl(keys) : keys);
     this.control.set(false);
   }
 
-  #replay(scrollback: Uint8Array): undefined {
+  /** The scrollback comes first, and replaces what is shown. */
+  #begin(): void {
     this.#retryMs = FIRST_RETRY_MS;
     this.#onPhase({ is: 'open' });
-    this.#replaying = true;
     this.xterm.reset();
-    this.xterm.write(scrollback, () => {
-      this.#replaying = false;
-    });
-  }
-
-  #draw(data: Uint8Array): Promise<void> {
-    return new Promise((resolve) => this.xterm.write(data, resolve));
   }
 
   #fail(error: Error): void {
