@@ -1,11 +1,11 @@
 import { Argument, type Command, InvalidArgumentError } from 'commander';
 import type { ApiKey } from '../../accounts/keys.ts';
 import type { Client } from '../../client/index.ts';
+import { SNIPPETS, type SnippetName } from '../../client/snippets.ts';
 import { BerthError } from '../../core/errors.ts';
 import { isLoopback, type OwnAddress } from '../../core/own-address.ts';
 import { connect } from '../connect.ts';
 import { show, wantsJson } from '../output.ts';
-import { SNIPPETS } from '../snippets.ts';
 
 interface Options {
   user?: string;
@@ -21,12 +21,12 @@ export function addConnectCommand(program: Command): void {
     .addArgument(new Argument('<app>').choices(Object.keys(SNIPPETS)))
     .option(
       '-u, --user <username>',
-      "for claude-code and cursor: whose computer; a personal key's own by default",
+      "for an app with no users of its own: whose computer; a personal key's own by default",
     )
     .option('--name <name>', 'another name, for a second installation of the same app')
     .option('--address <url>', 'where the app finds Berth, if you know better', origin)
     .option('--replace', 'revoke the earlier keys of this name')
-    .action(async (app: keyof typeof SNIPPETS, { user, name = app, address, replace }: Options) => {
+    .action(async (app: SnippetName, { user, name = app, address, replace }: Options) => {
       const { hasUsers, place, settings } = SNIPPETS[app];
       const client = connect(command);
       if (hasUsers && user !== undefined) {
@@ -46,7 +46,7 @@ export function addConnectCommand(program: Command): void {
       );
       const revoked = replace ? await revokeEarlier(client, made) : [];
       const warning = hasUsers && !address && isLoopback(url) ? outOfReach(own) : null;
-      const snippet = await settings(url, made.key);
+      const snippet = settings(url, made.key);
 
       // The settings alone go to standard output, so that they can be sent to a file.
       const tell = (words: string): unknown => wantsJson(command) || console.error(words);
