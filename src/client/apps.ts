@@ -24,6 +24,9 @@ export function appsApi(http: Transport) {
         http.json<App>('PATCH', path`/v1/apps/${name}`, { json }),
       /** The apps that there are, and their ids that lead to the caller's account. */
       mine: () => http.json<{ apps: string[]; links: AppLink[] }>('GET', '/v1/me/apps'),
+      /** Lets that app's id of the caller lead to their account. It needs a sign-in. */
+      linkCode: (app: string) =>
+        http.json<{ code: string; expires_at: string }>('POST', path`/v1/me/apps/${app}/code`),
       unlinkMine: (app: string, id: string) =>
         http.json<Unlinked>('DELETE', path`/v1/me/apps/${app}/links/${id}`),
     },

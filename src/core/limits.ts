@@ -121,6 +121,7 @@ export const LIMITS = {
   skillZipBytes: 128 * MIB,
   skillZipEntries: 20_000,
   skillDescriptionCharacters: 4096,
+  shownSkillBytes: 100_000,
   skillsPerTree: 2000,
   projectSkills: 200,
   skillDependencies: 200,

@@ -20,6 +20,13 @@ export interface Installed extends Skill {
   replaced: boolean;
 }
 
+/** A version that was replaced or deleted, and when. */
+export interface Previous {
+  scope: WritableScope;
+  id: string;
+  at: string;
+}
+
 interface Upload {
   bytes: Bytes;
   /** The ZIP's own name, and the folder in it if it holds several skills. */
@@ -71,6 +78,10 @@ export class Installer {
       if (!before.has(id)) throw noSuchSkill(id, [...before.keys()], ` in the scope ${this.#scope}`);
       await onShelf(id, () => this.#tree.shelf.remove(id));
     });
+  }
+
+  previous(): Previous[] {
+    return this.#tree.shelf.previous().map((kept) => ({ scope: this.#scope, ...kept }));
   }
 
   /** Brings back the version that was last replaced or deleted. */

@@ -47,6 +47,14 @@ export class Shelf {
     return this.#names('previous').includes(id);
   }
 
+  /** The versions that `restore` can bring back, and when each was taken out. */
+  previous(): { id: string; at: string }[] {
+    return this.#names('previous').map((id) => ({
+      id,
+      at: lstatSync(this.#at('previous', id)).mtime.toISOString(),
+    }));
+  }
+
   async put(id: string, whole: string): Promise<void> {
     const ready = this.#at('ready', id);
     // One that the last start could not put in.

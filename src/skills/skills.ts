@@ -3,12 +3,12 @@ import type { DataFolder } from '../core/data-folder.ts';
 import { explain } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
 import type { Files } from '../files/files.ts';
-import { authorize, userOf } from '../policy/capabilities.ts';
+import { authorize, can, userOf } from '../policy/capabilities.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import { Catalog, type Layer } from './catalog.ts';
-import { Installer } from './installer.ts';
+import { Installer, type Previous } from './installer.ts';
 import { PROJECT_SKILLS, projectSkills } from './project-skills.ts';
-import type { WritableScope } from './skill.ts';
+import { type WritableScope, writableScope } from './skill.ts';
 import { Tree } from './tree.ts';
 
 /** A project whose own skills count too. */
@@ -16,6 +16,8 @@ export interface InProject {
   files: Files;
   path: string;
 }
+
+const TO_CHANGE = { mine: 'namespace.write', global: 'skill.manage' } as const;
 
 /** Everybody's skill trees. `changed` names the user whose listing changed, or nobody if all did. */
 export class Skills extends EventEmitter<{ changed: [userId: string | undefined] }> {
@@ -39,9 +41,17 @@ export class Skills extends EventEmitter<{ changed: [userId: string | undefined]
 
   /** The one way to change a tree, and so the one check of who may. */
   installer(principal: Principal, scope: WritableScope): Installer {
-    authorize(principal, scope === 'global' ? 'skill.manage' : 'namespace.write');
+    authorize(principal, TO_CHANGE[scope]);
     const tree = scope === 'global' ? this.#tree(this.#data.sharedSkills) : this.#own(userOf(principal));
     return new Installer(tree, scope, () => this.catalog(principal.user));
+  }
+
+  /** What the caller could restore, the latest first. */
+  previous(principal: Principal): Previous[] {
+    return writableScope.options
+      .filter((scope) => can(principal, TO_CHANGE[scope]))
+      .flatMap((scope) => this.installer(principal, scope).previous())
+      .sort((a, b) => b.at.localeCompare(a.at));
   }
 
   /** Stops watching a user's folder, which is about to move. */

@@ -25,6 +25,7 @@ const TABLE: [string[], string][] = [
      GET /v1/files/list, GET /v1/files/find,
      GET /v1/files/content, GET /v1/files/zip, GET /v1/trash, GET /v1/memory/history, GET /v1/memory/history/:id,
      GET /v1/files/frame,
+     GET /v1/skills/previous, GET /v1/skills/:scope/:id/overview,
      GET /v1/skills, GET /v1/folders, GET /v1/projects, GET /v1/projects/:owner/:slug,
      DELETE /v1/projects/:owner/:slug/members/:username, GET /v1/blocks, PUT /v1/blocks/:username,
      DELETE /v1/blocks/:username, GET /v1/approvals, GET /v1/approvals/:id, POST /v1/approvals/:id,

@@ -4,7 +4,6 @@ import type { Command } from 'commander';
 import { ApiError, type Client } from '../../client/index.ts';
 import { clip } from '../../core/clip.ts';
 import { BerthError } from '../../core/errors.ts';
-import { newId } from '../../core/ids.ts';
 import type { Installed } from '../../skills/installer.ts';
 import type { Skill, WritableScope } from '../../skills/skill.ts';
 import { connect, connectAsUser, userOption } from '../connect.ts';
@@ -101,18 +100,19 @@ async function upload(client: Client, source: string, options: AddOptions): Prom
   return client.skills.upload(await zipFolder(folder), { scope, name: basename(folder) });
 }
 
-async function fetchAndRegister({ tools }: Client, url: string, options: AddOptions): Promise<Installed> {
+async function fetchAndRegister({ skills }: Client, url: string, options: AddOptions): Promise<Installed> {
   if (!/^\w[\w+.-]*[:@]|^[\w-]+(\.[\w-]+)+\//.test(url)) {
     throw new BerthError(
       'not_found',
       `${url} does not exist. For a repository on GitHub, write github:owner/repo.`,
     );
   }
-  const name = basename(options.folder ?? url).replace(/\.git$/, '');
-  const to = `/tmp/berth-skill-${newId()}/${name}`;
   try {
-    await tools.call('fetch_repo', { url, ref: options.ref, path: options.folder, to });
-    return (await tools.call('skill_register', { scope: scopeOf(options), path: to })).data;
+    return await skills.addFromGit(url, {
+      scope: scopeOf(options),
+      folder: options.folder,
+      ref: options.ref,
+    });
   } catch (error) {
     if (!options.global || !(error instanceof ApiError && error.code === 'forbidden')) throw error;
     const advice = "Use an admin's personal key, or clone it yourself and add that folder.";
@@ -120,8 +120,6 @@ async function fetchAndRegister({ tools }: Client, url: string, options: AddOpti
       'forbidden',
       `A skill for everybody is fetched in an admin's own computer. ${advice}`,
     );
-  } finally {
-    await tools.call('delete_file', { path: dirname(to), recursive: true }).catch(() => undefined);
   }
 }
 

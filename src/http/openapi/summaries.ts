@@ -119,6 +119,8 @@ export const SUMMARIES: Record<string, string> = {
   'PUT /v1/memory/members/:username': "Set a member's access to the shared memory",
   'DELETE /v1/memory/members/:username': 'Remove a member from the shared memory',
   'GET /v1/skills': 'List skills',
+  'GET /v1/skills/previous': 'List the skills that can be restored',
+  'GET /v1/skills/:scope/:id/overview': "A skill's SKILL.md and its files",
   'POST /v1/skills': 'Install a skill from a ZIP',
   'DELETE /v1/skills/:scope/:id': 'Delete a skill',
   'POST /v1/skills/:scope/:id/restore': 'Restore a skill',

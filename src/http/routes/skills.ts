@@ -1,15 +1,18 @@
 import { z } from 'zod';
 import { validate } from '../../core/validate.ts';
+import { noSuchSkill } from '../../skills/catalog.ts';
 import type { Installer } from '../../skills/installer.ts';
+import { overviewOf } from '../../skills/overview.ts';
 import { writableScope } from '../../skills/skill.ts';
 import type { Skills } from '../../skills/skills.ts';
 import type { ToolName } from '../../tools/list.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
-import { like } from '../like-tool.ts';
+import { like, namespaceRoute } from '../like-tool.ts';
 import { type Route, route } from '../route.ts';
 import { receive } from '../upload.ts';
 
 const scopeSchema = z.object({ scope: writableScope });
+const listedSchema = z.object({ scope: z.enum([...writableScope.options, 'builtin']) });
 
 /** Beside the tools, these serve an admin's key that belongs to no user. The installer checks the scope. */
 export function skillRoutes(skills: Skills, tools: Pipeline): Route[] {
@@ -25,6 +28,24 @@ export function skillRoutes(skills: Skills, tools: Pipeline): Route[] {
       path: '/v1/skills',
       needs: 'identified',
       handle: async ({ principal }) => ({ skills: (await skills.catalog(principal.user)).list() }),
+    }),
+    route({
+      method: 'GET',
+      path: '/v1/skills/previous',
+      needs: 'identified',
+      handle: ({ principal }) => ({ previous: skills.previous(principal) }),
+    }),
+    namespaceRoute(tools, {
+      method: 'GET',
+      path: '/v1/skills/:scope/:id/overview',
+      needs: 'namespace.read',
+      like: 'read_file',
+      async handle({ principal, params }, { files }) {
+        const { scope } = validate(listedSchema, params);
+        const skill = (await skills.catalog(principal.user)).find(scope, params.id);
+        if (!skill) throw noSuchSkill(params.id, [], ` in the scope ${scope}`);
+        return overviewOf(skill, files);
+      },
     }),
     route({
       method: 'POST',
