@@ -1,7 +1,13 @@
 import type { ReactNode } from 'react';
-import { useShellWords } from '../shell/words.ts';
-import { Page } from '../ui/page.tsx';
+import { Route, Switch } from 'wouter';
+import { SkillDetail } from './detail.tsx';
+import { SkillList } from './list.tsx';
 
 export default function SkillsPage(): ReactNode {
-  return <Page title={useShellWords().skills} />;
+  return (
+    <Switch>
+      <Route path="/skills/:scope/:id">{({ scope, id }) => <SkillDetail key={`${scope}/${id}`} />}</Route>
+      <Route component={SkillList} />
+    </Switch>
+  );
 }
