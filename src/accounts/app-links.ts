@@ -69,7 +69,7 @@ export class AppLinks {
     if (!user) {
       throw new BerthError(
         'not_found',
-        `This code has been used, has expired or is not for ${app}. Its owner can get another on their account page.`,
+        `This code has been used, has expired or is not for ${app}. Its owner can get another under Settings, Keys.`,
       );
     }
     if (before?.linked || before?.user.id === user.id) {

@@ -103,7 +103,7 @@ export function routeTable(given: Given): Route[] {
     ...uploadRoutes(pipeline),
     ...trashRoutes(pipeline),
     ...memoryRoutes(pipeline),
-    ...skillRoutes(skills, pipeline),
+    ...skillRoutes(skills, pipeline, prompts),
     ...promptRoutes(prompts),
     ...openTerminalRoutes(pipeline, prompts, chatFolders),
     ...mcpRoutes({ pipeline, prompts, log, patienceSeconds: settings.mcp_wait_seconds }),

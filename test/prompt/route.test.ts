@@ -69,10 +69,11 @@ test('a skill that a rule denies is in no prompt, listing or search', async () =
   const sightings = async (member) =>
     [
       await prefixOf(member),
+      await member.client.skills.list(),
       await member.tool('list_items', { type: 'skills' }),
       await member.tool('skill_search', { query: 'payroll' }),
     ].filter((reply) => JSON.stringify(reply).includes('payroll')).length;
-  expect([await sightings(ada), await sightings(bo)]).toEqual([0, 3]);
+  expect([await sightings(ada), await sightings(bo)]).toEqual([0, 4]);
 });
 
 test('the command hint is true of this computer, and only there with execute_cmd', async () => {

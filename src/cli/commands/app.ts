@@ -75,7 +75,7 @@ export function addAppCommands(program: Command): void {
 
   command
     .command('link <app> <id> <code>')
-    .description("lead an app's id to a person's own account, with the code from their account page")
+    .description("lead an app's id to a person's own account, with the code from their Settings")
     .action(async (app: string, id: string, code: string) => {
       const result = await connect(command).appUsers.link(id, code, { app });
       const kept = result.set_aside

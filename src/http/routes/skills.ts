@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { validate } from '../../core/validate.ts';
+import type { Prompts } from '../../prompt/prompts.ts';
 import { noSuchSkill } from '../../skills/catalog.ts';
 import type { Installer } from '../../skills/installer.ts';
 import { overviewOf } from '../../skills/overview.ts';
@@ -8,6 +9,7 @@ import type { Skills } from '../../skills/skills.ts';
 import type { ToolName } from '../../tools/list.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
 import { like, namespaceRoute } from '../like-tool.ts';
+import { originOf } from '../origin.ts';
 import { type Route, route } from '../route.ts';
 import { receive } from '../upload.ts';
 
@@ -15,7 +17,7 @@ const scopeSchema = z.object({ scope: writableScope });
 const listedSchema = z.object({ scope: z.enum([...writableScope.options, 'builtin']) });
 
 /** Beside the tools, these serve an admin's key that belongs to no user. The installer checks the scope. */
-export function skillRoutes(skills: Skills, tools: Pipeline): Route[] {
+export function skillRoutes(skills: Skills, tools: Pipeline, prompts: Prompts): Route[] {
   function installer(tool: ToolName, scope: string, request: Parameters<typeof like>[1]): Installer {
     const allowed = skills.installer(request.principal, validate(scopeSchema, { scope }).scope);
     tools.permit(request.principal, like(tool, request));
@@ -27,7 +29,9 @@ export function skillRoutes(skills: Skills, tools: Pipeline): Route[] {
       method: 'GET',
       path: '/v1/skills',
       needs: 'identified',
-      handle: async ({ principal }) => ({ skills: (await skills.catalog(principal.user)).list() }),
+      handle: async ({ principal, incoming }) => ({
+        skills: (await prompts.skillsFor(principal, originOf(incoming).surface)).list(),
+      }),
     }),
     route({
       method: 'GET',

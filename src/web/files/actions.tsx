@@ -1,6 +1,6 @@
 import { FolderInput, Pencil, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { berth, useAction } from '../api.ts';
+import { useAction } from '../api.ts';
 import { useCommon } from '../i18n/common.ts';
 import { confirm } from '../ui/confirm.tsx';
 import { Dialog } from '../ui/dialog.tsx';
