@@ -1,11 +1,12 @@
 /**
  * What `tsc` does, and then the schemas of the API's replies. One program serves both, since a second
- * would have to parse and check everything again.
+ * would have to parse and check everything again. Last, the `berth` command is bundled.
  */
 import { writeFileSync } from 'node:fs';
 import ts from 'typescript';
 import { packagePath } from '../../src/core/package.ts';
 import { REPLIES_FILE } from '../../src/http/openapi/replies.ts';
+import { bundleCli } from './bundle.ts';
 import { readReplies } from './replies.ts';
 
 const { config, error } = ts.readConfigFile(packagePath('tsconfig.json'), ts.sys.readFile);
@@ -26,4 +27,5 @@ if (problems.length > 0) {
   process.exitCode = 1;
 } else {
   writeFileSync(REPLIES_FILE, JSON.stringify(readReplies(program)));
+  await bundleCli();
 }
