@@ -31,6 +31,7 @@ function project() {
   write('package.json', JSON.stringify({ name: 'sample', scripts: { build: 'cp -R src dist' } }));
   write('package-lock.json', JSON.stringify({ name: 'sample', lockfileVersion: 3, packages: { '': {} } }));
   write('tsconfig.json', '{}');
+  write('vite.config.ts', '');
   write('src/main.js', 'first');
 
   /** A PATH with no docker, sudo or apt-get: only the basics, and the given one-line stand-ins. */

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -13,7 +13,7 @@ import {
   type ToolOutput,
 } from '../../src/client/index.ts';
 import { packagePath } from '../../src/core/package.ts';
-import { asRoot, docker, labelled } from './docker.ts';
+import { asRoot, docker, labelled, nft } from './docker.ts';
 
 export const CLI = packagePath('dist/cli/main.js');
 
@@ -111,11 +111,9 @@ export class Berth {
     }
   }
 
-  /** Runs nft on the engine's host. */
   nft(script: string): Promise<string> {
     const image = this.query<{ value: string }>("SELECT value FROM meta WHERE key = 'image'")[0]?.value ?? '';
-    const flags = ['--rm', '--pull=never', '--network=host', '--cap-add=NET_ADMIN', '--user=0'];
-    return docker('run', ...flags, image, 'nft', script);
+    return nft(image, script);
   }
 
   logged(message: string): Record<string, unknown>[] {
@@ -196,9 +194,10 @@ export class Berth {
     }
     // A kill can come between the removal of the last network and that of the table.
     if (networks.length > 0 || this.output.includes('container created')) {
-      await this.nft(`table inet berth_${installation}; delete table inet berth_${installation}`).catch(
-        () => '',
-      );
+      const script = `table inet berth_${installation}; delete table inet berth_${installation};\n`;
+      // A container for each would cost more than many a test, so the global setup runs them all in one.
+      if (process.env.LEFTOVER_TABLES) appendFileSync(process.env.LEFTOVER_TABLES, script);
+      else await this.nft(script).catch(() => '');
     }
   }
 }

@@ -20,3 +20,9 @@ export async function labelled(kind: 'container' | 'network', installation: stri
   );
   return ids.split('\n').filter(Boolean);
 }
+
+/** Runs nft on the engine's host. */
+export function nft(image: string, script: string): Promise<string> {
+  const flags = ['--rm', '--pull=never', '--network=host', '--cap-add=NET_ADMIN', '--user=0'];
+  return docker('run', ...flags, image, 'nft', script);
+}

@@ -1,10 +1,16 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { Berth } from './berth.ts';
-import { docker } from './docker.ts';
+import { docker, nft } from './docker.ts';
 import { toolsTag } from './tools-tag.ts';
 
 /** Builds the base image once for all files. With no engine this fails, and so does the run. */
 export async function setup() {
   const before = await images();
+  const tables = join(mkdtempSync(join(tmpdir(), 'berth-test-')), 'tables.nft');
+  writeFileSync(tables, '');
+  process.env.LEFTOVER_TABLES = tables;
   const berth = new Berth();
   try {
     await berth.start();
@@ -18,6 +24,8 @@ export async function setup() {
   return async () => {
     await builder.stop();
     await builder.destroy();
+    await nft(toolsTag('base'), readFileSync(tables, 'utf8')).catch(() => '');
+    rmSync(dirname(tables), { recursive: true });
     // The slow layers stay, since `npm start` and the next run would only build them again.
     const kept = [...before, toolsTag('base'), toolsTag('standard')];
     const made = (await images()).filter((tag) => !kept.includes(tag));

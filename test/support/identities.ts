@@ -26,7 +26,7 @@ export function berthRunBy(daemon: string) {
 
 /** From a copy of the package and of Node, since the originals may lie in root's home. */
 async function asUid1003(scratch: string): Promise<Launch> {
-  const copied = ['dist', 'runtime-image', 'agents', 'skills', 'pages', 'package.json', ...dependencies()];
+  const copied = ['dist', 'runtime-image', 'agents', 'skills', 'package.json', ...dependencies()];
   await execa('cp', ['-r', '--parents', ...copied, scratch], { cwd: packagePath('') });
   await execa('cp', [process.execPath, scratch]);
   await execa('chown', ['-R', '1003:1003', scratch]);

@@ -10,6 +10,7 @@ export const PHONE = { width: 390, height: 844 };
 export const DESKTOP = { width: 1440, height: 900 };
 
 const QUIET = [
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-quic',
@@ -61,13 +62,12 @@ export function sharedChromium(berth: Berth) {
       if (own && /Content Security Policy|Trusted(HTML|Script)/.test(message.text()))
         faults.push(message.text());
     });
-    await context.route(
-      ({ hostname }) => hostname !== '127.0.0.1',
-      (route) => {
-        faults.push(`A request to ${route.request().url()}`);
-        return route.abort();
-      },
-    );
+    // Not by routing, which would turn the cache off. The browser resolves no name, so none gets out.
+    context.on('request', (request) => {
+      const { protocol, hostname } = new URL(request.url());
+      if (/^https?:$/.test(protocol) && hostname !== '127.0.0.1')
+        faults.push(`A request to ${request.url()}`);
+    });
     if (who) {
       const data = { username: who.name, password: PASSWORD };
       const reply = await context.request.post('/v1/sign-in', { data, headers: { origin: berth.url } });
