@@ -99,7 +99,7 @@ export function routeTable(given: Given): Route[] {
     ...doctorRoutes(() => examine({ engine, images, runtime, sampleFolder: data.shippedFolder('docs') })),
     ...ready.terminals,
     ...fileRoutes(pipeline),
-    ...fileManagerRoutes(pipeline),
+    ...fileManagerRoutes(pipeline, policy),
     ...uploadRoutes(pipeline),
     ...trashRoutes(pipeline),
     ...memoryRoutes(pipeline),

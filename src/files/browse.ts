@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LIMITS } from '../core/limits.ts';
-import { shown } from '../namespace/paths.ts';
+import { childOf, isWithin, shown } from '../namespace/paths.ts';
 import type { Area } from '../namespace/view.ts';
 import type { EntryType, Stat } from './backend.ts';
 import { at } from './faults.ts';
@@ -38,9 +38,12 @@ export interface Browsed extends Facts {
 export interface BrowseOptions {
   known?: string;
   onlyFolders?: boolean;
+  /** The computer is, so that its own disk is read-only but for the temporary folders. */
+  sealed?: boolean;
 }
 
 const STATS_PER_TURN = 1000;
+const TEMPORARY = ['/tmp', '/var/tmp', '/run'];
 
 /** A path as a file manager shows it: a folder comes whole, and asking again is cheap. */
 export async function browse(files: Files, path: string, options: BrowseOptions): Promise<Browsed> {
@@ -51,7 +54,7 @@ export async function browse(files: Files, path: string, options: BrowseOptions)
   const { area, stat } = found;
   return {
     path: shown(found.path),
-    ...factsOf(stat, area),
+    ...factsOf(stat, isWritable(area, found.path, options.sealed)),
     area: { kind: area.kind, path: shown(area.at), has_trash: area.kind === 'mount' && !!area.backstage },
     needs_approval,
     ...(stat.type === 'directory' ? await contentOf(files, found, options) : { version: stat.version }),
@@ -65,9 +68,9 @@ export async function browse(files: Files, path: string, options: BrowseOptions)
 async function contentOf(
   files: Files,
   folder: Existing,
-  { known = '', onlyFolders = false }: BrowseOptions,
+  { known = '', onlyFolders = false, sealed }: BrowseOptions,
 ): Promise<Pick<Browsed, 'version' | 'content'>> {
-  const own = `${folder.stat.version}-${Number(folder.area.writable)}`;
+  const own = `${folder.stat.version}-${Number(isWritable(folder.area, folder.path, sealed))}`;
   const [knownDigest, knownOwn, knownAt] = known.split('.');
   if (knownOwn === own && Math.abs(Date.now() - Number(knownAt)) < LIMITS.largeFolderSeconds * 1000)
     return { version: known };
@@ -82,15 +85,16 @@ async function contentOf(
     if (truncated) break;
     const name = trail.join('/');
     if (area.id === folder.area.id && (area.kind !== 'index' || type === 'file')) names.push(name);
-    else entries.push({ name, ...factsOf(FOLDER_STAT, area), area: area.kind });
+    else entries.push({ name, ...factsOf(FOLDER_STAT, area.writable), area: area.kind });
   }
 
+  const writable = (name: string): boolean => isWritable(folder.area, childOf(folder.path, name), sealed);
   const hash = createHash('sha256').update(JSON.stringify([folder.path, entries, truncated]));
   for (let start = 0; start < names.length; start += STATS_PER_TURN) {
     const some = names.slice(start, start + STATS_PER_TURN);
     const stats = await at(folder.path, () => folder.backend.stat(folder.segments, some));
     const described = some.flatMap((name, index) =>
-      stats[index] ? [{ name, ...factsOf(stats[index], folder.area) }] : [],
+      stats[index] ? [{ name, ...factsOf(stats[index], writable(name)) }] : [],
     );
     hash.update(JSON.stringify(described));
     entries.push(...described);
@@ -104,6 +108,10 @@ async function contentOf(
   };
 }
 
-function factsOf({ type, size, modifiedMs }: Stat, { writable }: Area): Facts {
+function isWritable({ kind, writable }: Area, path: string, sealed = false): boolean {
+  return writable && !(sealed && kind === 'container' && !TEMPORARY.some((folder) => isWithin(path, folder)));
+}
+
+function factsOf({ type, size, modifiedMs }: Stat, writable: boolean): Facts {
   return { type, size: type === 'file' ? size : 0, modified_ms: Math.floor(modifiedMs), writable };
 }

@@ -4,6 +4,8 @@ import { browse } from '../../files/browse.ts';
 import { findByName } from '../../files/find.ts';
 import { move } from '../../files/move.ts';
 import { shown } from '../../namespace/paths.ts';
+import { userOf } from '../../policy/capabilities.ts';
+import type { Policy } from '../../policy/policy.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
 import { namespaceRoute } from '../like-tool.ts';
 import type { Route } from '../route.ts';
@@ -19,7 +21,7 @@ const path = z.string().min(1, 'must not be empty');
 const flag = z.stringbool().default(false);
 
 /** What a person does by hand. The tools' rules hold, but not the hourly cap, which is there to stop an agent. */
-export function fileManagerRoutes(tools: Pipeline): Route[] {
+export function fileManagerRoutes(tools: Pipeline, policy: Policy): Route[] {
   return [
     namespaceRoute(tools, {
       method: 'GET',
@@ -31,8 +33,12 @@ export function fileManagerRoutes(tools: Pipeline): Route[] {
         only_folders: flag,
       }),
       like: 'list_files',
-      handle: ({ query }, { files }) =>
-        browse(files, query.path, { known: query.known, onlyFolders: query.only_folders }),
+      handle: ({ principal, query }, { files }) =>
+        browse(files, query.path, {
+          known: query.known,
+          onlyFolders: query.only_folders,
+          sealed: policy.groupOf(userOf(principal)).profile === 'sealed',
+        }),
     }),
     namespaceRoute(tools, {
       method: 'GET',
