@@ -178,7 +178,7 @@ test('an offline computer says why, a waiting restart shows, and an admin sees b
   const page = await open(ann, '/computer/packages', { locale: 'fr-FR' });
   await page.getByText('Votre ordinateur n’a pas de réseau').waitFor();
   expect(await button(page, 'Installer').count()).toBe(0);
-  await link(page, 'Résumé').click();
+  await link(page, 'Vue d’ensemble').click();
   await page.getByText('Un redémarrage est en attente').waitFor();
   await page.getByText('sleep 3600').waitFor();
   await inspect(page, 'computer-fr');

@@ -1,3 +1,4 @@
+import { de } from '../i18n/french.ts';
 import { defineWords } from '../i18n/language.ts';
 
 export const useComputersWords = defineWords({
@@ -71,19 +72,19 @@ export const useComputersWords = defineWords({
     deactivated: 'Compte désactivé',
     oldImage: 'Ancienne image',
     failing: 'En difficulté',
-    memory: (used, limit) => `Mémoire : ${used} sur ${limit}`,
+    memory: (used, limit) => `Mémoire : ${used} sur ${limit}`,
     pending: (when) => `Redémarre d’ici le ${when}`,
     repair: 'Démarrer ou réparer',
-    wasFine: (user) => `L’ordinateur de ${user} n’avait rien à réparer`,
-    repaired: (user) => `L’ordinateur de ${user} est en marche`,
-    restartTitle: (user) => `Redémarrer l’ordinateur de ${user} ?`,
+    wasFine: (user) => `L’ordinateur ${de(user)} n’avait rien à réparer`,
+    repaired: (user) => `L’ordinateur ${de(user)} est en marche`,
+    restartTitle: (user) => `Redémarrer l’ordinateur ${de(user)} ?`,
     restartLead:
       'Ses programmes et terminaux s’arrêtent, et cette personne verra qu’un administrateur l’a fait. Ses fichiers et paquets sont conservés.',
     image: 'Image système',
     imageLead: 'Chaque ordinateur est créé à partir d’elle.',
     imageStates: { ready: 'Prête', building: 'En construction', missing: 'Absente' },
     imageActions: { ready: 'Reconstruire', building: 'Voir la progression', missing: 'Construire' },
-    rebuildTitle: 'Reconstruire l’image ?',
+    rebuildTitle: 'Reconstruire l’image ?',
     rebuildLead:
       'Elle reçoit les paquets Debian du jour, ce qui prend quelques minutes. Chaque ordinateur redémarre ensuite dès qu’il est inactif, sous 24 heures.',
     built: 'L’image est prête',
@@ -94,6 +95,6 @@ export const useComputersWords = defineWords({
     examine: 'Lancer le diagnostic',
     examining: 'Vérification en cours…',
     findings: { ok: 'Correct', warning: 'Avertissement', failure: 'Échec' },
-    fix: 'Pour corriger :',
+    fix: 'Pour corriger :',
   },
 });

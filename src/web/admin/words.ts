@@ -57,8 +57,8 @@ export const useAdminWords = defineWords({
     description: 'Description',
     eachLine: 'Une entrée par ligne.',
     taken: (name) => `Le nom ${name} est déjà pris. Choisissez-en un autre, ou modifiez l’existant.`,
-    deleteTitle: (name) => `Supprimer ${name} ?`,
-    removeTitle: (name) => `Retirer ${name} ?`,
+    deleteTitle: (name) => `Supprimer ${name} ?`,
+    removeTitle: (name) => `Retirer ${name} ?`,
     editTitle: (name) => `Modifier ${name}`,
   },
 });

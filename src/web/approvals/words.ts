@@ -1,3 +1,4 @@
+import { de } from '../i18n/french.ts';
 import { defineWords } from '../i18n/language.ts';
 
 export const useApprovalWords = defineWords({
@@ -10,6 +11,11 @@ export const useApprovalWords = defineWords({
     all: 'All approvals',
     yours: 'Your assistant asks to go ahead',
     theirs: (user: string) => `The assistant of ${user} asks to go ahead`,
+    byHand: {
+      yours: 'Something that you did here needs approval',
+      theirs: (user: string) => `Something that ${user} did here needs approval`,
+      askAgain: 'It can now be tried again.',
+    },
     why: 'Why it asks',
     touches: 'What it touches',
     exactly: (tool: string) => `Exactly what it will do, with ${tool}`,
@@ -33,6 +39,11 @@ export const useApprovalWords = defineWords({
     all: 'Tutte le approvazioni',
     yours: 'Il tuo assistente chiede di procedere',
     theirs: (user) => `L’assistente di ${user} chiede di procedere`,
+    byHand: {
+      yours: 'Una tua azione richiede un’approvazione',
+      theirs: (user) => `Un’azione di ${user} richiede un’approvazione`,
+      askAgain: 'Ora si può riprovare.',
+    },
     why: 'Perché lo chiede',
     touches: 'Che cosa tocca',
     exactly: (tool) => `Che cosa farà esattamente, con ${tool}`,
@@ -56,12 +67,17 @@ export const useApprovalWords = defineWords({
     more: 'D’autres attendent. Traitez d’abord celles-ci.',
     all: 'Toutes les approbations',
     yours: 'Votre assistant demande à continuer',
-    theirs: (user) => `L’assistant de ${user} demande à continuer`,
+    theirs: (user) => `L’assistant ${de(user)} demande à continuer`,
+    byHand: {
+      yours: 'Une de vos actions demande une approbation',
+      theirs: (user) => `Une action ${de(user)} demande une approbation`,
+      askAgain: 'Il est maintenant possible de réessayer.',
+    },
     why: 'Pourquoi il le demande',
     touches: 'Ce qui est concerné',
     exactly: (tool) => `Ce qu’il fera exactement, avec ${tool}`,
     marked: 'Ce texte contient des caractères invisibles. Ils sont signalés par leur numéro.',
-    size: (characters, lines) => `Caractères : ${characters} · Lignes : ${lines}`,
+    size: (characters, lines) => `Caractères : ${characters} · Lignes : ${lines}`,
     approve: 'Approuver une fois',
     deny: 'Refuser',
     expires: (when) => `Expire ${when}.`,

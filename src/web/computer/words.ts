@@ -137,7 +137,7 @@ export const useComputerWords = defineWords({
   },
   fr: {
     parts: 'Sections de mon ordinateur',
-    overview: 'Résumé',
+    overview: 'Vue d’ensemble',
     terminal: 'Terminal',
     packages: 'Paquets',
     yours: 'Votre ordinateur',
@@ -166,11 +166,11 @@ export const useComputerWords = defineWords({
     unenforced: 'Limites non appliquées',
     restart: 'Redémarrer',
     restartNow: 'Redémarrer maintenant',
-    restartTitle: 'Redémarrer votre ordinateur ?',
+    restartTitle: 'Redémarrer votre ordinateur ?',
     restartLead:
       'Les programmes et les terminaux en cours s’arrêtent, et ce qui est enregistré hors de vos dossiers, par exemple dans /tmp, est effacé. Vos fichiers et les paquets installés sont conservés.',
     restartDone: 'Votre ordinateur a redémarré',
-    restarted: (when) => `Dernier redémarrage : ${when}`,
+    restarted: (when) => `Dernier redémarrage : ${when}`,
     pending: 'Un redémarrage est en attente',
     pendingUntil: (when) =>
       `Le redémarrage aura lieu une fois vos programmes terminés, au plus tard le ${when}.`,
@@ -193,7 +193,7 @@ export const useComputerWords = defineWords({
     connector: 'Connecteur',
     end: 'Arrêter',
     endOne: (name, pid) => `Arrêter ${name} (${pid})`,
-    endTitle: (name) => `Arrêter ${name} ?`,
+    endTitle: (name) => `Arrêter ${name} ?`,
     endLead: 'Les programmes qu’il a lancés s’arrêtent aussi. Le travail non enregistré est perdu.',
     ports: 'Ports ouverts',
     portsLead: 'Les sites et applications qui tournent sur votre ordinateur.',

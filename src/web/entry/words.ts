@@ -93,7 +93,7 @@ export const useEntryWords = defineWords({
     noCookie:
       'Le navigateur n’a pas gardé la session. Autorisez les cookies pour ce site, puis reconnectez-vous.',
     signInHelp:
-      'Mot de passe oublié ? Un administrateur peut le réinitialiser. Première visite ? Demandez une invitation, ou ouvrez le lien affiché par Berth à son démarrage.',
+      'Mot de passe oublié ? Un administrateur peut le réinitialiser. Première visite ? Demandez une invitation, ou ouvrez le lien affiché par Berth à son démarrage.',
     pairInstead: 'Associer cet appareil sans mot de passe',
     passwordInstead: 'Se connecter avec un mot de passe',
     setup: 'Configurer Berth',
@@ -117,7 +117,7 @@ export const useEntryWords = defineWords({
     deviceName: 'Un nom pour cet appareil',
     getCode: 'Obtenir un code',
     showCode: (user) => `Montrez ce code à un administrateur pour vous connecter en tant que ${user}.`,
-    keepOpen: (until) => `Laissez cette page ouverte : elle continuera seule. Expiration du code : ${until}.`,
+    keepOpen: (until) => `Laissez cette page ouverte : elle continuera seule. Expiration du code : ${until}.`,
     startAgain: 'Recommencer',
     welcome: 'Bienvenue dans Berth',
     computers: 'Les ordinateurs',

@@ -1,3 +1,4 @@
+import { de } from '../i18n/french.ts';
 import { defineWords } from '../i18n/language.ts';
 
 export const useFileWords = defineWords({
@@ -31,7 +32,7 @@ export const useFileWords = defineWords({
     dropHint: 'Drop files here, or use the upload button.',
     nothingShared: 'Folders and projects appear here once you are a member of them.',
     noNotes: 'Your assistant keeps what it should remember here, as notes.',
-    fleeting: 'Files here are lost when your computer is rebuilt. Keep what matters in My files.',
+    fleeting: 'Files here are lost when your computer restarts. Keep what matters in My files.',
     crowded: (count: number) =>
       `Only the first ${(count).toLocaleString('en')} items are shown. Search to find the others.`,
     missing: 'This is not here',
@@ -113,7 +114,7 @@ export const useFileWords = defineWords({
     dropHint: 'Trascina qui dei file, o usa il pulsante per caricarli.',
     nothingShared: 'Cartelle e progetti compaiono qui quando ne fai parte.',
     noNotes: 'Qui l’assistente annota ciò che deve ricordare.',
-    fleeting: 'Questi file si perdono quando il computer viene ricreato. Tieni ciò che conta in I miei file.',
+    fleeting: 'Questi file si perdono quando il computer si riavvia. Tieni ciò che conta in “I miei file”.',
     crowded: (count) =>
       `Sono mostrati solo i primi ${(count).toLocaleString('it')} elementi. Cerca per trovare gli altri.`,
     missing: 'Non è qui',
@@ -182,7 +183,7 @@ export const useFileWords = defineWords({
     trail: 'Chemin',
     foldersIn: (name) => `Dossiers dans ${name}`,
     andMore: (count) => `et ${(count).toLocaleString('fr')} de plus`,
-    quoted: (name) => `«\u00a0${name}\u00a0»`,
+    quoted: (name) => `« ${name} »`,
     items: (count) => (count === 1 ? '1 élément' : `${(count).toLocaleString('fr')} éléments`),
     modified: 'Modifié',
     size: 'Taille',
@@ -190,13 +191,13 @@ export const useFileWords = defineWords({
     descending: 'décroissant',
     select: (name) => `Sélectionner ${name}`,
     selectAll: 'Tout sélectionner',
-    selected: (count) => `Sélection\u00a0: ${(count).toLocaleString('fr')}`,
+    selected: (count) => `Sélection : ${(count).toLocaleString('fr')}`,
     empty: 'Rien ici pour le moment',
     dropHint: 'Déposez des fichiers ici, ou utilisez le bouton d’import.',
     nothingShared: 'Les dossiers et les projets apparaissent ici dès que vous en êtes membre.',
     noNotes: 'Votre assistant note ici ce qu’il doit retenir.',
     fleeting:
-      'Ces fichiers sont perdus quand votre ordinateur est recréé. Gardez l’essentiel dans Mes fichiers.',
+      'Ces fichiers sont perdus quand votre ordinateur redémarre. Gardez l’essentiel dans Mes fichiers.',
     crowded: (count) =>
       `Seuls les ${(count).toLocaleString('fr')} premiers éléments sont affichés. Cherchez pour trouver les autres.`,
     missing: 'Ce n’est pas ici',
@@ -211,7 +212,7 @@ export const useFileWords = defineWords({
     newFile: 'Nouveau fichier texte',
     untitled: 'Note.md',
     create: 'Créer',
-    badName: 'Choisissez un nom sans «\u00a0/\u00a0» qui ne soit pas fait que de points.',
+    badName: 'Choisissez un nom sans « / » qui ne soit pas fait que de points.',
     taken: (name) => `${name} existe déjà. Choisissez un autre nom.`,
     upload: 'Importer',
     uploadFiles: 'Importer des fichiers',
@@ -220,7 +221,7 @@ export const useFileWords = defineWords({
     showHidden: 'Afficher les fichiers cachés',
     hideHidden: 'Masquer les fichiers cachés',
     history: 'Historique',
-    historyOf: (name) => `Historique de ${name}`,
+    historyOf: (name) => `Historique ${de(name)}`,
     move: 'Déplacer',
     moveTitle: (what) => `Déplacer ${what}`,
     moveHere: 'Déplacer ici',
@@ -230,14 +231,14 @@ export const useFileWords = defineWords({
     deleted: (what) => `Vous avez supprimé ${what}`,
     undo: 'Annuler',
     erase: 'Supprimer définitivement',
-    eraseTitle: (what) => `Supprimer définitivement ${what}\u00a0?`,
-    noTrash: 'Le disque de l’ordinateur n’a pas de corbeille\u00a0: c’est irréversible.',
+    eraseTitle: (what) => `Supprimer définitivement ${what} ?`,
+    noTrash: 'Le disque de l’ordinateur n’a pas de corbeille : c’est irréversible.',
     noWayBack: 'C’est irréversible.',
     trash: 'Corbeille',
     trashIsEmpty: 'La corbeille est vide',
     trashKeeps: 'Ce qui est supprimé reste ici 30 jours.',
     emptyTrash: 'Vider la corbeille',
-    emptyTrashTitle: 'Vider la corbeille\u00a0?',
+    emptyTrashTitle: 'Vider la corbeille ?',
     restore: 'Restaurer',
     restoreAs: 'Ce nom est pris. Restaurer sous…',
     restored: (what) => `Vous avez restauré ${what}`,

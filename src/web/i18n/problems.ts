@@ -62,7 +62,7 @@ export const useProblemWords = defineWords({
       conflict: 'Ce n’est pas possible en l’état',
       precondition_failed: 'Cela a changé entre-temps',
       too_large: 'C’est trop volumineux',
-      rate_limited: 'Trop de demandes ; patientez un peu',
+      rate_limited: 'Trop de demandes ; patientez un peu',
       no_model: 'Il n’y a pas encore de modèle',
       model_failed: 'Le modèle n’a pas répondu',
       context_overflow: 'C’est trop long pour le modèle',

@@ -1,3 +1,4 @@
+import { de } from '../i18n/french.ts';
 import { defineWords } from '../i18n/language.ts';
 
 export const useProjectWords = defineWords({
@@ -105,13 +106,13 @@ export const useProjectWords = defineWords({
     chat: 'Discussion',
     sharing: 'Partage',
     edit: 'Modifier le projet',
-    deleteTitle: (name) => `Supprimer ${name} ?`,
+    deleteTitle: (name) => `Supprimer ${name} ?`,
     deleteLead:
       'Tous les membres le perdent et leurs ordinateurs redémarrent. Seule la personne qui gère la machine peut récupérer ses fichiers.',
     leave: 'Quitter',
-    leaveTitle: (name) => `Quitter ${name} ?`,
+    leaveTitle: (name) => `Quitter ${name} ?`,
     leaveLead:
-      'Votre ordinateur redémarre, ce qui arrête tout ce qui y tourne. Seul un membre peut vous y remettre.',
+      'Votre ordinateur redémarre, ce qui arrête tout ce qui y tourne. Seul un membre peut vous y réinviter.',
     members: 'Membres',
     membersLead: 'Les discussions de chaque membre restent privées.',
     owner: 'Propriétaire',
@@ -122,14 +123,14 @@ export const useProjectWords = defineWords({
     already: (user) => `${user} est déjà membre.`,
     letEdit: 'Autoriser les modifications',
     makeReadOnly: 'Passer en lecture seule',
-    readOnlyTitle: (user) => `Passer ${user} en lecture seule ?`,
-    removeTitle: (user) => `Retirer ${user} ?`,
+    readOnlyTitle: (user) => `Passer ${user} en lecture seule ?`,
+    removeTitle: (user) => `Retirer ${user} ?`,
     restarts: (user) =>
-      `L’ordinateur de ${user} redémarre, ce qui arrête tout ce qui y tourne. Ses fichiers sont conservés.`,
+      `L’ordinateur ${de(user)} redémarre, ce qui arrête tout ce qui y tourne. Ses fichiers sont conservés.`,
     handOver: 'Transférer la propriété',
-    handOverTitle: (user) => `Transférer le projet à ${user} ?`,
+    handOverTitle: (user) => `Transférer le projet à ${user} ?`,
     handOverLead:
       'Vous restez membre. Le chemin du projet change, donc les ordinateurs de tous les membres redémarrent.',
-    pending: (users) => `C’est fait. Les ordinateurs de ${users} suivront un peu plus tard.`,
+    pending: (users) => `C’est fait. Les ordinateurs ${de(users)} suivront un peu plus tard.`,
   },
 });

@@ -1,3 +1,4 @@
+import { de } from '../../i18n/french.ts';
 import { defineWords } from '../../i18n/language.ts';
 
 export const useFolderWords = defineWords({
@@ -70,7 +71,7 @@ export const useFolderWords = defineWords({
     linkedTo: (path, host) =>
       `Ses membres le trouvent dans ${path}. Il est lié à ${host} sur la machine de Berth.`,
     deleteLead: 'Ses fichiers vont dans la corbeille du dossier de données de Berth.',
-    unlinkLead: 'Seul le lien disparaît ; les fichiers restent où ils sont.',
+    unlinkLead: 'Seul le lien disparaît ; les fichiers restent où ils sont.',
     memory: 'Mémoire partagée',
     memoryLead: 'Des notes que les assistants de ses membres tiennent ensemble.',
     memoryGroups: 'Un groupe sans mémoire partagée l’emporte sur cette liste.',
@@ -81,10 +82,10 @@ export const useFolderWords = defineWords({
     access: 'Accès',
     accessOf: (name) => `Accès pour ${name}`,
     addPerson: 'Ajouter une personne',
-    reduceTitle: (name) => `Réduire l’accès pour ${name} ?`,
+    reduceTitle: (name) => `Réduire l’accès pour ${name} ?`,
     reduce: 'Réduire l’accès',
     restartsOne: (name) =>
-      `L’ordinateur de ${name} redémarre aussitôt, et ce qui y tourne s’arrête. Ses propres fichiers restent.`,
+      `L’ordinateur ${de(name)} redémarre aussitôt, et ce qui y tourne s’arrête. Ses propres fichiers restent.`,
     restartsAll: 'L’ordinateur de toute personne qui perd l’accès redémarre, et ce qui y tourne s’arrête.',
   },
 });

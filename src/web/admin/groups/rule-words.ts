@@ -72,7 +72,7 @@ export const useRuleWords = defineWords({
     reason: 'Un motivo da mostrare',
   },
   fr: {
-    lead: 'La première qui correspond décide ; ce qui ne correspond à aucune est autorisé. Ce sont des garde-fous : une commande peut encore lire un fichier interdit.',
+    lead: 'La première qui correspond décide ; ce qui ne correspond à aucune est autorisé. Ce sont des garde-fous : une commande peut encore lire un fichier interdit.',
     add: 'Ajouter une règle',
     edit: (n) => `Modifier la règle ${n}`,
     up: (n) => `Monter la règle ${n}`,
@@ -102,9 +102,9 @@ export const useRuleWords = defineWords({
     },
     surface: 'D’où vient l’appel',
     surfaceHint:
-      'Laissez vide pour une règle qui doit toujours tenir : un membre peut choisir une autre voie.',
+      'Laissez vide pour une règle qui doit toujours tenir : un membre peut choisir une autre voie.',
     surfaces: { chat: 'Discussion', web: 'Application web', terminal: 'Terminal', mcp: 'MCP', http: 'API' },
-    from: (surfaces) => `seulement depuis : ${surfaces}`,
+    from: (surfaces) => `seulement depuis : ${surfaces}`,
     reason: 'Un motif à afficher',
   },
 });

@@ -85,7 +85,7 @@ export const useModelWords = defineWords({
     lead: 'Ce avec quoi les assistants réfléchissent. Tout le monde peut utiliser ceux que vous ajoutez.',
     none: 'Pas encore de modèle',
     noneLead:
-      'La discussion en demande un : sur votre machine, par exemple avec Ollama, ou chez un fournisseur.',
+      'La discussion en demande un : sur votre machine, par exemple avec Ollama, ou chez un fournisseur.',
     add: 'Ajouter un modèle',
     model: 'Modèle',
     default: 'Par défaut',
@@ -117,7 +117,7 @@ export const useModelWords = defineWords({
     period: 'Période',
     lastDays: (days) => `${days} derniers jours`,
     tokens: (count) => `${count} jetons`,
-    requests: (count) => `requêtes : ${count}`,
+    requests: (count) => `requêtes : ${count}`,
     read: (count) => `${count} en entrée`,
     cached: (count) => `dont ${count} en cache`,
     written: (count) => `${count} en sortie`,

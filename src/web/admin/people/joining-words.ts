@@ -60,7 +60,7 @@ export const useJoiningWords = defineWords({
     until: (when) => `jusqu’au ${when}`,
     revoke: 'Révoquer',
     inviteLead: 'Vous obtenez un lien avec lequel la personne choisit un identifiant et un mot de passe.',
-    note: 'Pour qui ?',
+    note: 'Pour qui ?',
     makeLink: 'Créer un lien',
     sendIt: (until) => `Envoyez ce lien. Il sert une seule fois, jusqu’au ${until}, et ne sera plus affiché.`,
     qr: 'Le lien sous forme de code QR',

@@ -1,3 +1,4 @@
+import { de } from '../../i18n/french.ts';
 import { defineWords } from '../../i18n/language.ts';
 
 export const usePeopleWords = defineWords({
@@ -56,7 +57,8 @@ export const usePeopleWords = defineWords({
     lead: 'Ognuno ha una cartella privata e un proprio computer.',
     invite: 'Invita qualcuno',
     addAccount: 'Aggiungi un account',
-    addLead: 'Per una persona che configuri tu. Senza password, entra associando un dispositivo.',
+    addLead:
+      'Per creare tu l’account di qualcuno. Senza password, la persona entra associando un dispositivo.',
     search: 'Cerca per nome, ruolo, gruppo o app',
     noMatch: 'Nessuno corrisponde.',
     you: 'Tu',
@@ -110,32 +112,32 @@ export const usePeopleWords = defineWords({
     invite: 'Inviter quelqu’un',
     addAccount: 'Ajouter un compte',
     addLead:
-      'Pour une personne que vous installez vous-même. Sans mot de passe, elle entre en associant un appareil.',
+      'Pour créer vous-même le compte de quelqu’un. Sans mot de passe, la personne entre en associant un appareil.',
     search: 'Nom, rôle, groupe ou application',
     noMatch: 'Personne ne correspond.',
     you: 'Vous',
     groupChat: 'Discussion de groupe',
     madeBy: (app) => `Créé par ${app}`,
     deactivated: 'Désactivé',
-    inGroup: (group) => `Groupe : ${group}`,
+    inGroup: (group) => `Groupe : ${group}`,
     usernameHint: 'Lettres de a à z, chiffres, points, tirets ou tirets bas.',
     passwordHint: 'Au moins 8 caractères.',
     renameLead:
       'La personne se connectera avec le nouveau nom. Les chemins de ses projets changent aussi, ce qui peut redémarrer les ordinateurs de leurs membres.',
     role: 'Rôle',
     changeRole: 'Changer de rôle',
-    roleOf: (user) => `Le rôle de ${user}`,
+    roleOf: (user) => `Le rôle ${de(user)}`,
     roleLead:
       'L’effet est immédiat. Qui cesse d’être administrateur perd ses invitations en cours, et ses clés perdent les droits d’administration.',
     roles: {
-      viewer: 'Lit seulement : ne modifie aucun fichier et ne lance aucune commande.',
+      viewer: 'Lit seulement : ne modifie aucun fichier et ne lance aucune commande.',
       operator: 'A ses fichiers, un assistant et un ordinateur.',
       admin: 'Gère aussi les personnes, les dossiers et les modèles.',
     },
     group: 'Groupe de sécurité',
     forAChild: 'Pour un enfant ou un invité, choisissez restricted.',
     changeGroup: 'Changer de groupe',
-    groupOf: (user) => `Le groupe de ${user}`,
+    groupOf: (user) => `Le groupe ${de(user)}`,
     groupLead:
       'Il fixe ce que son assistant peut faire. Un ordinateur ou un réseau plus restreint redémarre aussitôt son ordinateur et arrête ce qui y tourne.',
     maySwitch: 'Peut aussi passer à',
@@ -146,12 +148,12 @@ export const usePeopleWords = defineWords({
       'La personne est déconnectée partout, et peut voir que vous l’avez réinitialisé. Ses clés restent valables.',
     passwordSet: 'Donnez-lui ce mot de passe. Il ne sera plus affiché.',
     signOut: 'Déconnecter partout',
-    signOutTitle: (user) => `Déconnecter ${user} partout ?`,
+    signOutTitle: (user) => `Déconnecter ${user} partout ?`,
     signOutLead: 'Chaque navigateur et appareil associé devra se reconnecter. Ses clés restent valables.',
-    signedOut: (user) => `Toutes les sessions de ${user} sont fermées.`,
+    signedOut: (user) => `Toutes les sessions ${de(user)} sont fermées.`,
     activate: 'Activer',
     deactivate: 'Désactiver',
-    deactivateTitle: (user) => `Désactiver ${user} ?`,
+    deactivateTitle: (user) => `Désactiver ${user} ?`,
     deactivateLead:
       'Ses sessions sont fermées, son ordinateur s’arrête et ses clés sont refusées. Ses fichiers restent, et vous pouvez réactiver le compte.',
     deleteLead:

@@ -1,3 +1,4 @@
+import { de } from '../../i18n/french.ts';
 import { defineWords } from '../../i18n/language.ts';
 
 export const useToolWords = defineWords({
@@ -49,10 +50,10 @@ export const useToolWords = defineWords({
     none: 'Aucun pour l’instant.',
     add: 'Ajouter un outil',
     trust:
-      'L’assistant de chacun peut exécuter ce que vous installez : ne choisissez que des projets de confiance.',
+      'L’assistant de chacun peut exécuter ce que vous installez : ne choisissez que des projets de confiance.',
     repository: 'Dépôt GitHub',
     showReleases: 'Afficher les versions',
-    releasesOf: (name) => `Versions de ${name}`,
+    releasesOf: (name) => `Versions ${de(name)}`,
     noReleases: 'Ce projet n’a publié aucune version.',
     newest: 'Dernière version stable',
     newestLead: 'Ses mises à jour sont proposées. Les versions ci-dessous restent figées.',
@@ -63,6 +64,6 @@ export const useToolWords = defineWords({
     unverified: 'Non vérifié',
     choose: 'Choisir une version',
     rollback: (tag) => `Revenir à ${tag}`,
-    rollingBack: (name) => `Retour à la version précédente de ${name}`,
+    rollingBack: (name) => `Retour à la version précédente ${de(name)}`,
   },
 });

@@ -1,3 +1,4 @@
+import { de } from '../../i18n/french.ts';
 import { defineWords } from '../../i18n/language.ts';
 
 export const usePackageWords = defineWords({
@@ -81,9 +82,9 @@ export const usePackageWords = defineWords({
     kinds: { system: 'Programme (Debian)', pip: 'Python (pip)', npm: 'Node.js (npm)', github: 'GitHub' },
     startFirst: 'Démarrez votre ordinateur pour voir ses paquets',
     sealed:
-      'Votre ordinateur est scellé : ses paquets ne peuvent pas changer. Un administrateur peut en ajouter un pour tous, ou changer votre groupe de sécurité.',
+      'Votre ordinateur est scellé : ses paquets ne peuvent pas changer. Un administrateur peut en ajouter un pour tous, ou changer votre groupe de sécurité.',
     offline:
-      'Votre ordinateur n’a pas de réseau : rien ne peut être installé ni mis à jour. Un administrateur peut ajouter un paquet pour tous, ou changer votre groupe de sécurité.',
+      'Votre ordinateur n’a pas de réseau : rien ne peut être installé ni mis à jour. Un administrateur peut ajouter un paquet pour tous, ou changer votre groupe de sécurité.',
     add: 'Ajouter un paquet',
     addLead:
       'Des programmes et des bibliothèques pour vous et votre assistant. Ils restent après un redémarrage.',
@@ -91,15 +92,15 @@ export const usePackageWords = defineWords({
     packageName: 'Nom du paquet',
     install: 'Installer',
     installAgain: 'Réinstaller',
-    installing: (name) => `Installation de ${name}`,
+    installing: (name) => `Installation ${de(name)}`,
     installed: 'Installés',
     noneInstalled: 'Rien pour l’instant, hormis ce qui est fourni avec l’ordinateur.',
     noMatch: 'Aucun paquet ne porte ce nom.',
     unrestored: 'Absent depuis le redémarrage',
-    removeTitle: (name) => `Retirer ${name} ?`,
+    removeTitle: (name) => `Retirer ${name} ?`,
     removeLead: 'Ce qui en dépend risque de ne plus fonctionner.',
     removeToolLead: 'Il est retiré de l’ordinateur de chacun.',
-    removing: (name) => `Retrait de ${name}`,
+    removing: (name) => `Retrait ${de(name)}`,
     updates: 'Mises à jour',
     check: 'Rechercher des mises à jour',
     checking: 'Recherche en cours…',
@@ -107,10 +108,10 @@ export const usePackageWords = defineWords({
     upToDate: 'Tout est à jour.',
     update: 'Mettre à jour',
     updateAll: 'Tout mettre à jour',
-    updating: (name) => `Mise à jour de ${name}`,
+    updating: (name) => `Mise à jour ${de(name)}`,
     updatingAll: 'Mise à jour de tous les paquets',
-    nowInstalled: (list) => `Désormais installé : ${list}`,
-    finished: (title) => `${title} : terminé`,
+    nowInstalled: (list) => `Désormais installé : ${list}`,
+    finished: (title) => `${title} : terminé`,
     background: 'Continuer en arrière-plan',
     dismiss: 'Revenir aux paquets',
     runtimes: 'Langages et gestionnaires de paquets',

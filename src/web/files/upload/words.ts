@@ -48,8 +48,8 @@ export const useUploadWords = defineWords({
     uploaded: (count) =>
       count === 1 ? '1 élément importé' : `${(count).toLocaleString('fr')} éléments importés`,
     partly: (count, all) =>
-      `Import interrompu\u00a0: ${(count).toLocaleString('fr')} sur ${(all).toLocaleString('fr')}`,
-    failed: (count) => `Non importés\u00a0: ${(count).toLocaleString('fr')}`,
+      `Import interrompu : ${(count).toLocaleString('fr')} sur ${(all).toLocaleString('fr')}`,
+    failed: (count) => `Non importés : ${(count).toLocaleString('fr')}`,
     appeared: 'Ce nom a été pris entre-temps. Rien n’a été remplacé.',
     clash: (count) =>
       count === 1 ? 'Ce nom existe déjà' : `${(count).toLocaleString('fr')} noms existent déjà`,

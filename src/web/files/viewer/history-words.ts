@@ -1,3 +1,4 @@
+import { de } from '../../i18n/french.ts';
 import { defineWords } from '../../i18n/language.ts';
 
 export const useHistoryWords = defineWords({
@@ -49,11 +50,11 @@ export const useHistoryWords = defineWords({
     none: 'Aucune modification pour l’instant',
     about: 'Chaque modification d’une note est conservée ici, et peut être annulée.',
     did: {
-      create: (name) => `Création de ${name}`,
-      write: (name) => `Modification de ${name}`,
+      create: (name) => `Création ${de(name)}`,
+      write: (name) => `Modification ${de(name)}`,
       append: (name) => `Ajout à ${name}`,
-      move: (name, from) => `Déplacement de ${from} vers ${name}`,
-      delete: (name) => `Suppression de ${name}`,
+      move: (name, from) => `Déplacement ${de(from)} vers ${name}`,
+      delete: (name) => `Suppression ${de(name)}`,
     },
     show: 'Voir la modification',
     undo: 'Annuler',

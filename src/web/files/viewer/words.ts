@@ -130,12 +130,12 @@ export const useViewerWords = defineWords({
     discarded: 'Vos modifications sont abandonnées',
     undo: 'Annuler',
     partial:
-      'Ce fichier est volumineux : seul son début est affiché, et il n’est pas modifiable ici. Téléchargez-le pour tout voir.',
+      'Ce fichier est volumineux : seul son début est affiché, et il n’est pas modifiable ici. Téléchargez-le pour tout voir.',
     damaged:
-      'Certains caractères de ce fichier sont illisibles. L’enregistrer les abîmerait : il n’est pas modifiable ici.',
+      'Certains caractères de ce fichier sont illisibles. L’enregistrer les abîmerait : il n’est pas modifiable ici.',
     stranded:
       'Ce fichier ne peut plus être enregistré d’ici. Copiez ce que vous voulez garder de votre texte.',
-    unformatted: 'Ce fichier est trop long pour être mis en forme : il est affiché en texte brut.',
+    unformatted: 'Ce fichier est trop long pour être mis en forme : il est affiché en texte brut.',
     savedShown: 'Ceci est la version enregistrée. Enregistrez pour voir vos modifications.',
     inert: 'Pour votre sécurité, les scripts, les liens et les contenus externes sont désactivés.',
     rows: (first, last, all) => `Lignes ${first}–${last} sur ${all}`,
@@ -155,9 +155,9 @@ export const useViewerWords = defineWords({
         'Les lignes avec − ne sont que dans l’autre version, celles avec + que dans la vôtre. Celle que vous choisissez remplace l’autre.',
     },
     convert: {
-      title: 'Enregistrer dans un autre encodage ?',
+      title: 'Enregistrer dans un autre encodage ?',
       why: (character) =>
-        `L’encodage de ce fichier, Windows-1252, n’a pas « ${character} ». UTF-8 a tous les caractères, mais un ancien programme peut mal afficher ses accents.`,
+        `L’encodage de ce fichier, Windows-1252, n’a pas « ${character} ». UTF-8 a tous les caractères, mais un ancien programme peut mal afficher ses accents.`,
       submit: 'Enregistrer en UTF-8',
     },
     office: {

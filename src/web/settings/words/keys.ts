@@ -107,7 +107,7 @@ export const useKeyWords = defineWords({
       'claude-code': 'Esegui questo dove è installato Claude Code:',
       cursor: 'Aggiungi questo a ~/.cursor/mcp.json:',
       mcp: 'Nell’app, aggiungi un server MCP con queste impostazioni:',
-      openai: 'Nell’app, aggiungi un provider compatibile con OpenAI con queste impostazioni:',
+      openai: 'Nell’app, aggiungi un fornitore compatibile con OpenAI con queste impostazioni:',
       cli: 'Esegui questo dove è installato il comando berth:',
       curl: 'Esegui questo in un terminale:',
       'open-webui':
