@@ -10,6 +10,7 @@ import { Loaded } from '../ui/loaded.tsx';
 import { Note } from '../ui/note.tsx';
 import { toast } from '../ui/toast.tsx';
 import styles from './card.module.css';
+import { useSteady } from './steady.ts';
 import { pieces } from './visible.ts';
 import { useApprovalWords } from './words.ts';
 
@@ -34,14 +35,21 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
     name,
     text: typeof value === 'string' ? value : JSON.stringify(value, null, 2),
   }));
+  const byHand = approval.surface === 'web';
+  const asks = byHand ? words.byHand : words;
   const texts = [agent, ...reasons, ...targets, ...given.flatMap(({ name, text }) => [name, text])];
   return (
     <section className={styles.card} data-pending={approval.state === 'pending'} aria-labelledby={id}>
       <div className={styles.head}>
         <ShieldQuestion />
-        <b id={id}>{user === useSession().user.username ? words.yours : words.theirs(user)}</b>
+        <b id={id}>{user === useSession().user.username ? asks.yours : asks.theirs(user)}</b>
         <small>
-          <bdi>{visibly(agent)}</bdi> · {format.relative(created_at)}
+          {!byHand && (
+            <>
+              <bdi>{visibly(agent)}</bdi> ·{' '}
+            </>
+          )}
+          {format.relative(created_at)}
         </small>
       </div>
       <dl className={styles.facts}>
@@ -74,22 +82,30 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
       {texts.some((text) => pieces(text).some(({ marked }) => marked)) && (
         <Note tone="warn">{words.marked}</Note>
       )}
-      <Decision approval={approval} />
+      <Outcome key={approval.id} approval={approval} />
     </section>
   );
 }
 
+function Outcome({ approval }: { approval: Approval }): ReactNode {
+  const words = useApprovalWords();
+  const { state, decided_by } = approval;
+  if (state === 'pending') return <Decision approval={approval} />;
+  if (state === 'expired') return <Note>{words.expired}</Note>;
+  if (state === 'denied') return <Note>{words.denied(decided_by ?? '')}</Note>;
+  return <Note tone="good">{words.approved(decided_by ?? '')}</Note>;
+}
+
 function Decision({ approval }: { approval: Approval }): ReactNode {
   const [words, format] = [useApprovalWords(), useFormat()];
-  const { id, state, can_decide, decided_by, expires_at, surface } = approval;
+  const { id, can_decide, expires_at, surface } = approval;
   const decide = useAction(async (decision: 'approve' | 'deny') => {
     await berth.approvals.decide(id, decision);
     // The built-in chat goes on by itself, and another app's agent does not.
-    if (decision === 'approve' && surface !== 'chat') toast(words.askAgain);
+    if (decision === 'approve' && surface !== 'chat')
+      toast((surface === 'web' ? words.byHand : words).askAgain);
   });
-  if (state === 'expired') return <Note>{words.expired}</Note>;
-  if (state === 'denied') return <Note>{words.denied(decided_by ?? '')}</Note>;
-  if (state !== 'pending') return <Note tone="good">{words.approved(decided_by ?? '')}</Note>;
+  const steady = useSteady();
   const busy = decide.isPending || decide.isSuccess;
   return (
     <div className="cluster">
@@ -98,11 +114,16 @@ function Decision({ approval }: { approval: Approval }): ReactNode {
           <Button
             tone="primary"
             busy={busy && decide.variables === 'approve'}
-            onClick={() => decide.mutate('approve')}
+            aria-disabled={busy || !steady}
+            onClick={() => steady && !busy && decide.mutate('approve')}
           >
             {words.approve}
           </Button>
-          <Button busy={busy && decide.variables === 'deny'} onClick={() => decide.mutate('deny')}>
+          <Button
+            busy={busy && decide.variables === 'deny'}
+            aria-disabled={busy || !steady}
+            onClick={() => steady && !busy && decide.mutate('deny')}
+          >
             {words.deny}
           </Button>
         </>

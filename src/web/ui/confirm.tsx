@@ -1,4 +1,5 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
+import { useLocation, useSearch } from 'wouter';
 import { createStore } from '../store.ts';
 import { FormDialog } from './dialog.tsx';
 
@@ -22,6 +23,11 @@ export function confirm(question: Question): void {
 
 export function Confirmations(): ReactNode {
   const question = asked.use();
+  const address = `${useLocation()[0]}?${useSearch()}`;
+  // It was about the page that has been left, by Back or by the link to an approval.
+  useEffect(() => {
+    if (address) asked.set(undefined);
+  }, [address]);
   if (!question) return null;
   const { action, ...words } = question;
   return (
