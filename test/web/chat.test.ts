@@ -72,18 +72,26 @@ test("a model's words stay text, and load nothing from elsewhere", async () => {
   const text = [
     '<script>window.ran = 1</script> <img src=x onerror="window.ran = 1"> &copy;',
     '![far](https://example.invalid/a.png) ![near](//example.invalid/b.png)',
+    '![secret](.ssh/id_ed25519) ![gone](gone.png)',
     '[script](javascript:window.ran=1) [data](data:text/html,x) [route](/v1/me)',
   ].join('\n\n');
-  model.script({ text });
+  model.script({ text }, { text: `${'>'.repeat(10_000)} deep` });
   await talk.say('<b>bold?</b>');
+  await talk.say('Deeper');
   const page = await open(ann, `/chat/${talk.id}`);
   const log = page.getByRole('log');
-  await link(log, 'route').waitFor();
+  await link(log, 'gone').waitFor();
+  await log.locator('pre', { hasText: '> deep' }).waitFor();
   expect(await log.innerText()).toMatch(/<b>bold\?<\/b>[\s\S]*<script>window.ran = 1<\/script>/);
   expect(await log.locator('img, script, b').count()).toBe(0);
   expect(
     await log.getByRole('link').evaluateAll((all) => all.map((each) => each.getAttribute('href'))),
-  ).toEqual(['https://example.invalid/a.png', '/files?path=%2Fv1%2Fme']);
+  ).toEqual([
+    'https://example.invalid/a.png',
+    '/files?path=%7E%2F.ssh%2Fid_ed25519',
+    '/files?path=%7E%2Fgone.png',
+    '/files?path=%2Fv1%2Fme',
+  ]);
 });
 
 test('files come by drop and by paste, a slash completes a skill, and Stop stops', async () => {
@@ -150,20 +158,35 @@ test('a conversation is renamed and deleted, and its earlier messages load', asy
   await expect(talk.messages()).rejects.toMatchObject({ code: 'not_found' });
 });
 
-test('the inbox shows what waits, and a denial reaches the model', async () => {
-  const talk = await Talk.begin(ann.client);
-  model.script(
-    { calls: [['write_file', { path: 'shared-memory/no.md', content: 'Two\nlines' }]] },
-    { text: 'I see.' },
-  );
-  await talk.send('Remember');
-  await talk.until('approval');
+test('the inbox shows what waits, a double click decides only one, and a denial reaches the model', async () => {
+  const write = (name: string) => ({
+    calls: [['write_file', { path: `shared-memory/${name}.md`, content: 'Two\nlines' }]],
+  });
+  model.script(write('yes'), write('no'), { text: 'Done.' }, { text: 'I see.' });
+  const talks = [await Talk.begin(ann.client), await Talk.begin(ann.client)];
+  for (const talk of talks) {
+    await talk.send('Remember');
+    await talk.until('approval');
+  }
   const page = await open(ann, '/approvals');
-  await button(page, 'Deny').waitFor();
+  await button(page, 'Deny').nth(1).waitFor();
   await inspect(page, 'approvals');
+  // The second click, just as the next request takes the place of the first.
+  await page.evaluate(() => {
+    const watching = new MutationObserver(() => {
+      const [next, ...others] = document.querySelectorAll('[data-pending="true"]');
+      if (others.length > 0) return;
+      watching.disconnect();
+      next.querySelector('button').click();
+    });
+    watching.observe(document.body, { childList: true, subtree: true });
+  });
+  await button(page, 'Approve once').first().click();
+  await talks[0].until('done');
+  await button(page, 'Deny').nth(1).waitFor({ state: 'detached' });
   await button(page, 'Deny').click();
   await page.getByText('Nothing is waiting').waitFor();
   await inspect(page, 'approvals-empty');
-  await talk.until('done');
-  expect(model.requests[1].messages.at(-1).text).toContain('refused');
+  await talks[1].until('done');
+  expect(model.requests[3].messages.at(-1).text).toContain('refused');
 });

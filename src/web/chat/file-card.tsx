@@ -3,16 +3,17 @@ import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import type { Attachment } from '../../client/index.ts';
 import { contentUrl, fileLink } from '../files/links.ts';
+import { kindOf } from '../files/viewer/kinds.ts';
 import { useCommon } from '../i18n/common.ts';
 import { useFormat } from '../i18n/format.ts';
 import { IconButton } from '../ui/button.tsx';
 import styles from './cards.module.css';
 
 /** A file that was attached, or that the assistant hands over. */
-export function FileCard({ file: { name, path, mime_type, size } }: { file: Attachment }): ReactNode {
+export function FileCard({ file: { name, path, size } }: { file: Attachment }): ReactNode {
   const [common, format] = [useCommon(), useFormat()];
   // It may have been deleted since, or be of a kind that this browser cannot draw.
-  const [drawable, setDrawable] = useState(mime_type.startsWith('image/'));
+  const [drawable, setDrawable] = useState(kindOf(path) === 'image');
   return (
     <div className={styles.file}>
       {drawable && <img src={contentUrl(path)} alt="" loading="lazy" onError={() => setDrawable(false)} />}

@@ -1,11 +1,14 @@
-import { createContext, isValidElement, memo, type ReactNode, use } from 'react';
+import { createContext, isValidElement, memo, type ReactNode, use, useState } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { Link } from 'wouter';
 import { contentUrl, fileLink } from '../files/links.ts';
+import { kindOf } from '../files/viewer/kinds.ts';
 import { Code } from './code.tsx';
 import styles from './markdown.module.css';
 import { pathIn, targetOf } from './markdown-links.ts';
+
+import { Boundary } from './problem.tsx';
 
 const Base = createContext('~');
 const InLink = createContext(false);
@@ -16,8 +19,12 @@ const COMPONENTS: Components = {
 
   img: function Picture({ src, alt = '' }) {
     const target = targetOf(src, use(Base));
-    if (target && 'path' in target) return <img src={contentUrl(target.path)} alt={alt} loading="lazy" />;
-    // Loading it would tell another host whatever was written into its address.
+    const [failed, setFailed] = useState<string>();
+    if (target && 'path' in target && kindOf(target.path) === 'image' && failed !== target.path)
+      return (
+        <img src={contentUrl(target.path)} alt={alt} loading="lazy" onError={() => setFailed(target.path)} />
+      );
+    // Loading it would tell another host what its address holds, or read any file in the reader's name.
     return <Anchor address={src}>{alt || src}</Anchor>;
   },
 
@@ -57,10 +64,13 @@ export const Markdown = memo(function Markdown({
   return (
     <div className={styles.markdown} dir="auto">
       <Base value={base}>
-        {/* The components above judge each address. */}
-        <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={(address) => address}>
-          {text}
-        </ReactMarkdown>
+        {/* Text that is nested thousands deep overflows the parser's stack. */}
+        <Boundary fallback={<Code text={text} />}>
+          {/* The components above judge each address. */}
+          <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={(address) => address}>
+            {text}
+          </ReactMarkdown>
+        </Boundary>
       </Base>
     </div>
   );

@@ -42,7 +42,7 @@ export function ProblemText({ error }: { error: Error }): ReactNode {
 }
 
 /** Most often a part of the app could not be loaded, because Berth was upgraded or is away. */
-export class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
+export class Boundary extends Component<{ children: ReactNode; fallback?: ReactNode }, { error?: Error }> {
   override state: { error?: Error } = {};
 
   static getDerivedStateFromError(error: Error): { error: Error } {
@@ -51,6 +51,7 @@ export class Boundary extends Component<{ children: ReactNode }, { error?: Error
 
   override render(): ReactNode {
     const { error } = this.state;
-    return error ? <Problem error={error} onRetry={() => location.reload()} /> : this.props.children;
+    if (!error) return this.props.children;
+    return this.props.fallback ?? <Problem error={error} onRetry={() => location.reload()} />;
   }
 }
