@@ -50,6 +50,17 @@ test('a folder follows the shell, and its files are renamed, moved, deleted and 
   await names(page).toEqual(['Bills', 'Budget 9.csv', 'Budget 10.csv', 'plan.md']);
   await inspect(page, 'files');
 
+  // A key acts on the row that has the focus, wherever that row is by now.
+  await link(page, 'plan.md').focus();
+  await ann.put('house/big.txt', 'x'.repeat(3000));
+  await names(page).toContain('big.txt');
+  await page.keyboard.press('F2');
+  expect(await field(page, 'Name').inputValue()).toBe('plan.md');
+  await page.keyboard.press('Escape');
+  await link(page, 'big.txt').press('Delete');
+  await expect.poll(() => page.locator(':focus').allTextContents()).toEqual(['Budget 9.csv']);
+  await button(page, 'Undo').locator('+ button').click();
+
   await act(page, 'plan.md', 'Rename');
   await field(page, 'Name').fill('Bills');
   await button(page, 'Rename').click();
@@ -230,7 +241,7 @@ test("the routes obey the tools' rules", async () => {
     { effect: 'deny', tool: ['move_file', 'delete_file'] },
     { effect: 'ask', path: 'asked' },
   ];
-  await berth.admin.groups.put('ruled', { rules } as never);
+  await berth.admin.groups.put('ruled', { rules, profile: 'sealed' } as never);
   await berth.admin.users.update('ann', { group: 'ruled' });
   const { files } = ann.client;
   expect((await files.list({ path: 'ruled' })).content.entries).toMatchObject([
@@ -239,6 +250,8 @@ test("the routes obey the tools' rules", async () => {
   expect((await files.find({ path: 'ruled', name: 'ÉNV', hidden: true })).entries).toEqual([
     { path: 'ruled/a.env', type: 'file' },
   ]);
+  expect((await files.list({ path: '/etc' })).writable).toBe(false);
+  expect((await files.list({ path: '/tmp' })).writable).toBe(true);
   await expect(files.move('ruled/a.env', 'ruled/b')).rejects.toMatchObject({ code: 'forbidden' });
   await expect(files.delete('ruled/a.env')).rejects.toMatchObject({ code: 'forbidden' });
   await expect(files.list({ path: 'asked' })).rejects.toMatchObject({ code: 'approval_required' });

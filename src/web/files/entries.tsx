@@ -1,6 +1,14 @@
 import { defaultRangeExtractor, useVirtualizer } from '@tanstack/react-virtual';
 import { Download } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useCallback, useLayoutEffect, useRef, useState } from 'react';
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useCallback,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from 'react';
 import { useCommon } from '../i18n/common.ts';
 import type { FileActions } from './actions.tsx';
 import type { Item } from './changes.ts';
@@ -29,7 +37,14 @@ export function Entries({ folder, entries, actions }: Props): ReactNode {
   const [words, common, nameFor] = [useFileWords(), useCommon(), useNames()];
   const scroller = useRef<HTMLDivElement>(null);
   const selection = useSelection(entries);
-  const [focused, setFocused] = useState({ index: 0, byKey: false });
+  const [focused, setFocused] = useState<{ name: string; index: number; byKey: boolean }>();
+  // By its name, since rows come and go above it. One that has gone passes the focus to the next.
+  const current = useMemo(() => {
+    const found = focused ? entries.findIndex(({ name }) => name === focused.name) : 0;
+    return found === -1 ? Math.min(focused?.index ?? 0, entries.length - 1) : found;
+  }, [entries, focused]);
+  const focus = (index: number, byKey: boolean): void =>
+    setFocused({ name: entries[index]?.name ?? '', index, byKey });
   const rows = useVirtualizer({
     count: entries.length,
     getScrollElement: () => scroller.current,
@@ -38,17 +53,20 @@ export function Entries({ folder, entries, actions }: Props): ReactNode {
     overscan: 6,
     useFlushSync: false,
     rangeExtractor: useCallback<typeof defaultRangeExtractor>(
-      (range) =>
-        [...new Set([...defaultRangeExtractor(range), Math.min(focused.index, range.count - 1)])].sort(
-          (a, b) => a - b,
-        ),
-      [focused.index],
+      (range) => [...new Set([...defaultRangeExtractor(range), current])].sort((a, b) => a - b),
+      [current],
     ),
   });
   useLayoutEffect(() => {
-    if (focused.byKey)
-      scroller.current?.querySelector<HTMLElement>(`[aria-posinset="${focused.index + 1}"] a`)?.focus();
-  }, [focused]);
+    if (!focused) return;
+    const link = scroller.current?.querySelector<HTMLElement>(`[aria-posinset="${current + 1}"] a`);
+    const name = entries[current]?.name ?? '';
+    if (focused.byKey) link?.focus();
+    else if (name !== focused.name && document.activeElement === document.body)
+      link?.focus({ preventScroll: true });
+    if (focused.byKey || focused.index !== current || focused.name !== name)
+      setFocused({ name, index: current, byKey: false });
+  }, [focused, current, entries]);
 
   const itemOf = ({ name, type }: FolderEntry): Item => ({ path: childOf(folder.path, name), type });
   const chosen = (): Item[] => selection.entries.map(itemOf);
@@ -56,7 +74,7 @@ export function Entries({ folder, entries, actions }: Props): ReactNode {
   const handlers = useRef<RowHandlers>(null);
   handlers.current = {
     toggle: selection.toggle,
-    focus: (index) => index !== focused.index && setFocused({ index, byKey: false }),
+    focus: (index) => entries[index]?.name !== focused?.name && focus(index, false),
     menu: (entry) => [
       (entry.type === 'file' || entry.type === 'directory') && {
         label: entry.type === 'file' ? common.download : words.zip,
@@ -68,13 +86,12 @@ export function Entries({ folder, entries, actions }: Props): ReactNode {
   };
 
   function onKeyDown(event: KeyboardEvent): void {
-    const entry = entries[focused.index];
+    const entry = entries[current];
     // React also brings the keys of a row's menu here.
     if (!entry || event.defaultPrevented || !event.currentTarget.contains(event.target as Node)) return;
     const steps: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, End: Infinity, Home: -Infinity };
     const step = steps[event.key];
-    if (step)
-      setFocused({ index: Math.max(0, Math.min(focused.index + step, entries.length - 1)), byKey: true });
+    if (step) focus(Math.max(0, Math.min(current + step, entries.length - 1)), true);
     else if (!folder.writable || entry.area || event.repeat) return;
     else if (event.key === 'F2') actions.rename(itemOf(entry));
     else if (event.key === 'Delete')
