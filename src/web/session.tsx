@@ -38,9 +38,3 @@ export function RequireSignIn({ children }: { children: ReactNode }): ReactNode 
     </SessionContext>
   );
 }
-
-/** With a new page, so that nothing of this person's stays in memory. */
-export async function signOut(): Promise<void> {
-  await berth.signOut();
-  location.assign('/sign-in');
-}

@@ -204,7 +204,9 @@ test('signing out asks about unsaved text, and leaves none in the browser', asyn
   await ann.put('diary.txt', 'Monday\n');
   const page = await open(ann, fileLink('diary.txt'));
   await append(page, 'Private\n');
-  await button(page, 'Sign out').click();
+  await link(page, 'Settings').click();
+  await link(page, 'Devices').click();
+  await button(page.getByRole('main'), 'Sign out').click();
   await page.getByRole('dialog').getByText('diary.txt').waitFor();
   await button(page, 'Discard them and sign out').click();
   await button(page, 'Sign in').waitFor();

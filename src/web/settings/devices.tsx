@@ -2,7 +2,7 @@ import { Link2, MonitorSmartphone, Tablet } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { berth, useAction } from '../api.ts';
 import { useFormat } from '../i18n/format.ts';
-import { signOut } from '../session.tsx';
+import { useSignOut } from '../shell/use-sign-out.ts';
 import { useShellWords } from '../shell/words.ts';
 import { Button } from '../ui/button.tsx';
 import { confirm } from '../ui/confirm.tsx';
@@ -18,14 +18,15 @@ const ICONS = { password: MonitorSmartphone, device: Tablet, app: Link2 };
 export function Devices(): ReactNode {
   const [words, shell, format] = [useSettingsWords(), useShellWords(), useFormat()];
   const end = useAction((id: string) => berth.signIns.end(id));
-  const leave = useAction(signOut);
+  const leave = useSignOut();
+  const leaveAll = useSignOut(() => berth.signIns.endAll());
   const askForAll = (): void =>
     confirm({
       title: words.signOutAll,
       description: words.signOutAllLead,
       submit: words.signOutAll,
       danger: true,
-      action: () => berth.signIns.endAll().then(() => location.assign('/sign-in')),
+      action: leaveAll,
     });
   return (
     <Section
@@ -46,7 +47,7 @@ export function Devices(): ReactNode {
                   badges={current && <Badge tone="accent">{words.thisDevice}</Badge>}
                   detail={[words.kinds[kind], format.moment(created_at), address].join(' · ')}
                 >
-                  <Button small onClick={() => (current ? leave.mutate() : end.mutate(id))}>
+                  <Button small onClick={() => (current ? leave() : end.mutate(id))}>
                     {current ? shell.signOut : words.end}
                   </Button>
                 </Row>
