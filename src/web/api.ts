@@ -11,6 +11,8 @@ import { toast } from './ui/toast.tsx';
 /** The sign-in cookie serves as its key. */
 export const berth = createClient({ url: location.origin });
 
+const AWAY_POLL_MS = 5000;
+
 export const ME = ['me'];
 
 export const queries: QueryClient = new QueryClient({
@@ -21,6 +23,8 @@ export const queries: QueryClient = new QueryClient({
     queries: {
       networkMode: 'always',
       retry: (count, error) => count < 2 && isApiError(error, 'unreachable'),
+      // So that a page which was opened during a restart comes back by itself.
+      refetchInterval: ({ state }) => isApiError(state.error, 'unreachable') && AWAY_POLL_MS,
     },
     mutations: { networkMode: 'always' },
   },

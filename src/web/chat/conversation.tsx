@@ -28,8 +28,9 @@ export function ConversationView({ id }: { id: string }): ReactNode {
   const { messages, live, loaded, error, follow, loadEarlier } = useTranscript(id);
   const scroller = useRef<HTMLDivElement>(null);
 
-  // Another device may have said something.
-  const behind = loaded && !live && conversation && conversation.updated_at > (messages.at(-1)?.at ?? '');
+  // Another device may have said something, or the stream have died in silence while a phone slept.
+  const streams = live && conversation?.state === 'working';
+  const behind = loaded && !streams && conversation && conversation.updated_at > (messages.at(-1)?.at ?? '');
   const news = behind && conversation.updated_at;
   useEffect(() => {
     if (news) follow();
