@@ -1,23 +1,6 @@
-import { type ReactNode, useState } from 'react';
-import { useCommon } from '../i18n/common.ts';
-import { Button } from '../ui/button.tsx';
+import type { ReactNode } from 'react';
 import { Checkbox } from '../ui/field.tsx';
-import { List } from '../ui/list.tsx';
 import styles from './admin.module.css';
-
-const PAGE = 50;
-
-/** A list that may have hundreds of rows. */
-export function LongList({ empty, children }: { empty?: ReactNode; children: ReactNode[] }): ReactNode {
-  const common = useCommon();
-  const [shown, setShown] = useState(PAGE);
-  return (
-    <>
-      <List empty={empty}>{children.slice(0, shown)}</List>
-      {children.length > shown && <Button onClick={() => setShown(shown + PAGE)}>{common.showMore}</Button>}
-    </>
-  );
-}
 
 export function Fieldset({
   legend,

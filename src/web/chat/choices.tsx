@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { berth } from '../api.ts';
 import { useSession } from '../session.tsx';
+import { useIsOwnSignIn } from '../settings/sign-ins.ts';
 import { confirm } from '../ui/confirm.tsx';
 import styles from './composer.module.css';
 import { optionsOf } from './models.ts';
@@ -45,6 +46,7 @@ export function GroupChoice(): ReactNode {
       submit: words.switch,
       action: () => berth.switchGroup(group),
     });
+  if (!useIsOwnSignIn()) return null;
   return (
     <Choice
       label={words.group}

@@ -3,14 +3,15 @@ import { type KeyboardEvent, type ReactNode, useRef } from 'react';
 import type { Draft } from '../../chat/compose.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { useAction } from '../api.ts';
+import { fromDrop } from '../files/upload/picked.ts';
 import { useSession } from '../session.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Spinner } from '../ui/loading.tsx';
 import { toast } from '../ui/toast.tsx';
+import { useDrop } from '../ui/use-drop.ts';
 import styles from './composer.module.css';
 import { useSkillCompletion } from './skill-completion.tsx';
 import { attach, unsentAt } from './unsent.ts';
-import { useDrop } from './use-drop.ts';
 import { useChatWords } from './words.ts';
 
 interface Props {
@@ -36,7 +37,11 @@ export function Composer({ place, project, onSend, onStop, children }: Props): R
   const setText = (text: string): void => unsent.set({ ...unsent.get(), text });
   const add = (given: File[]): void =>
     void (attach(unsent, given) || toast(words.tooMany(LIMITS.attachments)));
-  const hovering = useDrop(add, canWrite);
+  const hovering =
+    useDrop(
+      (dropped) =>
+        canWrite && fromDrop(dropped).then((picked) => add(picked.flatMap(({ file }) => file ?? [])), toast),
+    ) && canWrite;
   const skills = useSkillCompletion(text, project, setText);
 
   const sending = useAction(async () => {

@@ -3,11 +3,11 @@ import { Layers, ShieldQuestion, SquarePen } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { berth } from '../api.ts';
-import { useCommon } from '../i18n/common.ts';
 import { useFormat } from '../i18n/format.ts';
 import { Button } from '../ui/button.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Spinner } from '../ui/loading.tsx';
+import { NextPage } from '../ui/more.tsx';
 import styles from './chat.module.css';
 import { useChatWords } from './words.ts';
 
@@ -15,7 +15,7 @@ import { useChatWords } from './words.ts';
 const POLL_MS = 5000;
 
 export function ConversationList({ project, onPick }: { project?: string; onPick?(): void }): ReactNode {
-  const [words, common, format] = [useChatWords(), useCommon(), useFormat()];
+  const [words, format] = [useChatWords(), useFormat()];
   const [location] = useLocation();
   const query = useInfiniteQuery({
     queryKey: ['conversations', { project }],
@@ -57,11 +57,7 @@ export function ConversationList({ project, onPick }: { project?: string; onPick
         }
       </Loaded>
       {query.data?.length === 0 && <small className={styles.none}>{words.noConversations}</small>}
-      {query.hasNextPage && (
-        <Button tone="ghost" small busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-          {common.showMore}
-        </Button>
-      )}
+      <NextPage query={query} tone="ghost" small />
     </nav>
   );
 }

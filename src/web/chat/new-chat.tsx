@@ -17,12 +17,13 @@ import { useChatWords } from './words.ts';
 
 export function NewChat(): ReactNode {
   const words = useChatWords();
-  const { user } = useSession();
+  const { user, canWrite } = useSession();
   return (
     <div className={styles.pane}>
       <Header />
       <div className={styles.start}>
-        <Beginning ideas={words.ideas}>
+        {/* The last idea makes a file. */}
+        <Beginning ideas={canWrite ? words.ideas : words.ideas.slice(0, -1)}>
           <div className={styles.greeting}>
             <h2>{words.greeting(user.username)}</h2>
             <p className="quiet">{words.greetingLead}</p>

@@ -1,15 +1,16 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { Trash2, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { isApiError } from '../../client/index.ts';
 import type { TrashItem } from '../../files/deletions.ts';
 import { berth, useAction } from '../api.ts';
-import { useCommon } from '../i18n/common.ts';
 import { useFormat } from '../i18n/format.ts';
 import { Button } from '../ui/button.tsx';
 import { confirm } from '../ui/confirm.tsx';
 import { List, Row } from '../ui/list.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Actions } from '../ui/menu.tsx';
+import { ShowMore } from '../ui/more.tsx';
 import { Empty } from '../ui/page.tsx';
 import { toast } from '../ui/toast.tsx';
 import { isTaken, NameDialog } from './dialogs.tsx';
@@ -25,7 +26,7 @@ const ROWS_AT_ONCE = 100;
 
 /** The trash of the home, shared folder or project at `path`. */
 export function Trash({ path }: { path: string }): ReactNode {
-  const [words, common, format, nameFor] = [useFileWords(), useCommon(), useFormat(), useNames()];
+  const [words, format, nameFor] = [useFileWords(), useFormat(), useNames()];
   const writable = useListing(path, 'folders').data?.writable;
   const [rows, setRows] = useState(ROWS_AT_ONCE);
   const [blocked, setBlocked] = useState<TrashItem>();
@@ -34,7 +35,7 @@ export function Trash({ path }: { path: string }): ReactNode {
     queryFn: ({ pageParam }) => berth.trash.list(path, pageParam),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ items, truncated }) => (truncated ? items.at(-1)?.id : undefined),
-    refetchInterval: ({ state }) => !state.error && POLL_MS,
+    refetchInterval: ({ state: { error } }) => (!error || isApiError(error, 'unreachable')) && POLL_MS,
     gcTime: 0,
   });
   const items = trash.data?.pages.flatMap((page) => page.items) ?? [];
@@ -110,15 +111,13 @@ export function Trash({ path }: { path: string }): ReactNode {
           )}
         </Loaded>
         {(rows < items.length || trash.hasNextPage) && (
-          <Button
+          <ShowMore
             busy={trash.isFetchingNextPage}
             onClick={() => {
               setRows(rows + ROWS_AT_ONCE);
               if (rows >= items.length) void trash.fetchNextPage();
             }}
-          >
-            {common.showMore}
-          </Button>
+          />
         )}
         {items.length > 0 && <small>{words.trashKeeps}</small>}
       </div>

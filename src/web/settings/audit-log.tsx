@@ -2,14 +2,13 @@ import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { AuditEntry } from '../../store/audit.ts';
 import { berth } from '../api.ts';
-import { useCommon } from '../i18n/common.ts';
 import { useFormat } from '../i18n/format.ts';
 import { useSession } from '../session.tsx';
-import { Button } from '../ui/button.tsx';
 import { Code } from '../ui/code.tsx';
 import { Select } from '../ui/field.tsx';
 import { List, Row } from '../ui/list.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { NextPage } from '../ui/more.tsx';
 import styles from './settings.module.css';
 import { useAuditWords } from './words/audit.ts';
 
@@ -19,7 +18,7 @@ const TELLING = ['name', 'tool', 'binary', 'group'];
 
 /** The member's own entries or, for an admin, those of `everybody`, with filters. */
 export function AuditLog({ everybody }: { everybody?: boolean }): ReactNode {
-  const [words, common] = [useAuditWords(), useCommon()];
+  const words = useAuditWords();
   const { username } = useSession().user;
   const [person, setPerson] = useState('');
   const [event, setEvent] = useState('');
@@ -70,11 +69,7 @@ export function AuditLog({ everybody }: { everybody?: boolean }): ReactNode {
           </List>
         )}
       </Loaded>
-      {log.hasNextPage && (
-        <Button className={styles.centred} busy={log.isFetchingNextPage} onClick={() => log.fetchNextPage()}>
-          {common.showMore}
-        </Button>
-      )}
+      <NextPage query={log} />
     </div>
   );
 }

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { SNIPPETS, type SnippetName } from '../../client/snippets.ts';
 import { berth } from '../api.ts';
 import { useCommon } from '../i18n/common.ts';
+import { isLoopback } from '../loopback.ts';
 import { useSession } from '../session.tsx';
 import { Button } from '../ui/button.tsx';
 import { Code } from '../ui/code.tsx';
@@ -25,7 +26,9 @@ export function NewKey({ onClose }: { onClose(): void }): ReactNode {
 
   async function make({ text }: Fields): Promise<void> {
     // First, since a failure after the key is made would lose it.
-    const url = isLocal(location.origin) ? ((await berth.address()).url ?? location.origin) : location.origin;
+    const url = isLoopback(location.origin)
+      ? ((await berth.address()).url ?? location.origin)
+      : location.origin;
     const days = Number(text('days'));
     const { key } = await berth.keys.create({
       name: text('name'),
@@ -72,14 +75,10 @@ export function NewKey({ onClose }: { onClose(): void }): ReactNode {
       {!hasUsers && picker}
       <p>{words.places[app] ?? SNIPPETS[app].place}</p>
       <Code text={settings(made.url, made.key)} copy />
-      {isLocal(made.url) && <Note>{hasUsers ? words.localForApp : words.local}</Note>}
+      {isLoopback(made.url) && <Note>{hasUsers ? words.localForApp : words.local}</Note>}
       <Button tone="primary" onClick={onClose}>
         {common.done}
       </Button>
     </Dialog>
   );
-}
-
-function isLocal(url: string): boolean {
-  return /^(127(\.\d+){3}|\[::1\]|(.*\.)?localhost)$/.test(new URL(url).hostname);
 }

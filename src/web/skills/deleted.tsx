@@ -5,9 +5,9 @@ import { berth, useAction } from '../api.ts';
 import { useFormat } from '../i18n/format.ts';
 import { Button } from '../ui/button.tsx';
 import { Row } from '../ui/list.tsx';
+import { LongList } from '../ui/more.tsx';
 import { Badge } from '../ui/note.tsx';
 import { toast } from '../ui/toast.tsx';
-import { Paged } from './paged.tsx';
 import styles from './skills.module.css';
 import { skillLink, usePrevious } from './skills.ts';
 import { useSkillWords } from './words.ts';
@@ -24,8 +24,8 @@ export function DeletedSkills({ skills }: { skills: Skill[] }): ReactNode {
   return (
     <details className={styles.deleted}>
       <summary>{words.recentlyDeleted}</summary>
-      <Paged items={deleted}>
-        {(each) => (
+      <LongList>
+        {deleted.map((each) => (
           <Row
             key={skillLink(each)}
             title={each.id}
@@ -36,8 +36,8 @@ export function DeletedSkills({ skills }: { skills: Skill[] }): ReactNode {
               {words.restore}
             </Button>
           </Row>
-        )}
-      </Paged>
+        ))}
+      </LongList>
     </details>
   );
 }

@@ -1,7 +1,6 @@
 import { Plus, SearchX } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import type { Skill } from '../../skills/skill.ts';
-import { useDrop } from '../chat/use-drop.ts';
 import { useCommon } from '../i18n/common.ts';
 import { useShellWords } from '../shell/words.ts';
 import { createStore } from '../store.ts';
@@ -9,12 +8,13 @@ import { Button } from '../ui/button.tsx';
 import { Input, Select } from '../ui/field.tsx';
 import { Row } from '../ui/list.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { LongList } from '../ui/more.tsx';
 import { Note } from '../ui/note.tsx';
 import { Empty, Page } from '../ui/page.tsx';
+import { useDrop } from '../ui/use-drop.ts';
 import { AddSkill } from './add.tsx';
 import { SkillBadges } from './badges.tsx';
 import { DeletedSkills } from './deleted.tsx';
-import { Paged } from './paged.tsx';
 import styles from './skills.module.css';
 import { skillLink, useSkills, useWritableScopes } from './skills.ts';
 import { useSkillWords } from './words.ts';
@@ -26,7 +26,7 @@ export function SkillList(): ReactNode {
   const [words, shell] = [useSkillWords(), useShellWords()];
   const mayAdd = useWritableScopes().length > 0;
   const [adding, setAdding] = useState<{ file?: File }>();
-  const hovering = useDrop(([file]) => setAdding({ file }), mayAdd);
+  const hovering = useDrop(({ files: [file] }) => mayAdd && setAdding({ file })) && mayAdd;
   const add = mayAdd && (
     <Button tone="primary" icon={Plus} onClick={() => setAdding({})}>
       {words.add}
@@ -84,14 +84,13 @@ function Matches({ skills }: { skills: Skill[] }): ReactNode {
         />
       </div>
       <small role="status">{words.count(found.length)}</small>
-      <Paged
+      <LongList
         key={`${scope} ${text}`}
-        items={found}
         empty={
           <Empty icon={SearchX} title={words.none} description={text ? words.noMatch : words.noneHere} />
         }
       >
-        {(skill) => (
+        {found.map((skill) => (
           <Row
             key={skill.path}
             title={skill.id}
@@ -99,8 +98,8 @@ function Matches({ skills }: { skills: Skill[] }): ReactNode {
             badges={<SkillBadges {...skill} />}
             detail={<span className={styles.summary}>{skill.problem ?? skill.description}</span>}
           />
-        )}
-      </Paged>
+        ))}
+      </LongList>
     </div>
   );
 }

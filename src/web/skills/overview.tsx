@@ -10,9 +10,9 @@ import { Code } from '../ui/code.tsx';
 import { Row } from '../ui/list.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Markdown } from '../ui/markdown.tsx';
+import { LongList } from '../ui/more.tsx';
 import { Note } from '../ui/note.tsx';
 import { Card, Section } from '../ui/page.tsx';
-import { Paged } from './paged.tsx';
 import { useSkillWords } from './words.ts';
 
 const FRONT_MATTER = /^\s*---.*\r?\n[\s\S]*?^---.*$/my;
@@ -42,9 +42,11 @@ export function SkillOverview({ scope, id, path, valid }: Skill): ReactNode {
               </Section>
             )}
             <Section title={words.files} actions={openFolder}>
-              <Paged items={files} empty={words.noFiles}>
-                {(file) => <Row key={file} icon={File} title={file} href={fileLink(`${path}/${file}`)} />}
-              </Paged>
+              <LongList empty={words.noFiles}>
+                {files.map((file) => (
+                  <Row key={file} icon={File} title={file} href={fileLink(`${path}/${file}`)} />
+                ))}
+              </LongList>
               {files_truncated && <Note>{words.cut}</Note>}
             </Section>
           </>

@@ -7,9 +7,9 @@ import { useFormat } from '../../i18n/format.ts';
 import { Select } from '../../ui/field.tsx';
 import { Row } from '../../ui/list.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
+import { LongList } from '../../ui/more.tsx';
 import { Section } from '../../ui/page.tsx';
 import { facts } from '../lists.ts';
-import { LongList } from '../parts.tsx';
 import { useModelWords } from './words.ts';
 
 const PERIODS = [7, 30, 365];

@@ -6,6 +6,7 @@ import type { Role } from '../../../core/roles.ts';
 import { berth, useAction } from '../../api.ts';
 import { useCommon } from '../../i18n/common.ts';
 import { useFormat } from '../../i18n/format.ts';
+import { isLoopback } from '../../loopback.ts';
 import { Button } from '../../ui/button.tsx';
 import { Code } from '../../ui/code.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
@@ -20,8 +21,6 @@ import { facts } from '../lists.ts';
 import { GroupField, RoleField } from './fields.tsx';
 import { useJoiningWords } from './joining-words.ts';
 import { usePeopleWords } from './words.ts';
-
-const LOOPBACK = /^(127(\.\d+){3}|\[::1\]|(.+\.)?localhost)$/;
 
 export function Invites(): ReactNode {
   const words = useJoiningWords();
@@ -79,7 +78,7 @@ export function InviteDialog({ onClose }: { onClose(): void }): ReactNode {
     >
       {made ? (
         <>
-          {LOOPBACK.test(new URL(made.link).hostname) ? (
+          {isLoopback(made.link) ? (
             <Note tone="warn">{words.loopback}</Note>
           ) : (
             <QrCode text={made.link} label={words.qr} />

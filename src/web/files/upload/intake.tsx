@@ -1,8 +1,9 @@
 import { Upload } from 'lucide-react';
-import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { toast } from '../../ui/toast.tsx';
+import { useDrop } from '../../ui/use-drop.ts';
 import type { Listing } from '../listing.ts';
 import { childOf, freeName } from '../paths.ts';
 import { useUpload } from './panel.tsx';
@@ -50,7 +51,7 @@ export function useIntake(folder: Listing): { take(picked: Picked[]): void; elem
     else start({ picked, names }, 'skip');
   }
 
-  const hovering = useDropZone(folder.writable, take);
+  const hovering = useDrop((dropped) => folder.writable && fromDrop(dropped).then(take, toast));
   const hasFolder = clash?.picked.some(({ names }) => names.length > 1 && clash.names.has(names[0]));
   const element = (
     <>
@@ -86,23 +87,4 @@ export function useIntake(folder: Listing): { take(picked: Picked[]): void; elem
     </>
   );
   return { take, element };
-}
-
-/** The whole window, even where nothing is taken: the browser would leave the app to show what was dropped. */
-function useDropZone(takes: boolean, onDrop: (picked: Picked[]) => void): boolean {
-  const [hovering, setHovering] = useState(false);
-  const onDrag = useEffectEvent((event: DragEvent) => {
-    const { type, dataTransfer, relatedTarget } = event;
-    if (!dataTransfer?.types.includes('Files')) return;
-    event.preventDefault();
-    setHovering(type === 'dragover' || (type === 'dragleave' && relatedTarget !== null));
-    if (type === 'drop' && takes) fromDrop(dataTransfer).then(onDrop, toast);
-  });
-  useEffect(() => {
-    const ending = new AbortController();
-    for (const type of ['dragover', 'dragleave', 'drop'] as const)
-      addEventListener(type, (event) => onDrag(event), { signal: ending.signal });
-    return () => ending.abort();
-  }, []);
-  return hovering;
 }

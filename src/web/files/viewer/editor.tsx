@@ -4,9 +4,10 @@ import { EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { minimalSetup } from 'codemirror';
 import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
 import { STYLE_NONCE } from '../../styles/nonce.ts';
+import { nameOf } from '../paths.ts';
 import { THEME } from './editor-theme.ts';
 import { useEditorPhrases } from './editor-words.ts';
-import { extensionOf, nameOf } from './kinds.ts';
+import { extensionOf } from './kinds.ts';
 import styles from './viewer.module.css';
 
 interface Props {

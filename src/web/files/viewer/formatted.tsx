@@ -1,7 +1,8 @@
 import { lazy, type ReactNode } from 'react';
 import { LIMITS } from '../../../core/limits.ts';
 import { Code } from '../../ui/code.tsx';
-import { extensionOf, folderOf, kindOf, nameOf } from './kinds.ts';
+import { nameOf, parentOf } from '../paths.ts';
+import { extensionOf, kindOf } from './kinds.ts';
 import { Pane } from './pane.tsx';
 import styles from './viewer.module.css';
 import { useViewerWords } from './words.ts';
@@ -42,7 +43,7 @@ export function Formatted({ path, text, etag }: { path: string; text: string; et
     <Pane label={nameOf(path)}>
       <div className={styles.reading}>
         {fields && <Code text={fields} />}
-        <Markdown text={text.slice(head.length)} base={folderOf(path)} />
+        <Markdown text={text.slice(head.length)} base={parentOf(path)} />
       </div>
     </Pane>
   );

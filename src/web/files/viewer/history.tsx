@@ -4,7 +4,6 @@ import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { isApiError } from '../../../client/index.ts';
 import type { MemoryChange } from '../../../files/memory.ts';
 import { berth, useAction } from '../../api.ts';
-import { useCommon } from '../../i18n/common.ts';
 import { useFormat } from '../../i18n/format.ts';
 import { Button } from '../../ui/button.tsx';
 import { confirm } from '../../ui/confirm.tsx';
@@ -12,6 +11,7 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { List, Row } from '../../ui/list.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Loading } from '../../ui/loading.tsx';
+import { NextPage } from '../../ui/more.tsx';
 import { Badge } from '../../ui/note.tsx';
 import { Empty } from '../../ui/page.tsx';
 import { toast } from '../../ui/toast.tsx';
@@ -25,7 +25,6 @@ const ICONS = { create: FilePlus, write: Pencil, append: ListPlus, move: FolderI
 /** The changes to a memory store, a folder in it or one note. */
 export function MemoryHistory({ path, writable }: { path: string; writable: boolean }): ReactNode {
   const words = useHistoryWords();
-  const common = useCommon();
   const query = useInfiniteQuery({
     queryKey: ['memory-history', path],
     queryFn: ({ pageParam }) => berth.memory.history({ path, limit: PAGE_CHANGES, before: pageParam }),
@@ -46,11 +45,7 @@ export function MemoryHistory({ path, writable }: { path: string; writable: bool
               <Change key={change.id} change={change} undone={undone.has(change.id)} writable={writable} />
             ))}
           </List>
-          {query.hasNextPage && (
-            <Button busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-              {common.showMore}
-            </Button>
-          )}
+          <NextPage query={query} />
         </div>
       )}
     </Loaded>

@@ -1,7 +1,7 @@
 import { Music } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { contentUrl } from '../links.ts';
-import { nameOf } from './kinds.ts';
+import { nameOf } from '../paths.ts';
 import { NoPreview } from './no-preview.tsx';
 import type { ViewerProps } from './props.ts';
 import styles from './viewer.module.css';

@@ -2,11 +2,11 @@ import { useInfiniteQuery } from '@tanstack/react-query';
 import { FileText } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { berth } from '../../api.ts';
-import { useCommon } from '../../i18n/common.ts';
 import { Button } from '../../ui/button.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
+import { NextPage } from '../../ui/more.tsx';
 import { Empty } from '../../ui/page.tsx';
-import { nameOf } from './kinds.ts';
+import { nameOf } from '../paths.ts';
 import { NoPreview } from './no-preview.tsx';
 import { Pane } from './pane.tsx';
 import type { ViewerProps } from './props.ts';
@@ -33,7 +33,6 @@ export function Office(props: ViewerProps): ReactNode {
 }
 
 function Extracted({ path, version }: ViewerProps): ReactNode {
-  const common = useCommon();
   const query = useInfiniteQuery({
     queryKey: ['office-text', path, version],
     queryFn: async ({ pageParam, signal }) =>
@@ -55,11 +54,7 @@ function Extracted({ path, version }: ViewerProps): ReactNode {
             </p>
           )}
         </Loaded>
-        {query.hasNextPage && (
-          <Button busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-            {common.showMore}
-          </Button>
-        )}
+        <NextPage query={query} />
       </div>
     </Pane>
   );

@@ -10,7 +10,7 @@ import { Form } from '../../ui/form.tsx';
 import { Loading } from '../../ui/loading.tsx';
 import { Note } from '../../ui/note.tsx';
 import { contentUrl } from '../links.ts';
-import { nameOf } from './kinds.ts';
+import { nameOf } from '../paths.ts';
 import { NoPreview } from './no-preview.tsx';
 import { Pane } from './pane.tsx';
 import styles from './pdf.module.css';

@@ -3,7 +3,7 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { LIMITS } from '../../../core/limits.ts';
 import { useFormat } from '../../i18n/format.ts';
 import { IconButton } from '../../ui/button.tsx';
-import { nameOf } from './kinds.ts';
+import { nameOf } from '../paths.ts';
 import { Pane } from './pane.tsx';
 import { rowsOf } from './rows.ts';
 import styles from './table.module.css';
