@@ -40,7 +40,7 @@ module.exports = {
       { path: inside(['web']) },
       {
         path: '^src/',
-        pathNot: [inside(['web', 'client']), '^src/core/limits.ts$'],
+        pathNot: [inside(['web', 'client']), '^src/core/(limits|secret-agents).ts$'],
         dependencyTypesNot: ['type-only'],
       },
     ),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
+import { SECRET_AGENTS } from '../core/secret-agents.ts';
 import { hostSchema } from './hosts.ts';
 
 const HOST_KEY =
@@ -50,8 +51,7 @@ export const newSecretSchema = z.discriminatedUnion(
         (value) => value.trim().length >= LIMITS.shortestSecret,
         `at least ${LIMITS.shortestSecret} characters, or it could not be kept out of output`,
       ),
-      // Those that a person talks to. A task agent may be given anybody's text, so it needs a grant of its own.
-      agents: grantSchema.shape.agents.default(['assistant', 'kid', 'project-coordinator']),
+      agents: grantSchema.shape.agents.default(SECRET_AGENTS),
     }),
   ],
   { error: 'expected "variable", which your commands see, or "sensitive", which they never do' },

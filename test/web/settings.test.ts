@@ -102,7 +102,10 @@ test('a secret is set, granted, shown and deleted, and a connector asks for its 
   await act(page, 'FORGE', 'Change what may use it');
   await field(page, 'gh').check();
   await submit(page, 'Save');
-  expect(await stored()).toMatchObject({ hosts: ['one.example', 'two.example'], agents: ['assistant'] });
+  expect(await stored()).toMatchObject({
+    hosts: ['one.example', 'two.example'],
+    agents: ['assistant', 'kid', 'project-coordinator'],
+  });
   expect((await stored()).binaries.sort()).toEqual(['gh', 'git']);
   await inspect(page, 'settings-secrets');
 

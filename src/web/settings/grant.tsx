@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { SECRET_AGENTS } from '../../core/secret-agents.ts';
 import type { Grant, SecretSummary } from '../../secrets/secret.ts';
 import { berth } from '../api.ts';
 import { useCommon } from '../i18n/common.ts';
@@ -27,7 +28,7 @@ export function GrantDialog({ secret, onClose }: { secret: SecretSummary; onClos
 }
 
 export function GrantFields(grant: Partial<Grant>): ReactNode {
-  const { binaries = [], hosts = [], agents = ['assistant'], username, host_keys = [] } = grant;
+  const { binaries = [], hosts = [], agents = SECRET_AGENTS, username, host_keys = [] } = grant;
   const words = useSecretWords();
   const known = useQuery({ queryKey: ['secret-binaries'], queryFn: () => berth.secrets.binaries.list() });
   return (
