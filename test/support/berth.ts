@@ -75,13 +75,13 @@ export class Berth {
     return (await this.#process)?.exitCode;
   }
 
-  /** Removes all that this daemon made, whatever state it is in. */
-  async destroy(): Promise<void> {
+  /** Removes all that this daemon made, whatever state it is in. With `later`, its firewall table is only noted there. */
+  async destroy(later?: string): Promise<void> {
     await this.stop('SIGKILL');
     const installation = this.installation();
     const containers = installation ? await labelled('container', installation) : [];
     if (containers.length > 0) await execa('docker', ['rm', '--force', ...containers], { reject: false });
-    if (installation) await this.#removeStragglers(installation);
+    if (installation) await this.#removeStragglers(installation, later);
     await execa(...asRoot(['rm', '-rf', this.scratch]));
   }
 
@@ -178,7 +178,7 @@ export class Berth {
   }
 
   /** A docker command that the daemon had under way outlives it, and may still make a container. */
-  async #removeStragglers(installation: string): Promise<void> {
+  async #removeStragglers(installation: string, later?: string): Promise<void> {
     while (
       !(await execa('pgrep', ['-f', `^docker (run|network) .*${installation}`], { reject: false })).failed
     ) {
@@ -195,8 +195,7 @@ export class Berth {
     // A kill can come between the removal of the last network and that of the table.
     if (networks.length > 0 || this.output.includes('container created')) {
       const script = `table inet berth_${installation}; delete table inet berth_${installation};\n`;
-      // A container for each would cost more than many a test, so the global setup runs them all in one.
-      if (process.env.LEFTOVER_TABLES) appendFileSync(process.env.LEFTOVER_TABLES, script);
+      if (later) appendFileSync(later, script);
       else await this.nft(script).catch(() => '');
     }
   }
