@@ -10,16 +10,17 @@ RUN rm -f /etc/apt/apt.conf.d/docker-clean && echo 'force-unsafe-io' > /etc/dpkg
  && printf '#!/bin/sh\nexit 101\n' > /usr/sbin/policy-rc.d && chmod +x /usr/sbin/policy-rc.d \
  && apt-get update && apt-get upgrade -y \
  && apt-get install -y --no-install-recommends \
-      bash ca-certificates curl git nftables procps python3 python3-pip python3-venv ripgrep sudo \
+      bash ca-certificates curl git procps python3 python3-pip python3-venv ripgrep sudo tzdata \
+      nftables openssh-client restic \
  && apt-get clean
+# The second line is for Berth's own helper containers: the firewall, snapshots and backups over SFTP.
 # The package lists stay, so that `sudo apt-get install` works without an update first.
 
 FROM base AS standard
 ARG DEBIAN_FRONTEND=noninteractive
 # Everyday tools.
 RUN apt-get update && apt-get install -y --no-install-recommends \
-      bind9-dnsutils file iputils-ping jq less nano nodejs npm openssh-client sqlite3 tzdata \
-      unzip vim-tiny wget xz-utils zip \
+      bind9-dnsutils file iputils-ping jq less nano nodejs npm sqlite3 unzip vim-tiny wget xz-utils zip \
  && apt-get clean
 # Media, OCR, documents and charts.
 RUN apt-get update && apt-get install -y --no-install-recommends \
