@@ -17,6 +17,7 @@ import { policyApi } from './policy.ts';
 import { secretsApi } from './secrets.ts';
 import { sharingApi } from './sharing.ts';
 import { skillsApi } from './skills.ts';
+import { snapshotsApi } from './snapshots.ts';
 import { terminalsApi } from './terminals.ts';
 import { type Abortable, either, path, Transport } from './transport.ts';
 
@@ -75,6 +76,7 @@ function api(http: Transport) {
     ...secretsApi(http),
     ...sharingApi(http),
     ...skillsApi(http),
+    ...snapshotsApi(http),
     ...terminalsApi(http),
 
     ready: () => http.json<{ status: 'ready' }>('GET', '/readyz'),

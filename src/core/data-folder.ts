@@ -27,6 +27,16 @@ export class DataFolder {
   readonly sandboxes: string;
   /** The data of deleted users, folders and projects. */
   readonly trash: string;
+  /** The password of the snapshots and backups. */
+  readonly recoveryKeyFile: string;
+  readonly snapshots: string;
+  readonly snapshotRepository: string;
+  /** Copies of databases, while they are being saved. */
+  readonly snapshotWork: string;
+  /** A backup on its way in. It is laid out like the data folder. */
+  readonly restoring: string;
+  /** The berth.yaml of the box that was restored here. */
+  readonly restoredSettingsFile: string;
 
   constructor(root: string) {
     this.root = root;
@@ -44,6 +54,12 @@ export class DataFolder {
     this.tools = join(root, 'tools');
     this.sandboxes = join(root, 'sandboxes');
     this.trash = join(root, 'trash');
+    this.recoveryKeyFile = join(root, 'recovery.key');
+    this.snapshots = join(root, 'snapshots');
+    this.snapshotRepository = join(root, 'snapshots/repository');
+    this.snapshotWork = join(root, 'snapshots/work');
+    this.restoring = join(root, 'restoring');
+    this.restoredSettingsFile = join(root, 'berth.restored.yaml');
   }
 
   user(id: string): string {

@@ -309,6 +309,15 @@ export const LIMITS = {
   exchangeInputBytes: 512 * MIB,
   exchangeOutputBytes: 50 * MIB,
 
+  /** Of one home, folder or project. */
+  snapshotsPerDay: 24,
+  snapshotPartHours: 12,
+  snapshotRequestsPerUser: 8,
+  /** Files and whole folders that one restore moves in. */
+  restoredItems: 100_000,
+  restoresKept: 20,
+  backupWarningDays: 7,
+
   concurrentReconciles: 8,
   recreateWaitHours: 24,
 } as const;

@@ -13,7 +13,14 @@ type Environment = Record<string, string | undefined>;
 const VARIABLES = new Map(
   Object.keys(settingsSchema.shape).map((key) => [`BERTH_${key.toUpperCase()}`, key]),
 );
-const OTHER_VARIABLES = ['BERTH_DATA_DIR', 'BERTH_URL', 'BERTH_API_KEY', 'BERTH_USER', 'BERTH_YES'];
+const OTHER_VARIABLES = [
+  'BERTH_DATA_DIR',
+  'BERTH_URL',
+  'BERTH_API_KEY',
+  'BERTH_USER',
+  'BERTH_YES',
+  'BERTH_RECOVERY_KEY',
+];
 
 interface Sources {
   flags: Values;

@@ -124,6 +124,12 @@ export const settingsSchema = z.strictObject({
   preview_url: wildcardOrigin.optional(),
   preview_ports: portRange.optional(),
 
+  daily_snapshots: z.preprocess(String, z.stringbool()).default(true),
+  snapshot_hour: z.preprocess(numeric, z.int().min(0).max(23)).default(3),
+  snapshot_days: z.preprocess(numeric, z.int().min(1).max(3650)).default(7),
+  snapshot_weeks: z.preprocess(numeric, z.int().min(0).max(520)).default(4),
+  snapshot_months: z.preprocess(numeric, z.int().min(0).max(1200)).default(6),
+
   chat_rounds: z.preprocess(numeric, z.int().min(1).max(1000)).default(50),
 
   input_guard: z.preprocess(lowerCase, z.enum(['off', 'log', 'warn', 'block'])).default('warn'),

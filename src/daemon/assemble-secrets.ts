@@ -6,7 +6,7 @@ import { Scrubbing } from '../policy/scrub-output.ts';
 import type { Sandboxes } from '../runtime/sandboxes.ts';
 import { Binaries } from '../secrets/binaries.ts';
 import { Keyring } from '../secrets/keyring.ts';
-import { keySource } from '../secrets/master-key.ts';
+import { type KeySource, keySource } from '../secrets/master-key.ts';
 import { SecretRunner } from '../secrets/runner.ts';
 import { Secrets } from '../secrets/secrets.ts';
 import { type Holdings, Vault } from '../secrets/vault.ts';
@@ -24,6 +24,7 @@ interface Given {
 
 export interface Keeping {
   keyring: Keyring;
+  masterKeys: KeySource;
   holdingsOf(userId: string): Holdings;
   onChange(listener: (userId: string, name: string) => void): void;
   services: Pick<Services, 'secrets' | 'scrubbing'>;
@@ -33,10 +34,8 @@ export interface Keeping {
 }
 
 export function assembleSecrets({ db, data, settings, audit, sandboxes }: Given): Keeping {
-  const keyring = new Keyring(
-    db,
-    keySource(settings.master_key, settings.master_key_file ?? data.masterKeyFile),
-  );
+  const masterKeys = keySource(settings.master_key, settings.master_key_file ?? data.masterKeyFile);
+  const keyring = new Keyring(db, masterKeys);
   const vault = new Vault(db, keyring.sealer('secrets'));
   const binaries = new Binaries(db);
   const runner = new SecretRunner({ vault, binaries, audit, sandboxes });
@@ -45,6 +44,7 @@ export function assembleSecrets({ db, data, settings, audit, sandboxes }: Given)
   const scrubbing = new Scrubbing((userId) => vault.of(userId), settings.scrub_addresses);
   return {
     keyring,
+    masterKeys,
     holdingsOf: (userId) => vault.of(userId),
     onChange: (listener) => secrets.on('changed', listener),
     services: { secrets: runner, scrubbing },

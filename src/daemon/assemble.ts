@@ -31,6 +31,7 @@ import { assemblePolicy } from './assemble-policy.ts';
 import { assembleRecords } from './assemble-records.ts';
 import { assembleSecrets } from './assemble-secrets.ts';
 import { assembleSharing } from './assemble-sharing.ts';
+import { assembleSnapshots, type Saving } from './assemble-snapshots.ts';
 import { assembleTerminals } from './assemble-terminals.ts';
 import { assembleTools } from './assemble-tools.ts';
 import { publishShippedFiles, recover } from './housekeeping.ts';
@@ -47,6 +48,8 @@ export interface Foundations {
   baseUrl(): string;
   /** Where it listens, as a program on the box would name it. */
   localUrl(): string;
+  /** Closes the daemon and starts it again, after a restore. */
+  restart(): void;
 }
 
 export interface Parts {
@@ -60,6 +63,7 @@ export interface Parts {
   invites: Invites;
   trash: TrashOptions;
   chat: Chatting;
+  saving: Saving;
   close(): void;
 }
 
@@ -107,19 +111,13 @@ export function assemble(foundations: Foundations): Parts {
     canSignIn: (id) => signIns.canSignIn(id),
   });
   const secrets = assembleSecrets({ ...base, sandboxes });
-  const accounts = new Accounts({
-    ...base,
-    runtime,
-    projects,
-    changes,
-    onNewRules,
-    release(id) {
-      chat.onAccountChange(id);
-      holding.release(id);
-      secrets.release(id);
-      connecting.release(id);
-    },
-  });
+  function release(userId: string): void {
+    chat.onAccountChange(userId);
+    holding.release(userId);
+    secrets.release(userId);
+    connecting.release(userId);
+  }
+  const accounts = new Accounts({ ...base, runtime, projects, changes, onNewRules, release });
 
   const agents = new Agents([data.agents, packagePath('agents')]);
   const { packages, stopPolling } = assemblePackages({ ...base, runtime });
@@ -172,6 +170,17 @@ export function assemble(foundations: Foundations): Parts {
     open,
     variablesFor: (caller) => secrets.services.secrets.variablesFor(caller),
   });
+  const saving = assembleSnapshots({
+    ...base,
+    images,
+    keyring: secrets.keyring,
+    masterKeys: secrets.masterKeys,
+    trash,
+    pipeline,
+    changes,
+    release,
+    onRestored: (id) => thaw(id),
+  });
   const routes = routeTable({
     ...base,
     ...computers,
@@ -187,6 +196,7 @@ export function assemble(foundations: Foundations): Parts {
       chat: chat.routes,
       policy: guarding.routes,
       secrets: secrets.routes,
+      snapshots: saving.routes,
     },
   });
 
@@ -201,6 +211,7 @@ export function assemble(foundations: Foundations): Parts {
     invites: access.invites,
     trash,
     chat,
+    saving,
     close() {
       live.previews.close();
       guarding.close();

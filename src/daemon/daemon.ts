@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { realpathSync } from 'node:fs';
 import { DataFolder } from '../core/data-folder.ts';
 import { explain } from '../core/errors.ts';
@@ -5,6 +6,7 @@ import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
 import { dockerEngine } from '../engine/docker.ts';
 import { listen } from '../http/server.ts';
+import { swapInRestoredBox } from '../snapshots/backup/swap.ts';
 import { openDatabase } from '../store/database.ts';
 import { lockDataFolder } from '../store/lock.ts';
 import { SYSTEM_MIGRATIONS } from '../store/system-schema.ts';
@@ -20,6 +22,8 @@ export interface Daemon {
   firstRunLink(): string | undefined;
   /** Resolves once there is an image to run. Containers then come up in the background. */
   boot(onBuild: () => void): Promise<void>;
+  /** Resolves when a restored box waits for this daemon to close, and for the next to start. */
+  outdated: Promise<void>;
   close(): Promise<void>;
 }
 
@@ -31,10 +35,12 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   // By its real path, so that another spelling of the same folder does not look like other mounts.
   const data = new DataFolder(realpathSync(folder.root));
   const abilities = await checkEngine(dockerEngine, settings, log);
+  await swapInRestoredBox(data, dockerEngine);
   refuseLostDatabase(data);
   const db = openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS);
 
   const baseUrl = (): string => settings.public_url ?? url;
+  const outdating = new AbortController();
   const parts = assemble({
     settings,
     data,
@@ -44,6 +50,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
     log,
     baseUrl,
     localUrl: () => url,
+    restart: () => outdating.abort(),
   });
   parts.keys.trust(localKey(data), 'cli');
   if (settings.bootstrap_key) parts.keys.trust(settings.bootstrap_key, 'bootstrap');
@@ -64,12 +71,13 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
       parts.images.once('progress', onBuild);
       return boot(parts, log).finally(() => parts.images.off('progress', onBuild));
     },
+    outdated: once(outdating.signal, 'abort').then(() => undefined),
     async close() {
       withdraw();
       stopSweeping();
       server.close();
       parts.chat.close();
-      await Promise.all([parts.images.close(), parts.runtime.close()]);
+      await Promise.all([parts.images.close(), parts.runtime.close(), parts.saving.close()]);
       // One turn, in which the calls that were cut short get their answers.
       await new Promise(setImmediate);
       server.closeAllConnections();

@@ -70,7 +70,7 @@ interface Given {
   diskUse: DiskUse;
   chatFolders: ChatFolders;
   /** The routes that come with their parts. */
-  ready: Record<'access' | 'terminals' | 'chat' | 'policy' | 'secrets', Route[]>;
+  ready: Record<'access' | 'terminals' | 'chat' | 'policy' | 'secrets' | 'snapshots', Route[]>;
 }
 
 /** Every route of the daemon. */
@@ -102,6 +102,7 @@ export function routeTable(given: Given): Route[] {
     ...fileManagerRoutes(pipeline, policy),
     ...uploadRoutes(pipeline),
     ...trashRoutes(pipeline),
+    ...ready.snapshots,
     ...memoryRoutes(pipeline),
     ...skillRoutes(skills, pipeline, prompts),
     ...promptRoutes(prompts),

@@ -1,7 +1,9 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { DataFolder } from '../core/data-folder.ts';
 import { givenSettings, loadSettings, unknownVariables } from '../core/load-settings.ts';
 import { createLog } from '../core/log.ts';
-import { startDaemon } from './daemon.ts';
+import type { Settings } from '../core/settings.ts';
+import { type Daemon, startDaemon } from './daemon.ts';
 import { askAboutReach } from './first-start.ts';
 import { welcome } from './welcome.ts';
 
@@ -21,20 +23,44 @@ export async function serveUntilStopped(data: DataFolder, flags: Record<string, 
     for (const signal of STOP_SIGNALS) process.on(signal, () => resolve());
   });
 
-  const daemon = await startDaemon(data, settings, log);
-  function onBuild(): void {
-    const link = daemon.firstRunLink();
-    if (link) console.log(`\nWhile the image is built, you can open this link to set Berth up:\n  ${link}\n`);
+  for (let current = settings; ; ) {
+    const daemon = await startDaemon(data, current, log);
+    try {
+      const booted = await Promise.race([bootAndWelcome(daemon, data, current), stopped, daemon.outdated]);
+      if (booted) await Promise.race([stopped, daemon.outdated]);
+      log.info('stopping');
+    } finally {
+      await daemon.close();
+    }
+    if (await Promise.race([stopped.then(() => true), nextTurn(false)])) return;
+    // A restore brings settings too. The port stays, even one that was picked at random.
+    current = { ...loadSettings(sources), port: Number(new URL(daemon.url).port || 80) };
   }
+}
+
+/** A daemon that nobody else can reach, for the length of a command that needs one. */
+export async function serveDuring(data: DataFolder, work: () => Promise<void>): Promise<void> {
+  const start = (): Promise<Daemon> => {
+    const flags = { host: '127.0.0.1', port: 0, log_level: 'error' };
+    const settings = loadSettings({ flags, env: process.env, file: data.settingsFile });
+    return startDaemon(data, settings, createLog(settings));
+  };
+  const daemon = await start();
   try {
-    const booted = await Promise.race([daemon.boot(onBuild).then(() => true), stopped]);
-    if (booted)
-      console.log(
-        welcome(settings.public_url ?? daemon.url, data, daemon.usernames(), daemon.firstRunLink()),
-      );
-    await stopped;
-    log.info('stopping');
+    await daemon.boot(() => console.error('Building the image, which can take a few minutes'));
+    await work();
   } finally {
     await daemon.close();
   }
+  // That puts a restored box in place, and shows that it opens.
+  if (await Promise.race([daemon.outdated.then(() => true), nextTurn(false)])) await (await start()).close();
+}
+
+async function bootAndWelcome(daemon: Daemon, data: DataFolder, settings: Settings): Promise<true> {
+  await daemon.boot(() => {
+    const link = daemon.firstRunLink();
+    if (link) console.log(`\nWhile the image is built, you can open this link to set Berth up:\n  ${link}\n`);
+  });
+  console.log(welcome(settings.public_url ?? daemon.url, data, daemon.usernames(), daemon.firstRunLink()));
+  return true;
 }

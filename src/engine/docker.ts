@@ -55,6 +55,9 @@ export const dockerEngine: Engine = {
 
   runHelper: (helper) => docker(['run', ...helperFlags(helper), helper.image, ...helper.command]),
 
+  openHelper: (helper) =>
+    dockerStream(['run', '--interactive', ...helperFlags(helper), helper.image, ...helper.command]),
+
   connect: (id, user, command) =>
     dockerStream(['exec', '--interactive', `--user=${user}`, '--workdir=/', id, ...command]),
 

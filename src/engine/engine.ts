@@ -20,6 +20,8 @@ export interface Engine {
   remove(id: string): Promise<void>;
   /** Runs one command as root in a container that is removed afterwards, and gives its output. */
   runHelper(helper: Helper): Promise<string>;
+  /** The same, joined to a byte stream. */
+  openHelper(helper: Helper): ByteStream;
   /** Runs a program in a container, joined to a byte stream. */
   connect(id: string, user: string, command: string[]): ByteStream;
 

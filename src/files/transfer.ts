@@ -1,5 +1,6 @@
 import type { Stat } from './backend.ts';
 import { at, Fault, faultAt, isFault } from './faults.ts';
+import { HAS_DESCRIPTOR_PATHS } from './host/folder.ts';
 import { inside, type Place, walk } from './walk.ts';
 
 /** An entry, with the version that it had. A folder has none. */
@@ -23,6 +24,16 @@ export async function transfer(from: Place, to: Place): Promise<void> {
   }
   for (const { original } of copied.reverse()) await at(original.path, () => eraseIfUnchanged(original));
   if (await at(from.path, () => statOf(from))) throw faultAt(from.path, 'overtaken');
+}
+
+/** A rename fails between disks, and for a daemon that is not root on what `sudo` made. */
+export async function renameOrCopy(rename: () => Promise<void>, from: Place, to: Place): Promise<void> {
+  try {
+    if (HAS_DESCRIPTOR_PATHS) return await rename();
+  } catch (error) {
+    if (!isFault(error, 'EXDEV', 'EACCES', 'EPERM')) throw error;
+  }
+  await transfer(from, to);
 }
 
 /** Removes a tree for good, deepest first. */

@@ -9,9 +9,8 @@ import type { EntryType } from './backend.ts';
 import { isFault } from './faults.ts';
 import type { Existing } from './files.ts';
 import { HostBackend } from './host/backend.ts';
-import { HAS_DESCRIPTOR_PATHS } from './host/folder.ts';
 import type { Reserve } from './reserve.ts';
-import { eraseTree, transfer } from './transfer.ts';
+import { eraseTree, renameOrCopy } from './transfer.ts';
 import type { Place } from './walk.ts';
 
 export interface TrashNote {
@@ -137,14 +136,4 @@ export class Trash {
     const { source: root, linked } = this.#area;
     return new HostBackend({ root, linked, owner: this.#options.owner, signal });
   }
-}
-
-/** A rename fails between disks, and for a daemon that is not root on what `sudo` made. */
-async function renameOrCopy(rename: () => Promise<void>, from: Place, to: Place): Promise<void> {
-  try {
-    if (HAS_DESCRIPTOR_PATHS) return await rename();
-  } catch (error) {
-    if (!isFault(error, 'EXDEV', 'EACCES', 'EPERM')) throw error;
-  }
-  await transfer(from, to);
 }

@@ -41,6 +41,11 @@ export class EventStream<Event extends object> {
     this.#write(this.#framing.before + JSON.stringify(event) + this.#framing.after);
   }
 
+  /** For an event that a reader who has stalled or left can do without. */
+  offer(event: Event): void {
+    if (!this.#signal.aborted && !this.#outgoing.writableNeedDrain) this.send(event);
+  }
+
   /** Resolves once the reader has caught up. */
   async drained(): Promise<void> {
     if (this.#outgoing.writableNeedDrain) await once(this.#outgoing, 'drain', { signal: this.#signal });

@@ -69,6 +69,12 @@ const RULES = {
   'skill.manage': (principal) =>
     isAdmin(principal) &&
     'Only an admin, with their own key, changes the skills that everybody has. Use the scope mine.',
+  /** A backup holds everybody's private files, which being an admin gives no way to read. */
+  'box.copy': (principal) =>
+    isAdmin(principal) ??
+    (principal.scopes.includes('act_for_any_user')
+      ? undefined
+      : 'This needs the CLI on the box itself, or a key with both the admin and act_for_any_user scopes.'),
   'host.link': ({ onBox }) =>
     onBox ? undefined : 'A host directory can be linked only with the CLI on the box itself.',
 } satisfies Record<string, Rule>;

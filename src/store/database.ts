@@ -29,3 +29,15 @@ export function openDatabase(file: string, migrations: readonly string[]): Datab
     throw error instanceof BerthError ? error : new Error(`Cannot open ${file}.`, { cause: error });
   }
 }
+
+/** Copies a database that is in use, as it is at this instant, a few pages at a time. */
+export async function copyDatabase(file: string, to: string): Promise<void> {
+  const db = new Sqlite(file, { fileMustExist: true });
+  try {
+    // Outside a read transaction, the copy would start again after each write.
+    db.exec('BEGIN; SELECT count(*) FROM sqlite_schema');
+    await db.backup(to);
+  } finally {
+    db.close();
+  }
+}

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { DataFolder } from '../core/data-folder.ts';
 import type { Database } from './database.ts';
 
@@ -35,12 +35,18 @@ export class Discards {
     for (const { id, ...note } of this.#db.prepare<[], Discard>('SELECT * FROM discards').all()) {
       if (ids && !ids.includes(id)) continue;
       const folder = note.kind === 'user' ? this.#data.user(id) : this.#data.space(id);
-      if (existsSync(folder)) {
-        mkdirSync(this.#data.trash, { recursive: true });
-        writeFileSync(join(folder, 'deleted.json'), `${JSON.stringify(note)}\n`);
-        renameSync(folder, join(this.#data.trash, `${note.kind}-${id}`));
-      }
+      setAside(this.#data, folder, note);
       this.#db.prepare('DELETE FROM discards WHERE id = ?').run(id);
     }
   }
+}
+
+/** Moves a user's, a folder's or a project's data to the trash, if there is any. */
+export function setAside(data: DataFolder, folder: string, note: Omit<Discard, 'id'>): void {
+  if (!existsSync(folder)) return;
+  mkdirSync(data.trash, { recursive: true });
+  writeFileSync(join(folder, 'deleted.json'), `${JSON.stringify(note)}\n`);
+  const place = join(data.trash, `${note.kind}-${basename(folder)}`);
+  // What was restored from a backup has its old id, and can be deleted again.
+  renameSync(folder, existsSync(place) ? `${place}-${Date.now()}` : place);
 }

@@ -91,6 +91,14 @@ export const SYSTEM_MIGRATIONS = [
     deleted_at TEXT NOT NULL
   ) STRICT;
 
+  CREATE TABLE snapshots (
+    id TEXT PRIMARY KEY,
+    part TEXT NOT NULL,
+    taken_at TEXT NOT NULL,
+    snapshot TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX snapshots_by_part ON snapshots (part, taken_at);
+
   CREATE TABLE blocks (
     user_id TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
     blocked_id TEXT NOT NULL REFERENCES users ON DELETE CASCADE,

@@ -11,9 +11,11 @@ const browsers = new Map<string, Browser>();
 const bodyFor = (route: string) =>
   route.startsWith('POST /v1/packages/') ? { specs: ['pip:absent'] } : undefined;
 
-/** These would go to a registry, so only their refusals are tried here. */
+/** These would go to a registry or run restic, so only their refusals are tried here. */
 const COSTLY = [
   'POST /v1/image/refresh',
+  'POST /v1/snapshots',
+  'POST /v1/backup/snapshot',
   'POST /v1/packages/install',
   'POST /v1/packages/update',
   'GET /v1/packages/outdated',

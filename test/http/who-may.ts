@@ -8,6 +8,13 @@ const MEMBERS = [...VIEWERS, ...OPERATORS, ...ADMINS];
 export const CALLERS = ['nobody', ...MEMBERS, 'acting key'];
 
 const TABLE: [string[], string][] = [
+  [[...MEMBERS, 'acting key'], 'GET /v1/snapshots, GET /v1/snapshots/:id/files, GET /v1/restores'],
+  [
+    [...OPERATORS, ...ADMINS, 'acting key'],
+    'POST /v1/snapshots, POST /v1/restores, POST /v1/restores/:id/undo',
+  ],
+  [ADMINS, 'GET /v1/backup, POST /v1/backup, POST /v1/backup/snapshot, POST /v1/backup/check'],
+  [[], 'DELETE /v1/backup, POST /v1/backup/key, POST /v1/backup/list, POST /v1/backup/restore'],
   [[...MEMBERS, 'acting key'], 'GET /v1/runtime/usage, GET /v1/runtime/disk'],
   [[...OPERATORS, ...ADMINS, 'acting key'], 'GET /v1/runtime/processes, DELETE /v1/runtime/processes/:id'],
   [ADMINS, 'GET /v1/computers, POST /v1/computers/:username/ensure, POST /v1/computers/:username/recreate'],
