@@ -26,7 +26,7 @@ export interface FolderEntry extends Facts {
 export interface Browsed extends Facts {
   /** With every link followed. */
   path: string;
-  area: { kind: Area['kind']; path: string; has_trash: boolean };
+  area: { kind: Area['kind']; path: string; has_trash: boolean; has_snapshots: boolean };
   /** A file's is its ETag without the quotes. Pass a folder's as `known`. */
   version: string;
   /** Each look at it uses up an approval, so do not poll it. */
@@ -52,10 +52,11 @@ export async function browse(files: Files, path: string, options: BrowseOptions)
   files.permit(located.path, 'read');
   const found = existing(located);
   const { area, stat } = found;
+  const has_trash = area.kind === 'mount' && !!area.backstage;
   return {
     path: shown(found.path),
     ...factsOf(stat, isWritable(area, found.path, options.sealed)),
-    area: { kind: area.kind, path: shown(area.at), has_trash: area.kind === 'mount' && !!area.backstage },
+    area: { kind: area.kind, path: shown(area.at), has_trash, has_snapshots: has_trash && !area.linked },
     needs_approval,
     ...(stat.type === 'directory' ? await contentOf(files, found, options) : { version: stat.version }),
   };

@@ -115,6 +115,44 @@ test('invite, share read-only, upload, ask, approve, open the result, delete it 
   await his.getByRole('heading', { name: 'Total: 1140' }).waitFor();
 });
 
+test('an agent runs rm -rf on a shared folder, and a member gets it back', async () => {
+  await berth.admin.folders.create('Family');
+  for (const name of ['ann', 'bob']) await berth.admin.folders.setMember('Family', name, 'write');
+  const files = berth.as('ann').files;
+  await files.upload('shared/Family/Photos/beach.txt', 'sand');
+  await files.upload('shared/Family/recipes.md', '# Pancakes');
+
+  const his = await open({ name: 'bob' }, '/files?path=shared/Family');
+  await button(his, 'Earlier versions').click();
+  await button(his, 'Take a snapshot now').click();
+  await link(his, 'Photos').waitFor();
+
+  model.script({ calls: [['execute_cmd', { command: 'cd ~/shared/Family && rm -rf ./*' }]] }, { text: 'All tidy.' });
+  const hers = await open(ann, '/chat');
+  await field(hers, 'Message').fill('Tidy up the family folder');
+  await button(hers, 'Send').click();
+  await button(hers, 'Approve once').click();
+  await hers.getByText('All tidy.').waitFor();
+  expect((await files.list({ path: 'shared/Family' })).content.entries).toEqual([]);
+
+  await his.goto('/files?path=shared/Family&trash=1');
+  await link(his, 'Earlier versions').click();
+  await button(his, 'Restore recipes.md').waitFor();
+  await inspect(his, 'files-past');
+  await button(his, 'Restore this folder').click();
+  await button(his.getByRole('dialog'), 'Restore').click();
+  await button(his, 'Undo: Family').waitFor();
+  expect(await (await files.download('shared/Family/Photos/beach.txt')).text()).toBe('sand');
+  await button(his, 'Undo: Family').click();
+  await button(his, 'Restore recipes.md').click();
+  await button(his, 'Undo: recipes.md').waitFor();
+  expect((await files.list({ path: 'shared/Family' })).content.entries).toMatchObject([{ name: 'recipes.md' }]);
+
+  await hers.goto('/admin/backups');
+  await hers.getByText('No backup has left this box yet.').waitFor();
+  await inspect(hers, 'admin-backups');
+});
+
 test('removing somebody warns that it restarts their computer', async () => {
   const page = await open(ann, '/projects/ann/holiday/sharing');
   await act(page, 'bob', 'Remove');

@@ -5,6 +5,7 @@ import { useSession } from '../session.tsx';
 import { AuditLog } from '../settings/audit-log.tsx';
 import { useShellWords } from '../shell/words.ts';
 import { Card, Empty, Page, Section, Tabs } from '../ui/page.tsx';
+import { Backups } from './backups.tsx';
 import { Computers } from './computers.tsx';
 import { Connectors } from './connectors/connectors.tsx';
 import { FolderPage, Folders, MemoryPage } from './folders/folders.tsx';
@@ -35,6 +36,7 @@ export default function AdminPage(): ReactNode {
     '/admin/models': words.models,
     '/admin/connectors': words.connectors,
     '/admin/computers': words.computers,
+    '/admin/backups': words.backups,
     '/admin/audit': words.audit,
   };
   return (
@@ -52,6 +54,7 @@ export default function AdminPage(): ReactNode {
         <Route path="/admin/computers/*?">
           <Computers />
         </Route>
+        <Route path="/admin/backups" component={Backups} />
         <Route path="/admin/audit">
           <Section title={words.audit}>
             <AuditLog everybody />

@@ -8,6 +8,7 @@ export const useAdminWords = defineWords({
     models: 'Models',
     connectors: 'Connectors',
     computers: 'Computers',
+    backups: 'Backups',
     audit: 'Audit log',
     forAdmins: 'This page is for admins',
     askAnAdmin: 'They invite people, share folders and choose the models. Ask one if you need a change.',
@@ -27,6 +28,7 @@ export const useAdminWords = defineWords({
     models: 'Modelli',
     connectors: 'Connettori',
     computers: 'Computer',
+    backups: 'Backup',
     audit: 'Registro',
     forAdmins: 'Questa pagina è per gli amministratori',
     askAnAdmin:
@@ -47,6 +49,7 @@ export const useAdminWords = defineWords({
     models: 'Modèles',
     connectors: 'Connecteurs',
     computers: 'Ordinateurs',
+    backups: 'Sauvegardes',
     audit: 'Journal',
     forAdmins: 'Cette page est réservée aux administrateurs',
     askAnAdmin:

@@ -12,6 +12,8 @@ import { FolderView } from './folder-view.tsx';
 import { Header } from './header.tsx';
 import { fileLink } from './links.ts';
 import { useListing } from './listing.ts';
+import { Past } from './past/past.tsx';
+import { usePastWords } from './past/words.ts';
 import { isWithin, tidy } from './paths.ts';
 import { hrefOf, Root, usePlace } from './place.ts';
 import { Trash } from './trash.tsx';
@@ -28,7 +30,7 @@ export function FileBrowser({ root }: { root: string }): ReactNode {
 }
 
 export function Browser(): ReactNode {
-  const { path, inTrash } = usePlace();
+  const { path, inTrash, snapshot } = usePlace();
   const box = useRef<HTMLDivElement>(null);
   const shown = useRef(path);
   useEffect(() => {
@@ -39,13 +41,13 @@ export function Browser(): ReactNode {
   return (
     <div ref={box} className={styles.browser} tabIndex={-1}>
       <Uploads />
-      {inTrash ? <Trash key={path} path={path} /> : <AtPath key={path} path={path} />}
+      {inTrash ? <Trash key={path} path={path} /> : snapshot ? <Past key={path} {...{ path, snapshot }} /> : <AtPath key={path} path={path} />}
     </div>
   );
 }
 
 function AtPath({ path }: { path: string }): ReactNode {
-  const words = useFileWords();
+  const [words, past] = [useFileWords(), usePastWords()];
   const root = use(Root);
   const { data, error, refetch } = useListing(path);
   const failure = isApiError(error, 'unreachable') && data ? null : error;
@@ -67,7 +69,7 @@ function AtPath({ path }: { path: string }): ReactNode {
           icon={FileQuestion}
           title={words.missing}
           description={words.missingWhy}
-          actions={way(hrefOf(root ?? '~'), words.toTop)}
+          actions={<>{way(hrefOf(root ?? '~'), words.toTop)}{way(hrefOf(path, { snapshot: 'latest' }), past.earlier)}</>}
         />
       ) : failure ? (
         <Problem error={failure} onRetry={refetch} />

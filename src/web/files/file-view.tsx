@@ -14,13 +14,14 @@ import styles from './files.module.css';
 import { Header } from './header.tsx';
 import { contentUrl } from './links.ts';
 import type { Listing } from './listing.ts';
+import { usePastWords } from './past/words.ts';
 import { nameOf } from './paths.ts';
 import { hrefOf } from './place.ts';
 import { Viewer } from './viewer/viewer.tsx';
 import { useFileWords } from './words.ts';
 
 export function FileView({ file, failure }: { file: Listing; failure: Error | null }): ReactNode {
-  const [words, common, format] = [useFileWords(), useCommon(), useFormat()];
+  const [words, past, common, format] = [useFileWords(), usePastWords(), useCommon(), useFormat()];
   const [, navigate] = useLocation();
   const { path, type, size, version, writable, modified_ms, area } = file;
   const actions = useFileActions(area, (next) => navigate(hrefOf(next), { replace: true }));
@@ -38,6 +39,9 @@ export function FileView({ file, failure }: { file: Listing; failure: Error | nu
               small
               onClick={() => actions.history(path, writable)}
             />
+          )}
+          {area.has_snapshots && (
+            <IconButton icon={History} label={past.earlier} small onClick={() => navigate(hrefOf(path, { snapshot: 'latest' }))} />
           )}
           {type === 'file' && (
             <Button asChild icon={Download} small>

@@ -5,7 +5,7 @@ import { useCommon } from '../i18n/common.ts';
 import { Badge } from '../ui/note.tsx';
 import styles from './files.module.css';
 import { PLACES, useNames } from './names.ts';
-import { trailTo } from './paths.ts';
+import { isWithin, trailTo } from './paths.ts';
 import { hrefOf, Root } from './place.ts';
 import { useFileWords } from './words.ts';
 
@@ -14,20 +14,24 @@ interface Props {
   /** A last step that is no path, such as the trash. */
   title?: string;
   locked?: boolean;
+  /** The steps above the path, as far as `top`, stay in this snapshot. */
+  within?: { top: string | undefined; snapshot: string };
   children?: ReactNode;
 }
 
 /** The way to a path, its name, and what can be done with it. */
-export function Header({ path, title, locked, children }: Props): ReactNode {
+export function Header({ path, title, locked, within, children }: Props): ReactNode {
   const [words, common, nameFor] = [useFileWords(), useCommon(), useNames()];
   const root = use(Root);
   const trail = trailTo(path, root ? [root] : PLACES);
+  const staysIn = (step: string): { snapshot?: string } =>
+    within?.top && step !== path && isWithin(step, within.top) ? { snapshot: within.snapshot } : {};
   return (
     <div className={styles.header}>
       <nav className={styles.crumbs} aria-label={words.trail}>
         {(title ? trail : trail.slice(0, -1)).map((step) => (
           <span key={step}>
-            <Link href={hrefOf(step)} className="one-line">
+            <Link href={hrefOf(step, staysIn(step))} className="one-line">
               {nameFor(step)}
             </Link>
             <ChevronRight />

@@ -9,6 +9,8 @@ interface Place {
   path: string;
   search: string;
   inTrash: boolean;
+  /** An id or `latest`, to see the path as it was. */
+  snapshot: string | null;
 }
 
 /** What the address says. It is read raw, since wouter's usual hook would decode a `%` in a name twice. */
@@ -20,10 +22,11 @@ export function usePlace(): Place {
     path: root && !isWithin(path, root) ? root : path,
     search: query.get('search') ?? '',
     inTrash: query.has('trash'),
+    snapshot: query.get('snapshot'),
   };
 }
 
 /** An address on the current page, for wouter. */
-export function hrefOf(path: string, more: { search?: string; trash?: '1' } = {}): string {
+export function hrefOf(path: string, more: { search?: string; trash?: '1'; snapshot?: string } = {}): string {
   return `~${location.pathname}?${new URLSearchParams({ path, ...more })}`;
 }

@@ -25,6 +25,7 @@ import styles from './files.module.css';
 import type { Listing } from './listing.ts';
 import { useNames } from './names.ts';
 import { hiddenFiles } from './order.ts';
+import { usePastWords } from './past/words.ts';
 import { childOf } from './paths.ts';
 import { hrefOf, usePlace } from './place.ts';
 import { fromInput, type Picked } from './upload/picked.ts';
@@ -37,7 +38,7 @@ interface Props {
 }
 
 export function Toolbar({ folder, onUpload, onHistory }: Props): ReactNode {
-  const [words, common, nameFor] = [useFileWords(), useCommon(), useNames()];
+  const [words, past, common, nameFor] = [useFileWords(), usePastWords(), useCommon(), useNames()];
   const { path, area, writable, entries } = folder;
   const { search } = usePlace();
   const [, navigate] = useLocation();
@@ -117,6 +118,11 @@ export function Toolbar({ folder, onUpload, onHistory }: Props): ReactNode {
         </>
       )}
       {area.kind === 'memory' && <IconButton icon={History} label={words.history} onClick={onHistory} />}
+      {area.has_snapshots && (
+        <Button icon={History} tone="ghost" className={styles.shrinks} onClick={() => navigate(hrefOf(path, { snapshot: 'latest' }))}>
+          <span>{past.earlier}</span>
+        </Button>
+      )}
       {area.has_trash && (
         <Button
           icon={Trash2}

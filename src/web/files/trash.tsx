@@ -18,6 +18,10 @@ import styles from './files.module.css';
 import { Header } from './header.tsx';
 import { useListing } from './listing.ts';
 import { iconOf, useNames } from './names.ts';
+import { Link } from 'wouter';
+import { Note } from '../ui/note.tsx';
+import { hrefOf } from './place.ts';
+import { usePastWords } from './past/words.ts';
 import { childOf, freeName, nameOf, parentOf } from './paths.ts';
 import { useFileWords } from './words.ts';
 
@@ -27,7 +31,8 @@ const ROWS_AT_ONCE = 100;
 /** The trash of the home, shared folder or project at `path`. */
 export function Trash({ path }: { path: string }): ReactNode {
   const [words, format, nameFor] = [useFileWords(), useFormat(), useNames()];
-  const writable = useListing(path, 'folders').data?.writable;
+  const past = usePastWords();
+  const { writable, area } = useListing(path, 'folders').data ?? {};
   const [rows, setRows] = useState(ROWS_AT_ONCE);
   const [blocked, setBlocked] = useState<TrashItem>();
   const trash = useInfiniteQuery({
@@ -120,6 +125,11 @@ export function Trash({ path }: { path: string }): ReactNode {
           />
         )}
         {items.length > 0 && <small>{words.trashKeeps}</small>}
+        {area?.has_snapshots && (
+          <Note action={<Button asChild small><Link href={hrefOf(path, { snapshot: 'latest' })}>{past.earlier}</Link></Button>}>
+            {past.notInTrash}
+          </Note>
+        )}
       </div>
       {blocked && (
         <NameDialog

@@ -53,16 +53,16 @@ export function TextArea({
   );
 }
 
-/** The browser's own, which is the best one on a phone. `options` maps each value to its label. */
+/** The browser's own, which is the best one on a phone. `options` maps each value to its label; as pairs, even numbers keep their order. */
 export function Select(
-  props: Labelled & ComponentProps<'select'> & { options: Record<string, string> },
+  props: Labelled & ComponentProps<'select'> & { options: Record<string, string> | [string, string][] },
 ): ReactNode {
   const { label, hint, optional, bare, className, options, ...rest } = props;
   return (
     <Field {...{ label, hint, optional, bare, className }}>
       {(shared) => (
         <select {...shared} {...rest}>
-          {Object.entries(options).map(([value, text]) => (
+          {(Array.isArray(options) ? options : Object.entries(options)).map(([value, text]) => (
             <option key={value} value={value}>
               {text}
             </option>
