@@ -10,6 +10,7 @@ const LEFT_OUT = [
   '@node-rs/argon2',
   'better-sqlite3',
   'html-to-text',
+  'prom-client',
   'tar',
   'undici',
   'ws',

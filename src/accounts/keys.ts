@@ -25,7 +25,7 @@ export interface ApiKey {
 
 export interface NewKey {
   name: string;
-  /** Null for an app's key that is nobody's, which is the default if act_for_users is its only scope. */
+  /** Null for a key that is nobody's, which is the default if it has no scopes but act_for_users and metrics. */
   user?: string | null;
   scopes?: Scope[];
   app?: string;
@@ -94,10 +94,11 @@ export class Keys {
       authorize(caller, 'admin');
     }
     // It would outlast its maker's demotion.
-    if (user === null && scopes.some((scope) => scope !== 'act_for_users'))
-      throw new BerthError('invalid_input', 'With user null, the only scope is act_for_users.');
+    const isOwnerless = scopes.every((scope) => scope === 'act_for_users' || scope === 'metrics');
+    if (user === null && !isOwnerless)
+      throw new BerthError('invalid_input', 'With user null, the only scopes are act_for_users and metrics.');
     // An app's key that was its maker's would give the app their home as well.
-    const isAnApps = user === null || (user === undefined && String(scopes) === 'act_for_users');
+    const isAnApps = user === null || (user === undefined && scopes.length > 0 && isOwnerless);
     const owner = isAnApps ? undefined : forSelf ? caller.user : this.#users.person(user);
     this.#checkOwner(owner, scopes);
 

@@ -48,7 +48,7 @@ export function targetOf(command: Command): { url: string; key: string } {
 }
 
 /** The address of the daemon on this data folder, unless that has stopped or crashed. */
-function localUrl(data: DataFolder): string | undefined {
+export function localUrl(data: DataFolder): string | undefined {
   try {
     const { url, pid }: { url: string; pid: number } = JSON.parse(readFileSync(data.addressFile, 'utf8'));
     process.kill(pid, 0);

@@ -27,9 +27,11 @@ import { addProjectCommands } from './commands/project.ts';
 import { addRestoreCommand } from './commands/restore.ts';
 import { addSecretCommands } from './commands/secret.ts';
 import { addServeCommand } from './commands/serve.ts';
+import { addServiceCommands } from './commands/service.ts';
 import { addShellCommand } from './commands/shell.ts';
 import { addSkillCommands } from './commands/skill.ts';
 import { addSnapshotCommands } from './commands/snapshot.ts';
+import { addStatusCommand } from './commands/status.ts';
 import { addTrashCommands } from './commands/trash.ts';
 import { addUserCommands } from './commands/user.ts';
 import { withCommandMarked } from './mark-command.ts';
@@ -85,7 +87,9 @@ addSecretCommands(program);
 addConnectorCommands(program);
 addMcpCommand(program);
 addImageCommands(program);
+addStatusCommand(program);
 addDoctorCommand(program);
+addServiceCommands(program);
 
 // A reader such as `head` that has seen enough is no failure to report.
 process.stdout.on('error', () => process.exit(EXIT.brokenPipe));

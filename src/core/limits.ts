@@ -4,6 +4,12 @@ export const MIB = 1024 * KIB;
 /** Every fixed limit. docs/limits.md lists them for users. */
 export const LIMITS = {
   jsonBodyBytes: MIB,
+  /** Below these, the doctor and the status warn of a disk, and call it full. */
+  lowDiskBytes: 5000 * 1000 ** 2,
+  fullDiskBytes: 500 * 1000 ** 2,
+  lowInodes: 10_000,
+  /** How long the status and a scrape wait for the engine. */
+  statusEngineSeconds: 5,
   /** For the routes that need no key or sign-in. */
   strangerBodyBytes: 16 * KIB,
   settingsFileBytes: MIB,

@@ -4,5 +4,5 @@ export type Role = (typeof ROLES)[number];
 /** An app never makes an admin. */
 export const APP_ROLES = ['viewer', 'operator'] as const;
 
-export const SCOPES = ['admin', 'act_for_users', 'act_for_any_user', 'approve'] as const;
+export const SCOPES = ['admin', 'act_for_users', 'act_for_any_user', 'approve', 'metrics'] as const;
 export type Scope = (typeof SCOPES)[number];

@@ -25,6 +25,7 @@ import { assembleAccess } from './assemble-access.ts';
 import { assembleChat, type Chatting } from './assemble-chat.ts';
 import { assembleComputers } from './assemble-computers.ts';
 import { assembleConnectors } from './assemble-connectors.ts';
+import { assembleHealth } from './assemble-health.ts';
 import { assembleNamespace } from './assemble-namespace.ts';
 import { assemblePackages } from './assemble-packages.ts';
 import { assemblePolicy } from './assemble-policy.ts';
@@ -192,6 +193,7 @@ export function assemble(foundations: Foundations): Parts {
     chatFolders: live.chatFolders,
     ready: {
       access: access.routes,
+      health: assembleHealth({ ...base, ...computers }),
       terminals: live.routes,
       chat: chat.routes,
       policy: guarding.routes,

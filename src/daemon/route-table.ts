@@ -3,7 +3,6 @@ import type { Connectors } from '../connectors/connectors.ts';
 import type { DataFolder } from '../core/data-folder.ts';
 import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
-import type { Engine } from '../engine/engine.ts';
 import type { DiskUse } from '../files/host/disk-use.ts';
 import { mcpRoutes } from '../http/mcp/route.ts';
 import type { ChatFolders } from '../http/open-terminal/chat-folders.ts';
@@ -12,7 +11,6 @@ import { openApiRoutes } from '../http/openapi/routes.ts';
 import type { Route } from '../http/route.ts';
 import { computerRoutes } from '../http/routes/computers.ts';
 import { connectorRoutes } from '../http/routes/connectors.ts';
-import { doctorRoutes } from '../http/routes/doctor.ts';
 import { execRoutes } from '../http/routes/exec.ts';
 import { fileManagerRoutes } from '../http/routes/file-manager.ts';
 import { fileRoutes } from '../http/routes/files.ts';
@@ -34,7 +32,6 @@ import type { Packages } from '../packages/packages.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Scrubbing } from '../policy/scrub-output.ts';
 import type { Prompts } from '../prompt/prompts.ts';
-import { examine } from '../runtime/doctor/examine.ts';
 import type { Images } from '../runtime/image/images.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Sandboxes } from '../runtime/sandboxes.ts';
@@ -50,7 +47,6 @@ interface Given {
   settings: Settings;
   data: DataFolder;
   log: Log;
-  engine: Engine;
   users: Users;
   images: Images;
   runtime: Runtime;
@@ -70,12 +66,12 @@ interface Given {
   diskUse: DiskUse;
   chatFolders: ChatFolders;
   /** The routes that come with their parts. */
-  ready: Record<'access' | 'terminals' | 'chat' | 'policy' | 'secrets' | 'snapshots', Route[]>;
+  ready: Record<'access' | 'terminals' | 'chat' | 'policy' | 'secrets' | 'snapshots' | 'health', Route[]>;
 }
 
 /** Every route of the daemon. */
 export function routeTable(given: Given): Route[] {
-  const { settings, data, log, engine, users, images, runtime, sandboxes, skills, folders, projects } = given;
+  const { settings, data, log, users, images, runtime, sandboxes, skills, folders, projects } = given;
   const { blocks, packages, connectors, placement, pipeline, prompts, chatFolders, ready } = given;
   const { audit, policy, scrubbing, diskUse } = given;
   const routes = [
@@ -96,7 +92,7 @@ export function routeTable(given: Given): Route[] {
       runtime.computer(await placement.open(id, origin, 'process')),
     ),
     ...sandboxRoutes(sandboxes),
-    ...doctorRoutes(() => examine({ engine, images, runtime, sampleFolder: data.shippedFolder('docs') })),
+    ...ready.health,
     ...ready.terminals,
     ...fileRoutes(pipeline),
     ...fileManagerRoutes(pipeline, policy),

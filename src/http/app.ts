@@ -4,6 +4,7 @@ import { type Context, Hono } from 'hono';
 import { BerthError, ERROR_STATUS } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
+import { measure, secondsSince } from '../core/measurements.ts';
 import { validate } from '../core/validate.ts';
 import { readJson } from './body.ts';
 import { allowOrigin, answerPreflight } from './cors.ts';
@@ -14,6 +15,7 @@ import type { OpenRequests } from './open-requests.ts';
 import { isDialect } from './open-terminal/base.ts';
 import type { Route } from './route.ts';
 import { failSocket } from './sockets/accept.ts';
+import { wantsSocket } from './sockets/upgrades.ts';
 
 type Env = { Bindings: HttpBindings };
 
@@ -36,7 +38,18 @@ export function createApp(parts: { routes: Route[]; gate: Gate; open: OpenReques
     const { incoming, outgoing } = c.env;
     prepare(c);
     const ending = new AbortController();
-    outgoing.once('close', () => outgoing.writableFinished || ending.abort());
+    const start = performance.now();
+    outgoing.once('close', () => {
+      if (!outgoing.writableFinished) ending.abort();
+      const status = statusOf(c.env);
+      measure({
+        of: 'request',
+        method: route.method,
+        route: route.path,
+        status,
+        seconds: secondsSince(start),
+      });
+    });
     if (route.prelude) await route.prelude(incoming);
     const admission =
       route.probe && route.needs === 'nothing'
@@ -113,6 +126,12 @@ export function createApp(parts: { routes: Route[]; gate: Gate; open: OpenReques
   });
   log.debug({ routes: app.routes.map(({ method, path }) => `${method} ${path}`) }, 'routes');
   return app;
+}
+
+/** A socket's handshake is answered past `outgoing`. */
+function statusOf({ incoming, outgoing }: HttpBindings): number {
+  if (outgoing.headersSent) return outgoing.statusCode;
+  return wantsSocket(incoming) ? 101 : ERROR_STATUS.cancelled;
 }
 
 function json(body: object, status: number): Response {

@@ -23,11 +23,14 @@ export async function listen(
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {
-    const fix = FIXES[systemCode(error) ?? ''] ?? 'Check that BERTH_HOST is an address of this machine.';
-    throw new Error(`Cannot listen on ${host}:${port}. ${fix}`);
+    throw new Error(`Cannot listen on ${host}:${port}. ${listenFailure(error)}`);
   }
   const address = server.address();
   const bound = typeof address === 'object' && address ? address.port : port;
   const local = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host;
   return { server, url: `http://${local.includes(':') ? `[${local}]` : local}:${bound}` };
+}
+
+export function listenFailure(error: unknown): string {
+  return FIXES[systemCode(error) ?? ''] ?? 'Check that BERTH_HOST is an address of this machine.';
 }

@@ -57,6 +57,12 @@ const RULES = {
       ? undefined
       : 'Only the person can switch their group, signed in to Berth itself or with their own key that has the approve scope.',
   admin: isAdmin,
+  /** A scraper's key lies in a file of settings, so it need not be able to do anything else. */
+  'metrics.read': (principal) =>
+    principal.scopes.includes('metrics')
+      ? undefined
+      : isAdmin(principal) &&
+        'This needs a key with the metrics or the admin scope, sent without a user header.',
   'app.manage': (principal) =>
     principal.scopes.includes('act_for_users') && principal.user?.role !== 'viewer'
       ? undefined

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { BerthError, explain, hasCode } from '../core/errors.ts';
+import { measure, secondsSince } from '../core/measurements.ts';
 import { timestamp } from '../core/time.ts';
 import type { Container } from '../engine/engine.ts';
 import type { CallOptions } from './channel/call.ts';
@@ -228,7 +229,7 @@ export class Computer implements Subject {
     const image = this.host.plan(this.id) ? await this.#image() : this.host.images.tag;
     return this.host.reconciles.add(() => {
       this.#refuseIfClosed();
-      return reconcile(this, image, demands);
+      return measured(reconcile(this, image, demands));
     });
   }
 
@@ -278,5 +279,17 @@ export class Computer implements Subject {
   #after(delayMs: number, work: () => Promise<void>): void {
     clearTimeout(this.#timer);
     if (!this.#closed) this.#timer = setTimeout(work, delayMs).unref();
+  }
+}
+
+async function measured(reconciling: Promise<Outcome | undefined>): Promise<Outcome | undefined> {
+  const start = performance.now();
+  let action = 'failed';
+  try {
+    const outcome = await reconciling;
+    action = outcome?.action ?? 'removed';
+    return outcome;
+  } finally {
+    measure({ of: 'reconcile', action, seconds: secondsSince(start) });
   }
 }

@@ -47,7 +47,7 @@ export async function attach(
 
   try {
     plan.layOut([...visible, ...missing]);
-    if (missing.length > 0) await runHelper(subject, container, missing, image);
+    if (missing.length > 0) await runAttachHelper(subject, container, missing, image);
   } catch (error) {
     if (hasCode(error, 'engine_unavailable')) throw error;
     host.log.warn({ computer: plan.title, cause: explain(error) }, 'a mount could not be attached');
@@ -59,7 +59,7 @@ export async function attach(
   return true;
 }
 
-function runHelper(
+export function runAttachHelper(
   { host }: Subject,
   container: Container,
   mounts: Mount[],

@@ -9,6 +9,7 @@ import { Computer } from './computer.ts';
 import { type Confinement, confinementOf } from './confinement.ts';
 import { type Condition, conditionOf, type Health, healthOf } from './health.ts';
 import { Host, type HostOptions } from './host.ts';
+import type { Gap } from './network/firewall.ts';
 import { ComputerRecord } from './records.ts';
 import { SANDBOX_PREFIX } from './sandbox-records.ts';
 import { COMPUTER_LABEL, containerName, type Plan } from './spec.ts';
@@ -107,6 +108,11 @@ export class Runtime {
   async survey(): Promise<(id: string) => Promise<Health>> {
     const observed = new Map((await this.#host.observeAll()).map((each) => [each.name, each]));
     return (id) => healthOf(this.computer(id), observed.get(containerName(this.#host.site, id)));
+  }
+
+  /** What is known with no question to the engine. A computer that is not in it has not been used since the start. */
+  known(): { computers: ReadonlyMap<string, Computer>; gap: Gap | undefined } {
+    return { computers: this.#computers, gap: this.#host.networks.gap };
   }
 
   async ensure(

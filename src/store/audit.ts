@@ -1,5 +1,6 @@
 import { LIMITS } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
+import { measure } from '../core/measurements.ts';
 import type { Database } from './database.ts';
 
 export type SecurityEvent = `security.${string}`;
@@ -66,6 +67,7 @@ export class Audit {
       typeof value === 'string' ? value.slice(0, LIMITS.auditDetailCharacters) : value,
     );
     this.#log.warn({ actor: actor?.username, subject: subject?.username, details: JSON.parse(text) }, event);
+    measure({ of: 'security', event });
     try {
       const { lastInsertRowid } = this.#db
         .prepare('INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)')

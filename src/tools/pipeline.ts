@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Connectors } from '../connectors/connectors.ts';
 import { connectorOf } from '../core/connector-names.ts';
-import { BerthError } from '../core/errors.ts';
+import { BerthError, publicError } from '../core/errors.ts';
+import { measure, secondsSince } from '../core/measurements.ts';
 import { forModels } from '../core/model-schema.ts';
 import { suggest, validate } from '../core/validate.ts';
 import type { Namespace, Namespaces } from '../files/namespaces.ts';
@@ -106,7 +107,19 @@ export class Pipeline {
   ): Promise<ToolOutput<Name>>;
   call(principal: Principal, name: string, input: unknown, options: CallOptions): Promise<ToolResult>;
   call(principal: Principal, name: string, input: unknown, options: CallOptions): Promise<ToolResult> {
-    return spelling(options.origin.folder !== undefined, () => this.#call(principal, name, input, options));
+    const start = performance.now();
+    const result = spelling(options.origin.folder !== undefined, () =>
+      this.#call(principal, name, input, options),
+    );
+    // Any other name is the caller's own text.
+    const tool = BY_NAME.has(name) ? name : connectorOf(name) ? 'connector' : 'unknown';
+    const ended = (outcome: string): void =>
+      measure({ of: 'tool', tool, outcome, seconds: secondsSince(start) });
+    result.then(
+      () => ended('ok'),
+      (error: unknown) => ended(options.signal.aborted ? 'cancelled' : publicError(error).code),
+    );
+    return result;
   }
 
   async #call(principal: Principal, name: string, input: unknown, options: CallOptions): Promise<ToolResult> {

@@ -17,6 +17,7 @@ const TABLE: [string[], string][] = [
   [[], 'DELETE /v1/backup, POST /v1/backup/key, POST /v1/backup/list, POST /v1/backup/restore'],
   [[...MEMBERS, 'acting key'], 'GET /v1/runtime/usage, GET /v1/runtime/disk'],
   [[...OPERATORS, ...ADMINS, 'acting key'], 'GET /v1/runtime/processes, DELETE /v1/runtime/processes/:id'],
+  [ADMINS, 'GET /v1/status, GET /metrics'],
   [ADMINS, 'GET /v1/computers, POST /v1/computers/:username/ensure, POST /v1/computers/:username/recreate'],
   [
     CALLERS,

@@ -1,3 +1,4 @@
+import { measure } from '../../core/measurements.ts';
 import { timestamp } from '../../core/time.ts';
 import type { Database } from '../../store/database.ts';
 
@@ -31,6 +32,8 @@ export class UsageLedger {
   }
 
   add(userId: string, model: string, usage: Usage): void {
+    const { input_tokens, cached_tokens: cached, output_tokens: output } = usage;
+    measure({ of: 'tokens', input: input_tokens - cached, cached, output });
     this.#add.run({ userId, model, day: timestamp().slice(0, 10), ...usage });
   }
 

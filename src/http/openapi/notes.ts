@@ -50,6 +50,7 @@ export const NOTES: Record<string, Note> = {
     description: 'Output is live and uncut, and its `data` is base64. Hanging up ends the command.',
     body: executeCmd.input,
   },
+  'GET /metrics': { gives: 'text/plain' },
   'POST /v1/exec/:id/stdin': { takes: BYTES },
   'GET /v1/terminals/:id/socket': {
     upgrades:

@@ -173,6 +173,8 @@ export const SUMMARIES: Record<string, string> = {
   'PUT /v1/blocks/:username': 'Block somebody from sharing with you',
   'DELETE /v1/blocks/:username': 'Unblock somebody',
   'POST /v1/doctor': 'Examine the installation',
+  'GET /v1/status': 'The box at a glance, and what needs attention',
+  'GET /metrics': "Metrics, in Prometheus's text format",
   'GET /v1/sandboxes': 'List your sandboxes',
   'DELETE /v1/sandboxes/:id': 'Remove a sandbox',
   'GET /v1/connectors': 'List the connectors',

@@ -3,30 +3,53 @@ import type { EngineInfo } from '../../engine/engine.ts';
 
 /** With a `warning` Berth runs, but gives less than its manual says. Only an admin reads these. */
 export interface Finding {
+  /** From a fixed set, since it is also a label of the metrics. */
   name: string;
   state: 'ok' | 'warning' | 'failure';
   detail: string;
+  /** All but `ok` have one. */
   fix?: string;
 }
 
-export function engineFindings({ version, kind, enforces }: EngineInfo): Finding[] {
-  const lacking = Object.entries(enforces).flatMap(([limit, enforced]) => (enforced ? [] : limit));
-  const limits: Omit<Finding, 'name'> =
-    lacking.length === 0
-      ? { state: 'ok', detail: 'Memory, CPU and process limits are enforced.' }
-      : {
-          state: 'warning',
-          detail: `The kernel does not limit: ${lacking.join(', ')}.`,
-          fix: 'enable those cgroup controllers. On a Raspberry Pi, add cgroup_enable=memory to cmdline.txt.',
-        };
-  return [
-    {
-      name: 'engine',
-      state: 'ok',
-      detail: `Version ${version}${kind === 'ordinary' ? '' : ` (${kind})`} answers.`,
-    },
-    { name: 'limits', ...limits },
-  ];
+export type Verdict = { state: 'ok'; detail: string } | Required<Omit<Finding, 'name'>>;
+
+/** `run` gives nothing where the check does not apply. */
+export interface Check {
+  name: string;
+  run(): Verdict | undefined | Promise<Verdict | undefined>;
+  /** For when `run` throws. */
+  fix?: string;
+}
+
+export const ok = (detail: string): Verdict => ({ state: 'ok', detail });
+export const warning = (detail: string, fix: string): Verdict => ({ state: 'warning', detail, fix });
+export const failure = (detail: string, fix: string): Verdict => ({ state: 'failure', detail, fix });
+
+/** In order. One that throws has failed, and hides none of the others. */
+export async function runChecks(checks: Check[]): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const { name, run, fix = 'mend that, and run `berth doctor` again.' } of checks) {
+    try {
+      const verdict = await run();
+      if (verdict) findings.push({ name, ...verdict });
+    } catch (error) {
+      findings.push({ name, ...failure(explain(error), fix) });
+    }
+  }
+  return findings;
+}
+
+export function hasFailure(findings: Finding[]): boolean {
+  return findings.some(({ state }) => state === 'failure');
+}
+
+/** What is not `ok`, failures first. */
+export function problemsAmong(findings: Finding[]): Finding[] {
+  return ['failure', 'warning'].flatMap((wanted) => findings.filter(({ state }) => state === wanted));
+}
+
+export function answeringEngine({ version, kind }: EngineInfo): Finding {
+  return { name: 'engine', ...ok(`Version ${version}${kind === 'ordinary' ? '' : ` (${kind})`} answers.`) };
 }
 
 export function silentEngine(error: unknown): Required<Finding> {

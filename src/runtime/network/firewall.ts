@@ -29,6 +29,8 @@ const OUT_OF_SIGHT: Partial<Record<EngineKind, string>> = {
 /** This installation's nftables table, which keeps its bridges off the host and the home network. */
 export class Firewall {
   readonly #parts: FirewallParts;
+  /** As of the last load. */
+  gap: Gap | undefined;
   #hasWorked = false;
   #logged: string | undefined;
 
@@ -48,11 +50,13 @@ export class Firewall {
     // A kernel may take an empty table, and lack what the real rules need.
     this.#hasWorked ||= !cause && bridges.some(({ reach }) => reach.mode === 'internet');
     const reason = OUT_OF_SIGHT[site.engineKind] ?? (cause && 'the engine cannot load nftables rules');
+    this.gap = undefined;
     if (!reason) return undefined;
     const summary = `The network mode internet is not enforced, because ${reason}: commands may reach the host and its network.`;
     if (summary !== this.#logged) log.warn({ cause }, summary);
     this.#logged = summary;
-    return { summary, cause };
+    this.gap = { summary, cause };
+    return this.gap;
   }
 
   /** Gives the complaint of an engine or a kernel that cannot do it. */

@@ -44,6 +44,11 @@ export class Networks {
     return loading;
   }
 
+  /** As of the last load, with no question to the engine. */
+  get gap(): Gap | undefined {
+    return this.#firewall.gap;
+  }
+
   /** For when the engine or its machine may have restarted. */
   doubtFirewall(): void {
     this.#guarded = undefined;

@@ -28,7 +28,7 @@ export const useComputersWords = defineWords({
     buildFailed: 'The build did not finish',
     doctor: 'Check-up',
     doctorLead:
-      'Tries the container engine, the limits and the network on a computer that belongs to nobody.',
+      'Checks the disk and the engine, and tries files, limits and the network on a computer that belongs to nobody.',
     examine: 'Run the check-up',
     examining: 'Checking…',
     findings: { ok: 'Fine', warning: 'Warning', failure: 'Failed' },
@@ -59,7 +59,8 @@ export const useComputersWords = defineWords({
     built: 'L’immagine è pronta',
     buildFailed: 'La costruzione non è stata completata',
     doctor: 'Diagnosi',
-    doctorLead: 'Prova il motore dei container, i limiti e la rete su un computer che non è di nessuno.',
+    doctorLead:
+      'Controlla il disco e il motore, e prova file, limiti e rete su un computer che non è di nessuno.',
     examine: 'Esegui la diagnosi',
     examining: 'Controllo in corso…',
     findings: { ok: 'A posto', warning: 'Avviso', failure: 'Non riuscito' },
@@ -91,7 +92,7 @@ export const useComputersWords = defineWords({
     buildFailed: 'La construction n’a pas abouti',
     doctor: 'Diagnostic',
     doctorLead:
-      'Teste le moteur de conteneurs, les limites et le réseau sur un ordinateur qui n’est à personne.',
+      'Vérifie le disque et le moteur, et teste les fichiers, les limites et le réseau sur un ordinateur qui n’est à personne.',
     examine: 'Lancer le diagnostic',
     examining: 'Vérification en cours…',
     findings: { ok: 'Correct', warning: 'Avertissement', failure: 'Échec' },

@@ -18,6 +18,7 @@ import { Section } from '../ui/page.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { toast } from '../ui/toast.tsx';
 import { useComputersWords } from './computers-words.ts';
+import { FindingRow } from './finding.tsx';
 
 const POLL_MS = 10_000;
 const KEPT_LINES = 100;
@@ -25,10 +26,8 @@ const TONES = {
   ready: 'good',
   building: 'accent',
   missing: 'bad',
-  ok: 'good',
-  warning: 'warn',
-  failure: 'bad',
 } as const;
+const WORST_FIRST = ['failure', 'warning', 'ok'];
 
 export function Computers(): ReactNode {
   const words = useComputersWords();
@@ -198,23 +197,11 @@ function Doctor(): ReactNode {
         <Problem error={error} />
       ) : (
         <List empty={isPending ? words.examining : words.doctorLead}>
-          {(data?.findings ?? []).map(({ name, state, detail, fix }) => (
-            <Row
-              key={name + detail}
-              title={<span lang="en">{name.replace(/^./, (letter) => letter.toUpperCase())}</span>}
-              badges={<Badge tone={TONES[state]}>{words.findings[state]}</Badge>}
-              detail={
-                <>
-                  <p lang="en">{detail}</p>
-                  {fix && (
-                    <p>
-                      <b>{words.fix}</b> <span lang="en">{fix}</span>
-                    </p>
-                  )}
-                </>
-              }
-            />
-          ))}
+          {(data?.findings ?? [])
+            .toSorted((one, other) => WORST_FIRST.indexOf(one.state) - WORST_FIRST.indexOf(other.state))
+            .map((finding) => (
+              <FindingRow key={finding.name} {...finding} />
+            ))}
         </List>
       )}
     </Section>

@@ -9,6 +9,7 @@ import { Backups } from './backups.tsx';
 import { Computers } from './computers.tsx';
 import { Connectors } from './connectors/connectors.tsx';
 import { FolderPage, Folders, MemoryPage } from './folders/folders.tsx';
+import { Glance } from './glance.tsx';
 import { Groups } from './groups/groups.tsx';
 import { Models } from './models/models.tsx';
 import { PendingNote } from './pending.tsx';
@@ -44,7 +45,10 @@ export default function AdminPage(): ReactNode {
       <Tabs label={title} tabs={tabs} />
       <PendingNote />
       <Switch>
-        <Route path="/admin" component={People} />
+        <Route path="/admin">
+          <Glance />
+          <People />
+        </Route>
         <Route path="/admin/groups" component={Groups} />
         <Route path="/admin/folders" component={Folders} />
         <Route path="/admin/folders/memory" component={MemoryPage} />

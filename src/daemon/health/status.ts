@@ -1,0 +1,80 @@
+import { freemem, loadavg, totalmem } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Users } from '../../accounts/users.ts';
+import type { DataFolder } from '../../core/data-folder.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { VERSION } from '../../core/package.ts';
+import type { Status } from '../../http/routes/status.ts';
+import { judgeDataSpace, spaceAt } from '../../runtime/doctor/disk.ts';
+import {
+  type Check,
+  type Finding,
+  problemsAmong,
+  runChecks,
+  silentEngine,
+} from '../../runtime/doctor/findings.ts';
+import { checkImage } from '../../runtime/doctor/image.ts';
+import { judgeGap } from '../../runtime/doctor/network.ts';
+import type { Images } from '../../runtime/image/images.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import { census } from './census.ts';
+
+interface Parts {
+  data: DataFolder;
+  users: Users;
+  images: Images;
+  runtime: Runtime;
+  baseUrl(): string;
+  concerns: Check[];
+}
+
+const STARTED_AT = new Date(performance.timeOrigin).toISOString();
+
+/** Gives a way to read the status. A reading wakes nobody, and asks the engine only whether it has the image. */
+export function statusReader({
+  data,
+  users,
+  images,
+  runtime,
+  baseUrl,
+  concerns,
+}: Parts): () => Promise<Status> {
+  // Shared until the engine answers, so that one that hangs does not gather a process for each scrape.
+  let asking: Promise<Finding> | undefined;
+  function askEngine(): Promise<Finding> {
+    asking ??= checkImage(images)
+      .then((verdict) => ({ name: 'image', ...verdict }), silentEngine)
+      .finally(() => {
+        asking = undefined;
+      });
+    const seconds = LIMITS.statusEngineSeconds;
+    const late = sleep(seconds * 1000, `It gave no answer in ${seconds} s.`, { ref: false }).then(
+      silentEngine,
+    );
+    return Promise.race([asking, late]);
+  }
+
+  return async () => {
+    const [answer, disk] = await Promise.all([askEngine(), spaceAt(data.root)]);
+    const { computers, gap } = runtime.known();
+    const engineUp = answer.name === 'image';
+    const findings = await runChecks([
+      { name: 'disk', run: () => judgeDataSpace(disk) },
+      { name: 'network internet', run: () => gap && judgeGap(gap) },
+      ...concerns,
+    ]);
+    const built = answer.state === 'ok' ? 'ready' : 'missing';
+    return {
+      attention: problemsAmong([answer, ...findings]),
+      version: VERSION,
+      started_at: STARTED_AT,
+      url: baseUrl(),
+      engine: { up: engineUp },
+      image: { tag: images.tag, state: images.building ? 'building' : engineUp ? built : 'unknown' },
+      ...census(users.list(), computers),
+      disk,
+      memory: { daemon_bytes: process.memoryUsage.rss(), free_bytes: freemem(), size_bytes: totalmem() },
+      load: loadavg()[0] ?? 0,
+    };
+  };
+}

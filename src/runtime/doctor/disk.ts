@@ -1,0 +1,36 @@
+import { statfs } from 'node:fs/promises';
+import { bytesInWords } from '../../core/amounts.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { failure, ok, type Verdict, warning } from './findings.ts';
+
+export interface Space {
+  free_bytes: number;
+  size_bytes: number;
+  /** Null on a file system that makes them as it goes, such as btrfs. */
+  free_inodes: number | null;
+}
+
+export async function spaceAt(folder: string): Promise<Space> {
+  const { bsize, bavail, blocks, files, ffree } = await statfs(folder);
+  return { free_bytes: bavail * bsize, size_bytes: blocks * bsize, free_inodes: files > 0 ? ffree : null };
+}
+
+export function judgeSpace(
+  { free_bytes, size_bytes, free_inodes }: Space,
+  where: string,
+  fix: string,
+): Verdict {
+  const detail = `${bytesInWords(free_bytes)} of ${bytesInWords(size_bytes)} free for ${where}.`;
+  if (free_bytes < LIMITS.fullDiskBytes) return failure(`Only ${detail}`, fix);
+  if (free_inodes !== null && free_inodes < LIMITS.lowInodes) {
+    const judge = free_inodes === 0 ? failure : warning;
+    return judge(`${detail} But there is room for only ${free_inodes} more files.`, fix);
+  }
+  return free_bytes < LIMITS.lowDiskBytes ? warning(`Only ${detail}`, fix) : ok(detail);
+}
+
+export function judgeDataSpace(space: Space): Verdict {
+  const fix =
+    'delete what is not needed, such as trash/ in the data folder, or move that folder to a larger disk.';
+  return judgeSpace(space, 'the data folder', fix);
+}
