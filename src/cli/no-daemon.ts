@@ -56,7 +56,7 @@ function absence(command: Command, cause: string): Finding {
   const service = installedService();
   const flag = service?.scope === 'user' ? ' --user' : '';
   const start = service
-    ? `start it with \`systemctl${flag} start berth\`; \`journalctl${flag} -u berth\` has its log.`
+    ? `start it with \`systemctl${flag} start berth\`; \`journalctl${flag} -t berth\` has its log.`
     : 'start it with `berth serve`.';
   return found(
     `No Berth is running on ${data.root}.`,

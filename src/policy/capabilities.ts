@@ -99,6 +99,8 @@ export function authorize(principal: Principal, capability: Capability): void {
 }
 
 function refusalOf(principal: Principal, capability: Capability): string | undefined {
+  if (!principal.user && String(principal.scopes) === 'metrics' && capability !== 'metrics.read')
+    return 'This key can only read /metrics.';
   const reads = capability === 'identified' || capability === 'namespace.read';
   return RULES[capability](principal) ?? (reads ? undefined : principal.onlyReads);
 }

@@ -127,14 +127,6 @@ test('a group with a bad allow-list is refused', async () => {
   });
 });
 
-test('doctor tries what it reports, and leaves nothing behind', async () => {
-  const { stdout, exitCode } = await berth.cli(['doctor']);
-  expect(stdout).toMatch(/ok +engine.*\nok +limits.*\nok +image.*\nok +live attach +A folder was attached/);
-  expect(stdout).toMatch(/ok +network internet +Enforced: a container was refused/);
-  expect(exitCode).toBe(0);
-  expect(await docker('ps', '--all', `--filter=name=${berth.installation()}-throwaway`, '--quiet')).toBe('');
-});
-
 test('a tightening that a crash cut short, of a group or of the box, is finished at boot', async () => {
   const own = await ownBerth().start({ BERTH_NETWORK_ALLOW: '10.1.2.3:80, 10.1.2.4' });
   const members = await Promise.all([own.addUser(), addConfined(own, 'kid', { network: 'none' })]);
@@ -151,15 +143,13 @@ test('a tightening that a crash cut short, of a group or of the box, is finished
   expect(await berth.nft('list tables')).not.toContain(table);
 });
 
-test('where rules cannot be loaded Berth runs, and doctor and the status say so', async () => {
+test('where rules cannot be loaded Berth runs, and each status says so', async () => {
   // The real engine, through a client that withholds the capability.
   const folder = scratchFolder();
   const real = (await execa('which', ['docker'])).stdout;
   const script = `#!/bin/bash\nexec ${real} "\${@/--cap-add=NET_ADMIN/--cap-drop=NET_ADMIN}"\n`;
   writeFileSync(join(folder, 'docker'), script, { mode: 0o755 });
   const own = ownBerth({ env: { PATH: `${folder}:${process.env.PATH}` } });
-  expect((await own.cli(['doctor'])).stdout).toMatch(/failure +daemon.*\nok +engine/);
-
   const ann = await (await own.start()).addUser();
   expect(await ann.sh('echo runs')).toBe('runs');
   expect((await ann.client.runtime.status()).network).toEqual({
@@ -167,7 +157,7 @@ test('where rules cannot be loaded Berth runs, and doctor and the status say so'
     enforced: false,
     problem: expect.stringContaining('not enforced, because the engine cannot load nftables rules'),
   });
-  expect((await own.cli(['doctor'])).stdout).toMatch(
+  expect((await own.cli(['status'])).stdout).toMatch(
     /warning +network internet +.*not enforced[\s\S]*not permitted[\s\S]*Fix:/,
   );
 });

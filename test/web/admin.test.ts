@@ -38,6 +38,7 @@ test('an admin invites somebody, and pairs a device', async () => {
   const tablet = await berth.admin.pairings.request({ username: 'bob', name: 'Kitchen tablet' });
   await berth.admin.pairings.request({ username: 'ann', name: '<b>Stranger</b>' });
   const page = await open(ann, '/admin');
+  await page.getByText(/^Computers awake: \d.*Free disk: \d/).waitFor();
   await button(page, 'Invite somebody').click();
   await optional(page, 'Who is it for?').fill('Sam');
   await field(page, 'Role').selectOption('Viewer');

@@ -70,7 +70,7 @@ function describe(
       ? 'It starts at boot.'
       : `It stops when you log out, until you run: sudo loginctl enable-linger ${shellWord(account)}`,
     '',
-    `  journalctl${scope === 'user' ? ' --user' : ''} -u berth -f    # its log, with the link that makes the first admin`,
+    `  journalctl${scope === 'user' ? ' --user' : ''} -t berth -f    # its log, with the link that makes the first admin`,
     `  berth --data-dir ${shellWord(data_dir)} status`,
   ].join('\n');
 }

@@ -140,9 +140,10 @@ async function listening(scope: Scope, data: DataFolder): Promise<string> {
     Date.now() < deadline &&
     (await systemctl(scope, 'show', '--property=SubState', '--value', 'berth')) === 'running'
   );
+  // By its identifier, since the journal may not learn the unit of a process that has just exited.
   const log = await runProgram('journalctl', [
     `--${scope}`,
-    '--unit=berth',
+    '--identifier=berth',
     '--lines=8',
     '--output=cat',
     '--no-pager',

@@ -5,7 +5,7 @@ import type { DataFolder } from '../../core/data-folder.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { VERSION } from '../../core/package.ts';
 import type { Status } from '../../http/routes/status.ts';
-import { judgeDataSpace, spaceAt } from '../../runtime/doctor/disk.ts';
+import { judgeDataSpace, type Space, spaceAt } from '../../runtime/doctor/disk.ts';
 import {
   type Check,
   type Finding,
@@ -55,11 +55,18 @@ export function statusReader({
   }
 
   return async () => {
-    const [answer, disk] = await Promise.all([askEngine(), spaceAt(data.root)]);
+    const answer = await askEngine();
+    let disk: Space = { free_bytes: 0, size_bytes: 0, free_inodes: null };
     const { computers, gap } = runtime.known();
     const engineUp = answer.name === 'image';
     const findings = await runChecks([
-      { name: 'disk', run: () => judgeDataSpace(disk) },
+      {
+        name: 'disk',
+        async run() {
+          disk = await spaceAt(data.root);
+          return judgeDataSpace(disk);
+        },
+      },
       { name: 'network internet', run: () => gap && judgeGap(gap) },
       ...concerns,
     ]);

@@ -20,6 +20,8 @@ export function judgeSpace(
   where: string,
   fix: string,
 ): Verdict {
+  if (size_bytes === 0)
+    return warning(`The file system does not say how much room it has for ${where}.`, 'watch it yourself.');
   const detail = `${bytesInWords(free_bytes)} of ${bytesInWords(size_bytes)} free for ${where}.`;
   if (free_bytes < LIMITS.fullDiskBytes) return failure(`Only ${detail}`, fix);
   if (free_inodes !== null && free_inodes < LIMITS.lowInodes) {

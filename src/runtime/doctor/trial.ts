@@ -9,6 +9,10 @@ export interface Result {
 
 /** Runs one of the doctor's short commands. */
 export async function shell(computer: Computer, command: string): Promise<Result> {
-  const { exit_code, stdout, stderr } = await new Commands(computer).run({ command, timeout: 15 });
+  const { exit_code, stdout, stderr } = await new Commands(computer).run({
+    command,
+    workdir: '/',
+    timeout: 15,
+  });
   return { code: exit_code, output: stdout.head.trim(), complaint: stderr.head.trim() };
 }
