@@ -11,8 +11,9 @@ const browsers = new Map<string, Browser>();
 const bodyFor = (route: string) =>
   route.startsWith('POST /v1/packages/') ? { specs: ['pip:absent'] } : undefined;
 
-/** These would go to a registry or run restic, so only their refusals are tried here. */
+/** These would go to a registry or start containers, so only their refusals are tried here. */
 const COSTLY = [
+  'POST /v1/doctor',
   'POST /v1/image/refresh',
   'POST /v1/snapshots',
   'POST /v1/backup/snapshot',
