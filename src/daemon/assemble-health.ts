@@ -10,6 +10,7 @@ import { fileSystemCheck } from '../runtime/doctor/folder.ts';
 import { checkPermissions } from '../runtime/doctor/permissions.ts';
 import type { Images } from '../runtime/image/images.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import type { BackupStatus } from '../snapshots/backup/status.ts';
 import type { Database } from '../store/database.ts';
 import { checkComputers } from './health/census.ts';
 import { examine } from './health/examine.ts';
@@ -25,16 +26,19 @@ interface Given {
   images: Images;
   runtime: Runtime;
   baseUrl(): string;
+  backupStatus(): BackupStatus;
 }
 
 /** The routes of the doctor, the status and the metrics. */
 export function assembleHealth(given: Given): Route[] {
-  const { data, users, runtime } = given;
+  const { data, users, runtime, backupStatus } = given;
   // Each shows in the doctor and, unless it is ok, in the status, the web app and the metrics. So it must be cheap.
   const concerns: Check[] = [
     { name: 'computers', run: () => checkComputers(users.list(), runtime.known().computers) },
     { name: 'permissions', run: () => checkPermissions(data) },
     fileSystemCheck(data),
+    { name: 'snapshots', run: () => backupStatus().snapshots.verdict },
+    { name: 'backup', run: () => backupStatus().backup.verdict },
   ];
   const status = statusReader({ ...given, concerns });
   const metrics = new Metrics();

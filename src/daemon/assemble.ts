@@ -193,7 +193,7 @@ export function assemble(foundations: Foundations): Parts {
     chatFolders: live.chatFolders,
     ready: {
       access: access.routes,
-      health: assembleHealth({ ...base, ...computers }),
+      health: assembleHealth({ ...base, ...computers, backupStatus: saving.status }),
       terminals: live.routes,
       chat: chat.routes,
       policy: guarding.routes,

@@ -27,9 +27,12 @@ async function belongings(member: Member) {
   const { client } = member;
   const { conversations } = await client.conversations.list();
   return {
-    files: await treeOf(member, "~/odd /usr/local ~/skills/ada/* ~/projects/ada/*", { owners: true }),
-    notes: [await member.get('user-memory/tea.md'), (await member.tool('memory_search', { query: 'oolong' })).hits],
-    history: await client.memory.history({ path: "user-memory/tea.md" }),
+    files: await treeOf(member, '~/odd /usr/local ~/skills/ada/* ~/projects/ada/*', { owners: true }),
+    notes: [
+      await member.get('user-memory/tea.md'),
+      (await member.tool('memory_search', { query: 'oolong' })).hits,
+    ],
+    history: await client.memory.history({ path: 'user-memory/tea.md' }),
     skills: await skillsOf(member),
     secret: await member.sh('echo $DEMO_API_KEY'),
     conversations: await Promise.all(conversations.map(({ id }) => new Talk(client, id).messages())),
@@ -75,10 +78,10 @@ beforeAll(async () => {
 afterAll(() => server.close());
 
 test('the admin is warned until a backup has left the box, and is handed the recovery key', async () => {
-  const warnings = async () => (await old.admin.backup.status()).warnings.map(({ code }) => code);
+  const warnings = async () => (await old.admin.status()).attention.filter(({ name }) => name === 'backup');
   const near = await old.admin.backup.run({ to: join(old.scratch, 'bob'), user: 'bob' });
   expect(near).toMatchObject({ off_box: false, notes: [expect.stringContaining('same disk')] });
-  expect(await warnings()).toEqual(['no_backup']);
+  expect(await warnings()).toMatchObject([{ state: 'warning', fix: expect.stringContaining('--to') }]);
 
   const refused = await old.cli(['backup', '--to', server.address]);
   expect(refused.stderr).toContain('401');
@@ -104,15 +107,23 @@ test('a place that cannot be used is refused, and the daily backup stays where i
   };
   for (const [to, words] of Object.entries(refusals))
     await expect(old.admin.backup.run({ to })).rejects.toMatchObject(refusal('invalid_input', words));
-  const admin = createClient({ url: old.url, key: (await old.admin.keys.create({ name: 'a', scopes: ['admin'] })).key });
-  await expect(admin.backup.run({ to: crowded })).rejects.toMatchObject(refusal('forbidden', 'act_for_any_user'));
+  const admin = createClient({
+    url: old.url,
+    key: (await old.admin.keys.create({ name: 'a', scopes: ['admin'] })).key,
+  });
+  await expect(admin.backup.run({ to: crowded })).rejects.toMatchObject(
+    refusal('forbidden', 'act_for_any_user'),
+  );
   expect((await admin.backup.status()).backup).toMatchObject({ repository: server.address, failure: null });
 });
 
 test('with no daemon, a whole box is restored into an empty data folder', async () => {
   const fresh = ownBerth();
   const typed = `${key.toLowerCase().replaceAll('-', ' ')}\r\n`;
-  const { stdout, stderr } = await fresh.cli(['restore', '--from', server.address], { env: LOGIN, input: typed });
+  const { stdout, stderr } = await fresh.cli(['restore', '--from', server.address], {
+    env: LOGIN,
+    input: typed,
+  });
   expect(stdout, stderr).toContain('Restored the whole box');
   expect(stdout).toContain('not taken over: host');
   await fresh.start();
@@ -140,20 +151,28 @@ describe('onto a running daemon of another account', () => {
     await other.admin.backup.restore({ ...source(), user: 'ada' });
     expect((await other.admin.users.list()).users.map(({ username }) => username)).toEqual(['ada']);
     expect(await belongings(on(other, ada))).toEqual(expected.ada);
-    await expect(createClient({ url: other.url, key: adasKey }).secrets.list()).rejects.toMatchObject(refusal('unauthenticated'));
+    await expect(createClient({ url: other.url, key: adasKey }).secrets.list()).rejects.toMatchObject(
+      refusal('unauthenticated'),
+    );
   });
 
   test('the whole box replaces it only when asked to, and what was there is in the trash', async () => {
     await on(other, ada).sh('echo mine > since');
-    await expect(other.admin.backup.restore(source())).rejects.toMatchObject(refusal('conflict', '--replace'));
+    await expect(other.admin.backup.restore(source())).rejects.toMatchObject(
+      refusal('conflict', '--replace'),
+    );
     const env = { ...LOGIN, BERTH_RECOVERY_KEY: key };
     const { exitCode, stderr } = await other.cli(['restore', '--from', server.address, '--replace'], { env });
     expect(exitCode, stderr).toBe(0);
 
     expect(await everything(other)).toEqual(expected);
-    expect(await on(other, ada).sh('test ! -e since && echo more >> odd/zero && echo writable')).toBe('writable');
+    expect(await on(other, ada).sh('test ! -e since && echo more >> odd/zero && echo writable')).toBe(
+      'writable',
+    );
     const [aside] = readdirSync(join(other.dataDir, 'trash'));
-    expect(readFileSync(join(other.dataDir, 'trash', aside, 'users', ada.id, 'home/since'), 'utf8')).toBe('mine\n');
+    expect(readFileSync(join(other.dataDir, 'trash', aside, 'users', ada.id, 'home/since'), 'utf8')).toBe(
+      'mine\n',
+    );
     expect(existsSync(join(other.dataDir, 'restoring'))).toBe(false);
   });
 });
@@ -162,7 +181,9 @@ test('a person goes back to their backup while their computer runs, and comes ba
   const from = join(old.scratch, 'bob');
   await bob.sh('echo later > later');
   await bob.tool('write_file', { path: 'user-memory/later.md', content: 'later' });
-  await expect(old.admin.backup.restore({ from, user: 'bob' })).rejects.toMatchObject(refusal('conflict', '--replace'));
+  await expect(old.admin.backup.restore({ from, user: 'bob' })).rejects.toMatchObject(
+    refusal('conflict', '--replace'),
+  );
   await old.admin.backup.restore({ from, user: 'bob', replace: true });
   expect(await bob.sh('ls later || echo gone')).toBe('gone');
   expect(await bob.list('user-memory')).not.toContain('user-memory/later.md');
@@ -170,7 +191,9 @@ test('a person goes back to their backup while their computer runs, and comes ba
   await old.admin.users.delete('bob');
   const { notes } = await old.admin.backup.restore({ from, user: 'bob', as: 'robert' });
   expect(notes.join()).toContain('ada/garden');
-  expect(await new Member(old, 'robert', bob.id).sh(`cat ${folder}/photo projects/ada/garden/beds`)).toBe('photo\nroses');
+  expect(await new Member(old, 'robert', bob.id).sh(`cat ${folder}/photo projects/ada/garden/beds`)).toBe(
+    'photo\nroses',
+  );
   await old.admin.users.delete('robert');
   expect(readdirSync(join(old.dataDir, 'trash'))).toHaveLength(3);
 });
@@ -178,7 +201,9 @@ test('a person goes back to their backup while their computer runs, and comes ba
 test('a check finds a damaged byte', async () => {
   const [, pack] = [...server.files].find(([name]) => name.startsWith('/data/'));
   pack[0] ^= 1;
-  await expect(old.admin.backup.check()).rejects.toMatchObject(refusal('snapshot_failed', /damaged|contains errors/));
+  await expect(old.admin.backup.check()).rejects.toMatchObject(
+    refusal('snapshot_failed', /damaged|contains errors/),
+  );
   await old.admin.backup.stop();
   await expect(old.admin.backup.run()).rejects.toMatchObject(refusal('conflict', 'berth backup --to'));
 });

@@ -14,7 +14,13 @@ const START = new Date(2026, 0, 1, 3).getTime();
 const PRESENT = new Set(['user:a']);
 
 const round = (at: number, parts = ['user:a', 'box']) =>
-  parts.map((part) => ({ id: `${at} ${part}`, round: String(at), part, taken_at: new Date(at).toISOString(), username: part.split(':')[1] }));
+  parts.map((part) => ({
+    id: `${at} ${part}`,
+    round: String(at),
+    part,
+    taken_at: new Date(at).toISOString(),
+    username: part.split(':')[1],
+  }));
 const kept = (all, now, present = PRESENT) => {
   const gone = new Set(expired(all, KEEP, present, now));
   return all.filter((each) => !gone.has(each));
@@ -27,20 +33,29 @@ describe('retention', () => {
       const now = new Date(2026, 0, 1 + day, 3).getTime();
       all = kept([...all, ...round(now)], now);
     }
-    const days = all.filter(({ part }) => part === 'box').map(({ taken_at }) => new Date(taken_at).toDateString().slice(4, 10));
-    expect(days.join()).toBe('Jul 31,Aug 31,Sep 30,Oct 31,Nov 30,Dec 13,Dec 20,Dec 25,Dec 26,Dec 27,Dec 28,Dec 29,Dec 30,Dec 31');
+    const days = all
+      .filter(({ part }) => part === 'box')
+      .map(({ taken_at }) => new Date(taken_at).toDateString().slice(4, 10));
+    expect(days.join()).toBe(
+      'Jul 31,Aug 31,Sep 30,Oct 31,Nov 30,Dec 13,Dec 20,Dec 25,Dec 26,Dec 27,Dec 28,Dec 29,Dec 30,Dec 31',
+    );
   });
 
   test('whatever the clock says, a round stays or goes whole, and the last seven days that have one stay', () => {
     const times = fc.uniqueArray(fc.integer({ min: 0, max: 400 * 24 }), { minLength: 1, maxLength: 60 });
     fc.assert(
       fc.property(times, fc.integer({ min: -3650, max: 3650 }), (hours, today) => {
-        const left = kept(hours.flatMap((hour) => round(START + hour * HOUR_MS)), START + today * DAY_MS);
+        const left = kept(
+          hours.flatMap((hour) => round(START + hour * HOUR_MS)),
+          START + today * DAY_MS,
+        );
         const rounds = new Set(left.map(({ round }) => Number(round)));
         expect(left).toHaveLength(2 * rounds.size);
         expect(rounds).toContain(START + Math.max(...hours) * HOUR_MS);
         const days = (all) => new Set([...all].map((at) => new Date(at).toDateString())).size;
-        expect(days(rounds)).toBeGreaterThanOrEqual(Math.min(7, days(hours.map((hour) => START + hour * HOUR_MS))));
+        expect(days(rounds)).toBeGreaterThanOrEqual(
+          Math.min(7, days(hours.map((hour) => START + hour * HOUR_MS))),
+        );
         expect(expired(left, KEEP, PRESENT, START + today * DAY_MS)).toEqual([]);
       }),
     );
@@ -67,7 +82,9 @@ describe('daily work', () => {
       const now = new Date();
       runs.push(`${now.getDate()} ${now.toTimeString().slice(0, 5)}`);
       const fails = runs.length === 3;
-      outcome = fails ? { ...outcome, failure: { at: now.toISOString() } } : { succeeded_at: now.toISOString(), failure: null };
+      outcome = fails
+        ? { ...outcome, failure: { at: now.toISOString() } }
+        : { succeeded_at: now.toISOString(), failure: null };
       if (fails) throw new Error('no room');
     };
     const log = { info: vi.fn(), warn: vi.fn() };
@@ -90,7 +107,11 @@ describe('daily work', () => {
 
 test('a recovery key is read as people copy it', () => {
   const key = '0123-4567-89AB-CDEF-GHJK-MNPQ-RSTV-WXYZ';
-  for (const typed of [`\ufeff${key}\r\n`, key.toLowerCase().replaceAll('-', ' '), key.replace('01', 'Ol').replaceAll('-', '–')])
+  for (const typed of [
+    `\ufeff${key}\r\n`,
+    key.toLowerCase().replaceAll('-', ' '),
+    key.replace('01', 'Ol').replaceAll('-', '–'),
+  ])
     expect(parseRecoveryKey(typed)).toBe(key);
   expect(() => parseRecoveryKey(key.slice(1))).toThrow('8 groups of 4');
 });
@@ -104,46 +125,74 @@ test("a repository's address never holds its password", () => {
       expect(decodeURIComponent(used.password)).toBe(password);
     }),
   );
-  for (const address of ['b2:secret', 'rest:secret', 's3:id:secret@host/bucket', 'sftp:-oProxyCommand=secret:/x', 'secret'])
+  for (const address of [
+    'b2:secret',
+    'rest:secret',
+    's3:id:secret@host/bucket',
+    'sftp:-oProxyCommand=secret:/x',
+    'secret',
+  ])
     expect(() => parsePlace(address)).toThrow(/^That is not a repository(?!.*secret)/);
   expect(() => parsePlace('s3:host/bucket')).toThrow('AWS_ACCESS_KEY_ID');
-  expect(parsePlace('sftp:me@nas:/x', { ssh_key: 'PRIVATE KEY\r\nend' }).credentials.ssh_key).toBe('PRIVATE KEY\nend\n');
+  expect(parsePlace('sftp:me@nas:/x', { ssh_key: 'PRIVATE KEY\r\nend' }).credentials.ssh_key).toBe(
+    'PRIVATE KEY\nend\n',
+  );
 });
 
 test("a note survives restic's tags, and other programs' snapshots are not Berth's", () => {
-  const note = { round: 'r', part: 'user:a', reason: 'daily', username: 'a.b', readers: ['a', 'b'], agent: { uid: 7, gid: 8 } };
+  const note = {
+    round: 'r',
+    part: 'user:a',
+    reason: 'daily',
+    username: 'a.b',
+    readers: ['a', 'b'],
+    agent: { uid: 7, gid: 8 },
+  };
   const listed = [
     { id: 'a'.repeat(64), time: '2026-01-01T04:00:00.123456789+01:00', tags: tagsOf(note) },
     { id: 'b'.repeat(64), time: '2026-01-01T03:00:00Z' },
   ];
-  expect(parseSnapshots(listed)).toEqual([{ ...note, id: listed[0].id, taken_at: '2026-01-01T03:00:00.123Z', bytes: 0 }]);
+  expect(parseSnapshots(listed)).toEqual([
+    { ...note, id: listed[0].id, taken_at: '2026-01-01T03:00:00.123Z', bytes: 0 },
+  ]);
 });
 
 test('a restore takes the last whole round, and for a deleted person the last that has them', () => {
-  const all = [...round(START + 3, ['user:a']), ...round(START + 2, ['user:c', 'box']), ...round(START + 1, ['user:a', 'user:b', 'box'])];
+  const all = [
+    ...round(START + 3, ['user:a']),
+    ...round(START + 2, ['user:c', 'box']),
+    ...round(START + 1, ['user:a', 'user:b', 'box']),
+  ];
   const box = chooseBox(all, undefined);
   expect([box.closing.round, box.snapshotOf('user:a').round]).toEqual([START + 2, START + 1].map(String));
-  expect(choosePerson(all, undefined, 'a')).toMatchObject({ userId: 'a', closing: { round: String(START + 1) } });
+  expect(choosePerson(all, undefined, 'a')).toMatchObject({
+    userId: 'a',
+    closing: { round: String(START + 1) },
+  });
   expect(() => chooseBox(all, String(START + 3))).toThrow('--list');
   expect(() => choosePerson(all, String(START + 2), 'b')).toThrow('has a user named b');
 });
 
 test('a prune is always alone, and everybody gets a turn', async () => {
   await fc.assert(
-    fc.asyncProperty(fc.scheduler(), fc.array(fc.constantFrom('share', 'alone'), { maxLength: 8 }), async (scheduler, kinds) => {
-      const turns = new Turns();
-      const inside = [];
-      const all = kinds.map(async (kind) => {
-        await scheduler.schedule(Promise.resolve());
-        await turns[kind](async () => {
-          inside.push(kind);
-          expect(inside.length === 1 || !inside.includes('alone')).toBe(true);
+    fc.asyncProperty(
+      fc.scheduler(),
+      fc.array(fc.constantFrom('share', 'alone'), { maxLength: 8 }),
+      async (scheduler, kinds) => {
+        const turns = new Turns();
+        const inside = [];
+        const all = kinds.map(async (kind) => {
           await scheduler.schedule(Promise.resolve());
-          inside.splice(inside.indexOf(kind), 1);
+          await turns[kind](async () => {
+            inside.push(kind);
+            expect(inside.length === 1 || !inside.includes('alone')).toBe(true);
+            await scheduler.schedule(Promise.resolve());
+            inside.splice(inside.indexOf(kind), 1);
+          });
         });
-      });
-      await scheduler.waitFor(Promise.all(all));
-    }),
+        await scheduler.waitFor(Promise.all(all));
+      },
+    ),
     { numRuns: 100 },
   );
 });

@@ -49,12 +49,20 @@ test('what a restore replaces goes to the trash, and an undo spares what was cha
   const { id, added, replaced } = await ada.client.snapshots.restore({ path: folder });
   expect({ added, replaced }).toEqual({ added: 7, replaced: 2 });
   expect(await ada.sh(`${folder}/run.sh`)).toBe('hi');
-  expect((await bob.client.snapshots.restores(folder)).restores).toMatchObject([{ id, restored_by: 'ada', items: 9 }]);
+  expect((await bob.client.snapshots.restores(folder)).restores).toMatchObject([
+    { id, restored_by: 'ada', items: 9 },
+  ]);
   await expect(bob.client.snapshots.undo(id, folder)).rejects.toMatchObject(refusal('read_only'));
 
   await ada.sh(`echo work > ${folder}/empty/since`);
-  expect(await ada.client.snapshots.undo(id, folder)).toEqual({ undone: 8, kept: [`${folder}/empty`], kept_count: 1 });
-  expect(await ada.sh(`cd ${folder} && cat run.sh zero/file empty/since && ls`)).toBe('mine\ninside\nwork\nempty\nnewer\nrun.sh\nzero');
+  expect(await ada.client.snapshots.undo(id, folder)).toEqual({
+    undone: 8,
+    kept: [`${folder}/empty`],
+    kept_count: 1,
+  });
+  expect(await ada.sh(`cd ${folder} && cat run.sh zero/file empty/since && ls`)).toBe(
+    'mine\ninside\nwork\nempty\nnewer\nrun.sh\nzero',
+  );
 });
 
 test('only what is missing can be asked for, at any depth and under any name', async () => {
@@ -68,35 +76,46 @@ test('a reader restores a copy into their home, and never into the folder', asyn
   const path = `${folder}/run.sh`;
   await expect(bob.client.snapshots.restore({ path })).rejects.toMatchObject(refusal('read_only'));
   await expect(bob.client.snapshots.take(folder)).rejects.toMatchObject(refusal('read_only'));
-  await expect(bob.client.snapshots.restore({ path, to: '/tmp/x' })).rejects.toMatchObject(refusal('invalid_input', 'Choose a place'));
+  await expect(bob.client.snapshots.restore({ path, to: '/tmp/x' })).rejects.toMatchObject(
+    refusal('invalid_input', 'Choose a place'),
+  );
   await bob.client.snapshots.restore({ path, to: 'old/run.sh' });
   expect(await bob.sh('old/run.sh && echo more >> old/run.sh')).toBe('hi');
 });
 
 test('a member sees only the snapshots of what they could read then, and can read now', async () => {
   const [home] = (await ada.client.snapshots.list()).snapshots;
-  await expect(bob.client.snapshots.files(home.id)).rejects.toMatchObject(refusal('not_found', 'no such snapshot'));
+  await expect(bob.client.snapshots.files(home.id)).rejects.toMatchObject(
+    refusal('not_found', 'no such snapshot'),
+  );
 
   const project = await ada.client.projects.create({ name: 'Gift' });
   await ada.put(`${project.path}/surprise`, 'for bob');
   const before = await ada.client.snapshots.take(project.path);
-  await expect(bob.client.snapshots.list(project.path)).rejects.toMatchObject(refusal('not_found', 'not shared'));
+  await expect(bob.client.snapshots.list(project.path)).rejects.toMatchObject(
+    refusal('not_found', 'not shared'),
+  );
   await ada.client.projects.setMember(project, 'bob', 'read');
   expect((await bob.client.snapshots.list(project.path)).snapshots).toEqual([]);
   const request = { snapshot: before.id, path: `${project.path}/surprise`, to: 'peek' };
   await expect(bob.client.snapshots.restore(request)).rejects.toMatchObject(refusal('not_found'));
   for (const path of ['user-memory', '/etc', 'shared'])
-    await expect(ada.client.snapshots.list(path)).rejects.toMatchObject(refusal('invalid_input', 'has no snapshots'));
+    await expect(ada.client.snapshots.list(path)).rejects.toMatchObject(
+      refusal('invalid_input', 'has no snapshots'),
+    );
 });
 
 test("a security group's path rules hold in the past too, and mount points stay out of it", async () => {
   await ada.sh('rm -rf work');
   await berth.admin.groups.put('careful', { rules: [{ effect: 'deny', path: ['work/private'] }] });
   await berth.admin.users.update('ada', { group: 'careful' });
-  const names = async (path: string) => (await ada.client.snapshots.files('latest', path)).entries.map(({ name }) => name);
+  const names = async (path: string) =>
+    (await ada.client.snapshots.files('latest', path)).entries.map(({ name }) => name);
   expect(await names('~')).toEqual(['work']);
   expect(await names('work')).toEqual(['plan']);
-  await expect(ada.client.snapshots.restore({ path: 'work/private/diary', to: 'out' })).rejects.toMatchObject(refusal('forbidden'));
+  await expect(ada.client.snapshots.restore({ path: 'work/private/diary', to: 'out' })).rejects.toMatchObject(
+    refusal('forbidden'),
+  );
   await ada.client.snapshots.restore({ path: '~', to: 'copy' });
   expect(readdirSync(join(ada.home, 'copy/work'))).toEqual(['plan']);
   expect(existsSync(join(ada.home, 'copy/shared'))).toBe(false);
@@ -109,15 +128,23 @@ test('the list follows the repository after a crash, and expired snapshots leave
   await berth.stop('SIGKILL');
   berth.query('DELETE FROM snapshots');
   await berth.start();
-  expect((await ada.client.snapshots.list(folder)).snapshots.map(({ id }) => id)).toEqual([listed.snapshots[0].id]);
+  expect((await ada.client.snapshots.list(folder)).snapshots.map(({ id }) => id)).toEqual([
+    listed.snapshots[0].id,
+  ]);
   expect(ids()).toEqual(inRepository());
 
   const asked = "part IN (SELECT 'space:' || id FROM spaces WHERE kind = 'project')";
   const [old] = berth.query<{ id: string }>(`SELECT id FROM snapshots WHERE ${asked}`);
-  berth.query(`UPDATE snapshots SET snapshot = json_set(snapshot, '$.taken_at', '2020-01-01T00:00:00.000Z') WHERE ${asked}`);
+  berth.query(
+    `UPDATE snapshots SET snapshot = json_set(snapshot, '$.taken_at', '2020-01-01T00:00:00.000Z') WHERE ${asked}`,
+  );
   rmSync(join(berth.dataDir, 'users', bob.id, 'skills'), { recursive: true });
   await berth.admin.backup.snapshot();
   expect(ids()).not.toContain(old.id);
   expect(ids()).toEqual(inRepository());
-  expect((await berth.admin.backup.status()).snapshots).toMatchObject({ daily: true, failure: null, running: null });
+  expect((await berth.admin.backup.status()).snapshots).toMatchObject({
+    daily: true,
+    failure: null,
+    running: null,
+  });
 });

@@ -32,7 +32,9 @@ export class RestServer {
     if (path.endsWith('/')) {
       const inside = [...this.files].filter(([name]) => name.startsWith(path));
       const listing = inside.map(([name, { length }]) => ({ name: name.slice(path.length), size: length }));
-      return response.writeHead(200, { 'content-type': 'application/vnd.x.restic.rest.v2' }).end(JSON.stringify(listing));
+      return response
+        .writeHead(200, { 'content-type': 'application/vnd.x.restic.rest.v2' })
+        .end(JSON.stringify(listing));
     }
     const file = this.files.get(path);
     if (!file) return response.writeHead(404).end();

@@ -127,7 +127,10 @@ test('an agent runs rm -rf on a shared folder, and a member gets it back', async
   await button(his, 'Take a snapshot now').click();
   await link(his, 'Photos').waitFor();
 
-  model.script({ calls: [['execute_cmd', { command: 'cd ~/shared/Family && rm -rf ./*' }]] }, { text: 'All tidy.' });
+  model.script(
+    { calls: [['execute_cmd', { command: 'cd ~/shared/Family && rm -rf ./*' }]] },
+    { text: 'All tidy.' },
+  );
   const hers = await open(ann, '/chat');
   await field(hers, 'Message').fill('Tidy up the family folder');
   await button(hers, 'Send').click();
@@ -146,7 +149,9 @@ test('an agent runs rm -rf on a shared folder, and a member gets it back', async
   await button(his, 'Undo: Family').click();
   await button(his, 'Restore recipes.md').click();
   await button(his, 'Undo: recipes.md').waitFor();
-  expect((await files.list({ path: 'shared/Family' })).content.entries).toMatchObject([{ name: 'recipes.md' }]);
+  expect((await files.list({ path: 'shared/Family' })).content.entries).toMatchObject([
+    { name: 'recipes.md' },
+  ]);
 
   await hers.goto('/admin/backups');
   await hers.getByText('No backup has left this box yet.').waitFor();

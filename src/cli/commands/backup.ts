@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { formatSize } from '../../core/sizes.ts';
 import type { BackupStatus } from '../../snapshots/backup/status.ts';
-import type { Outcome, Progress } from '../../snapshots/job.ts';
+import type { Progress } from '../../snapshots/job.ts';
 import { confirm } from '../confirm.ts';
 import { connect } from '../connect.ts';
-import { show, wantsJson } from '../output.ts';
+import { describeFinding } from '../findings.ts';
+import { printable, show, wantsJson } from '../output.ts';
 import { showingProgress } from '../progress.ts';
 import { REPOSITORY_HELP, repositoryOf } from '../repository.ts';
 
@@ -83,12 +84,10 @@ function keyInWords(key: string | undefined): string {
   return `\n\nThe recovery key of this box is\n\n    ${key}\n\nKeep it somewhere else, such as in a password manager. Without it nobody can open the backup.\n`;
 }
 
-function statusInWords({ snapshots, backup, warnings }: BackupStatus): string {
-  const last = ({ succeeded_at, running }: Outcome & { running: Progress | null }): string =>
-    `last ${succeeded_at ?? 'never'}${running ? `; now: ${running.message}` : ''}`;
-  return [
-    `Snapshots  ${snapshots.daily ? 'daily' : 'only when asked for'}; ${last(snapshots)}`,
-    `Backup     ${backup.repository ? `daily to ${backup.repository}; ${last(backup)}` : 'none is set up'}`,
-    ...warnings.map(({ message, fix }) => `\n${message}\n  Fix: ${fix}`),
-  ].join('\n');
+function statusInWords(status: BackupStatus): string {
+  const lines = Object.entries(status).flatMap(([name, { verdict, running }]) => [
+    describeFinding({ name, ...verdict }),
+    ...(running ? [`Under way: ${printable(running.message)}`] : []),
+  ]);
+  return lines.join('\n');
 }

@@ -20,6 +20,7 @@ const LINES: Record<string, (status: Status) => string> = {
       { failing, 'waiting to restart': restart_pending, 'more as sandboxes': sandboxes_awake },
     ),
   Disk: ({ disk }) => `${bytesInWords(disk.free_bytes)} free of ${bytesInWords(disk.size_bytes)}`,
+  Saved: ({ saved }) => `snapshot ${ago(saved.snapshot_at)}, backup off the box ${ago(saved.backup_at)}`,
   Memory: ({ memory }) =>
     `${bytesInWords(memory.free_bytes)} free of ${bytesInWords(memory.size_bytes)}; the daemon has ${bytesInWords(memory.daemon_bytes)}`,
   Load: ({ load }) => load.toFixed(2),
@@ -52,6 +53,10 @@ export function addStatusCommand(program: Command): void {
 function counts(always: Record<string, number>, unlessZero: Record<string, number>): string {
   const shown = [...Object.entries(always), ...Object.entries(unlessZero).filter(([, count]) => count > 0)];
   return shown.map(([what, count]) => `${count} ${what}`).join(', ');
+}
+
+function ago(time: string | null): string {
+  return time ? `${span(Date.now() - Date.parse(time))} ago` : 'never';
 }
 
 function span(ms: number): string {

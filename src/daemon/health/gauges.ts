@@ -65,4 +65,14 @@ export const GAUGES: GaugeDefinition[] = [
     help: "The size of the data folder's disk.",
     read: ({ disk }) => disk.size_bytes,
   },
+  {
+    name: 'saved_timestamp_seconds',
+    help: 'When the whole box last had a snapshot, and a backup off the box. 0 for never.',
+    labelNames: ['kind'],
+    read: ({ saved }) =>
+      (['snapshot', 'backup'] as const).map((kind) => [
+        new Date(saved[`${kind}_at`] ?? 0).getTime() / 1000,
+        kind,
+      ]),
+  },
 ];

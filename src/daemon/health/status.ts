@@ -17,6 +17,7 @@ import { checkImage } from '../../runtime/doctor/image.ts';
 import { judgeGap } from '../../runtime/doctor/network.ts';
 import type { Images } from '../../runtime/image/images.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
+import type { BackupStatus } from '../../snapshots/backup/status.ts';
 import { census } from './census.ts';
 
 interface Parts {
@@ -25,6 +26,7 @@ interface Parts {
   images: Images;
   runtime: Runtime;
   baseUrl(): string;
+  backupStatus(): BackupStatus;
   concerns: Check[];
 }
 
@@ -37,6 +39,7 @@ export function statusReader({
   images,
   runtime,
   baseUrl,
+  backupStatus,
   concerns,
 }: Parts): () => Promise<Status> {
   // Shared until the engine answers, so that one that hangs does not gather a process for each scrape.
@@ -70,6 +73,7 @@ export function statusReader({
       { name: 'network internet', run: () => gap && judgeGap(gap) },
       ...concerns,
     ]);
+    const { snapshots, backup } = backupStatus();
     const built = answer.state === 'ok' ? 'ready' : 'missing';
     return {
       attention: problemsAmong([answer, ...findings]),
@@ -80,6 +84,7 @@ export function statusReader({
       image: { tag: images.tag, state: images.building ? 'building' : engineUp ? built : 'unknown' },
       ...census(users.list(), computers),
       disk,
+      saved: { snapshot_at: snapshots.succeeded_at, backup_at: backup.off_box_at },
       memory: { daemon_bytes: process.memoryUsage.rss(), free_bytes: freemem(), size_bytes: totalmem() },
       load: loadavg()[0] ?? 0,
     };

@@ -7,10 +7,10 @@ import type { BackupDone, Backups } from '../../snapshots/backup/backups.ts';
 import type { Recovered, Recovery, Source } from '../../snapshots/backup/recovery.ts';
 import type { BackupStatus } from '../../snapshots/backup/status.ts';
 import { type Credentials, credentialsSchema, parsePlace } from '../../snapshots/restic/repository.ts';
+import type { Round } from '../../snapshots/round.ts';
 import type { Snapshots } from '../../snapshots/snapshots.ts';
 import type { Audit } from '../../store/audit.ts';
 import { EventStream } from '../events.ts';
-import type { Round } from '../../snapshots/round.ts';
 import { type Progressing, withProgress } from '../progress.ts';
 import { type Route, route } from '../route.ts';
 
@@ -86,13 +86,18 @@ export function backupRoutes({ snapshots, backups, recovery, users, audit, statu
       path: '/v1/backup/snapshot',
       needs: 'admin',
       handle: ({ outgoing, signal }) =>
-        withProgress(new EventStream<Progressing<Round>>(outgoing, signal), (report) => snapshots.takeAll('asked', report).catch(withCause)),
+        withProgress(new EventStream<Progressing<Round>>(outgoing, signal), (report) =>
+          snapshots.takeAll('asked', report).catch(withCause),
+        ),
     }),
     route({
       method: 'POST',
       path: '/v1/backup/check',
       needs: 'admin',
-      handle: ({ outgoing, signal }) => withProgress(new EventStream<Progressing<{ repository: string }>>(outgoing, signal), (report) => backups.check(report).catch(withCause)),
+      handle: ({ outgoing, signal }) =>
+        withProgress(new EventStream<Progressing<{ repository: string }>>(outgoing, signal), (report) =>
+          backups.check(report).catch(withCause),
+        ),
     }),
     route({
       method: 'POST',
@@ -122,7 +127,9 @@ export function backupRoutes({ snapshots, backups, recovery, users, audit, statu
         // So that the caller's next request reaches the daemon that starts after a restore, and not this one.
         outgoing.setHeader('connection', 'close');
         return withProgress(new EventStream<Progressing<Recovered>>(outgoing, signal), (report) =>
-          recovery.run({ ...body, from: undefined, ...sourceOf(body) }, principal.user, report).catch(withCause),
+          recovery
+            .run({ ...body, from: undefined, ...sourceOf(body) }, principal.user, report)
+            .catch(withCause),
         );
       },
     }),

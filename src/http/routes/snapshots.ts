@@ -3,8 +3,8 @@ import { userOf } from '../../policy/capabilities.ts';
 import type { Past } from '../../snapshots/members/past.ts';
 import type { Restored, Restores } from '../../snapshots/members/restores.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
-import { namespaceRoute } from '../like-tool.ts';
 import { EventStream } from '../events.ts';
+import { namespaceRoute } from '../like-tool.ts';
 import { type Progressing, withProgress } from '../progress.ts';
 import type { Route } from '../route.ts';
 

@@ -22,6 +22,8 @@ export interface Status {
   };
   /** Of the data folder. */
   disk: Space;
+  /** When the whole box last had a snapshot, and a backup off the box. */
+  saved: { snapshot_at: string | null; backup_at: string | null };
   memory: { daemon_bytes: number; free_bytes: number; size_bytes: number };
   /** Over the last minute. */
   load: number;

@@ -21,15 +21,13 @@ export interface Chosen {
 export function backupsIn(snapshots: Snapshot[]): BackupItem[] {
   const bytes = new Map<string, number>();
   for (const each of snapshots) bytes.set(each.round, (bytes.get(each.round) ?? 0) + each.bytes);
-  return snapshots
-    .filter(closesRound)
-    .map(({ round, taken_at, reason, username }) => ({
-      id: round,
-      taken_at,
-      reason,
-      user: username,
-      bytes: bytes.get(round) ?? 0,
-    }));
+  return snapshots.filter(closesRound).map(({ round, taken_at, reason, username }) => ({
+    id: round,
+    taken_at,
+    reason,
+    user: username,
+    bytes: bytes.get(round) ?? 0,
+  }));
 }
 
 export function chooseBox(snapshots: Snapshot[], id: string | undefined): Chosen {

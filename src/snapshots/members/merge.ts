@@ -84,12 +84,19 @@ async function* movesFor(files: Files, wish: Wish, staged: Staged, trail: string
 }
 
 /** What a rule hides is taken out of the copy, so that one such file does not keep its whole folder away. */
-async function permitTree(files: Files, wish: Wish, top: Place, trail: string[], { type }: Stat): Promise<void> {
+async function permitTree(
+  files: Files,
+  wish: Wish,
+  top: Place,
+  trail: string[],
+  { type }: Stat,
+): Promise<void> {
   const permit = (below: string[]): void => {
     files.permit(childOf(wish.origin.path, ...trail, ...below), 'read');
     files.permit(childOf(wish.destination.path, ...trail, ...below), 'write');
   };
-  const staysOut = (entry: Entry): boolean => entry.type === 'other' || isBarred(files, wish, [...trail, ...entry.trail]);
+  const staysOut = (entry: Entry): boolean =>
+    entry.type === 'other' || isBarred(files, wish, [...trail, ...entry.trail]);
   permit([]);
   if (type !== 'directory') return;
   for await (const entry of walk(top, { enter: (folder) => !staysOut(folder) })) {

@@ -17,13 +17,15 @@ export const useBackupWords = defineWords({
     done: 'Done',
     noBackup: 'No backup has left this box yet. If its disk fails, everything is lost, the snapshots too.',
     oldBackup: (when: string) => `The last backup off this box was made on ${when}.`,
-    setUp: 'On the box, name a folder on another disk, or a server. You are then shown a recovery key: keep it somewhere else.',
+    setUp:
+      'On the box, name a folder on another disk, or a server. You are then shown a recovery key: keep it somewhere else.',
   },
   it: {
     snapshots: 'Istantanee',
     snapshotsWhat: 'Copie su questa macchina, da cui i membri recuperano i propri file.',
     backup: 'Backup',
-    backupWhat: 'Una copia di tutto su un altro disco o un’altra macchina, per il giorno in cui questa si guasta.',
+    backupWhat:
+      'Una copia di tutto su un altro disco o un’altra macchina, per il giorno in cui questa si guasta.',
     daily: 'Ogni giorno',
     notDaily: 'Solo su richiesta',
     last: (when) => `Ultima volta: ${when}`,
@@ -33,15 +35,18 @@ export const useBackupWords = defineWords({
     takeNow: 'Creane una ora',
     backUpNow: 'Esegui ora',
     done: 'Fatto',
-    noBackup: 'Nessun backup ha ancora lasciato questa macchina. Se il disco si guasta si perde tutto, anche le istantanee.',
+    noBackup:
+      'Nessun backup ha ancora lasciato questa macchina. Se il disco si guasta si perde tutto, anche le istantanee.',
     oldBackup: (when) => `L’ultimo backup fuori da questa macchina è del ${when}.`,
-    setUp: 'Sulla macchina, indica una cartella su un altro disco, o un server. Riceverai una chiave di recupero: conservala altrove.',
+    setUp:
+      'Sulla macchina, indica una cartella su un altro disco, o un server. Riceverai una chiave di recupero: conservala altrove.',
   },
   fr: {
     snapshots: 'Instantanés',
     snapshotsWhat: 'Des copies sur cette machine, d’où les membres récupèrent leurs fichiers.',
     backup: 'Sauvegarde',
-    backupWhat: 'Une copie de tout sur un autre disque ou une autre machine, pour le jour où celle-ci tombera en panne.',
+    backupWhat:
+      'Une copie de tout sur un autre disque ou une autre machine, pour le jour où celle-ci tombera en panne.',
     daily: 'Chaque jour',
     notDaily: 'Seulement sur demande',
     last: (when) => `Dernière fois : ${when}`,
@@ -51,8 +56,10 @@ export const useBackupWords = defineWords({
     takeNow: 'En prendre un',
     backUpNow: 'Sauvegarder maintenant',
     done: 'Terminé',
-    noBackup: 'Aucune sauvegarde n’a encore quitté cette machine. Si son disque lâche, tout est perdu, instantanés compris.',
+    noBackup:
+      'Aucune sauvegarde n’a encore quitté cette machine. Si son disque lâche, tout est perdu, instantanés compris.',
     oldBackup: (when) => `La dernière sauvegarde hors de cette machine date du ${when}.`,
-    setUp: 'Sur la machine, indiquez un dossier sur un autre disque, ou un serveur. Une clé de récupération s’affiche alors : gardez-la ailleurs.',
+    setUp:
+      'Sur la machine, indiquez un dossier sur un autre disque, ou un serveur. Une clé de récupération s’affiche alors : gardez-la ailleurs.',
   },
 });

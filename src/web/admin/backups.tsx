@@ -17,18 +17,28 @@ const POLL_MS = 2000;
 
 export function Backups(): ReactNode {
   const [words, format] = [useBackupWords(), useFormat()];
-  const status = useQuery({ queryKey: ['backup'], queryFn: () => berth.backup.status(), refetchInterval: POLL_MS });
+  const status = useQuery({
+    queryKey: ['backup'],
+    queryFn: () => berth.backup.status(),
+    refetchInterval: POLL_MS,
+  });
   return (
     <Loaded query={status}>
-      {({ snapshots, backup, warnings }) => (
+      {({ snapshots, backup }) => (
         <>
           <Section title={words.backup} description={words.backupWhat}>
             {backup.off_box_at === null && <Note tone="warn">{words.noBackup}</Note>}
-            {backup.off_box_at && warnings.some(({ code }) => code === 'backup_old') && (
+            {backup.off_box_at && !backup.failure && backup.verdict.state !== 'ok' && (
               <Note tone="warn">{words.oldBackup(format.moment(backup.off_box_at))}</Note>
             )}
             {backup.repository ? (
-              <Runs icon={DatabaseBackup} title={backup.repository} state={backup} label={words.backUpNow} run={() => berth.backup.run()} />
+              <Runs
+                icon={DatabaseBackup}
+                title={backup.repository}
+                state={backup}
+                label={words.backUpNow}
+                run={() => berth.backup.run()}
+              />
             ) : (
               <Card>
                 <div className="stack">

@@ -41,7 +41,13 @@ export function Browser(): ReactNode {
   return (
     <div ref={box} className={styles.browser} tabIndex={-1}>
       <Uploads />
-      {inTrash ? <Trash key={path} path={path} /> : snapshot ? <Past key={path} {...{ path, snapshot }} /> : <AtPath key={path} path={path} />}
+      {inTrash ? (
+        <Trash key={path} path={path} />
+      ) : snapshot ? (
+        <Past key={path} {...{ path, snapshot }} />
+      ) : (
+        <AtPath key={path} path={path} />
+      )}
     </div>
   );
 }
@@ -69,7 +75,12 @@ function AtPath({ path }: { path: string }): ReactNode {
           icon={FileQuestion}
           title={words.missing}
           description={words.missingWhy}
-          actions={<>{way(hrefOf(root ?? '~'), words.toTop)}{way(hrefOf(path, { snapshot: 'latest' }), past.earlier)}</>}
+          actions={
+            <>
+              {way(hrefOf(root ?? '~'), words.toTop)}
+              {way(hrefOf(path, { snapshot: 'latest' }), past.earlier)}
+            </>
+          }
         />
       ) : failure ? (
         <Problem error={failure} onRetry={refetch} />

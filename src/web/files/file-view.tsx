@@ -41,7 +41,12 @@ export function FileView({ file, failure }: { file: Listing; failure: Error | nu
             />
           )}
           {area.has_snapshots && (
-            <IconButton icon={History} label={past.earlier} small onClick={() => navigate(hrefOf(path, { snapshot: 'latest' }))} />
+            <IconButton
+              icon={History}
+              label={past.earlier}
+              small
+              onClick={() => navigate(hrefOf(path, { snapshot: 'latest' }))}
+            />
           )}
           {type === 'file' && (
             <Button asChild icon={Download} small>

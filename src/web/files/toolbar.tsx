@@ -119,7 +119,12 @@ export function Toolbar({ folder, onUpload, onHistory }: Props): ReactNode {
       )}
       {area.kind === 'memory' && <IconButton icon={History} label={words.history} onClick={onHistory} />}
       {area.has_snapshots && (
-        <Button icon={History} tone="ghost" className={styles.shrinks} onClick={() => navigate(hrefOf(path, { snapshot: 'latest' }))}>
+        <Button
+          icon={History}
+          tone="ghost"
+          className={styles.shrinks}
+          onClick={() => navigate(hrefOf(path, { snapshot: 'latest' }))}
+        >
           <span>{past.earlier}</span>
         </Button>
       )}

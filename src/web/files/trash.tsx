@@ -1,6 +1,7 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { Trash2, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { Link } from 'wouter';
 import { isApiError } from '../../client/index.ts';
 import type { TrashItem } from '../../files/deletions.ts';
 import { berth, useAction } from '../api.ts';
@@ -11,6 +12,7 @@ import { List, Row } from '../ui/list.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Actions } from '../ui/menu.tsx';
 import { ShowMore } from '../ui/more.tsx';
+import { Note } from '../ui/note.tsx';
 import { Empty } from '../ui/page.tsx';
 import { toast } from '../ui/toast.tsx';
 import { isTaken, NameDialog } from './dialogs.tsx';
@@ -18,11 +20,9 @@ import styles from './files.module.css';
 import { Header } from './header.tsx';
 import { useListing } from './listing.ts';
 import { iconOf, useNames } from './names.ts';
-import { Link } from 'wouter';
-import { Note } from '../ui/note.tsx';
-import { hrefOf } from './place.ts';
 import { usePastWords } from './past/words.ts';
 import { childOf, freeName, nameOf, parentOf } from './paths.ts';
+import { hrefOf } from './place.ts';
 import { useFileWords } from './words.ts';
 
 const POLL_MS = 10_000;
@@ -126,7 +126,13 @@ export function Trash({ path }: { path: string }): ReactNode {
         )}
         {items.length > 0 && <small>{words.trashKeeps}</small>}
         {area?.has_snapshots && (
-          <Note action={<Button asChild small><Link href={hrefOf(path, { snapshot: 'latest' })}>{past.earlier}</Link></Button>}>
+          <Note
+            action={
+              <Button asChild small>
+                <Link href={hrefOf(path, { snapshot: 'latest' })}>{past.earlier}</Link>
+              </Button>
+            }
+          >
             {past.notInTrash}
           </Note>
         )}

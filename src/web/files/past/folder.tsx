@@ -47,15 +47,24 @@ export function PastFolder({ path, snapshot, writable, restoring, children }: Pr
   const isFolder = listing.data?.type === 'directory';
   const entries = (listing.data?.entries ?? [])
     .filter(({ name, now }) => showsHidden || !isFolder || now !== 'present' || !name.startsWith('.'))
-    .toSorted((a, b) => RANK[a.now] - RANK[b.now] || Number(b.type === 'directory') - Number(a.type === 'directory'));
+    .toSorted(
+      (a, b) => RANK[a.now] - RANK[b.now] || Number(b.type === 'directory') - Number(a.type === 'directory'),
+    );
 
   const restore = useAction((from: string) => restoring.restore({ snapshot: snapshot.id, path: from }));
   const copy = useAction(async ({ from, type }: { from: string; type: PastEntry['type'] }) => {
-    const beside = writable ? await berth.files.list({ path: parentOf(from) }).catch(() => undefined) : undefined;
+    const beside = writable
+      ? await berth.files.list({ path: parentOf(from) }).catch(() => undefined)
+      : undefined;
     const folder = beside ?? (await berth.files.list({ path: '~' }));
     const taken = new Set(folder.content?.entries.map(({ name }) => name));
     const name = taken.has(nameOf(from)) ? freeName(nameOf(from), taken, type === 'directory') : nameOf(from);
-    await restoring.restore({ snapshot: snapshot.id, path: from, to: childOf(folder.path, name), only_missing: true });
+    await restoring.restore({
+      snapshot: snapshot.id,
+      path: from,
+      to: childOf(folder.path, name),
+      only_missing: true,
+    });
   });
 
   function rowOf({ name, type, size, modified_ms, now }: PastEntry): ReactNode {
@@ -71,11 +80,25 @@ export function PastFolder({ path, snapshot, writable, restoring, children }: Pr
         detail={detail.filter(Boolean).join(' · ')}
       >
         {writable && now !== 'present' && (
-          <Button small aria-label={`${words.restore} ${name}`} busy={restore.isPending && restore.variables === from} onClick={() => restore.mutate(from)}>
+          <Button
+            small
+            aria-label={`${words.restore} ${name}`}
+            busy={restore.isPending && restore.variables === from}
+            onClick={() => restore.mutate(from)}
+          >
             {words.restore}
           </Button>
         )}
-        <Actions name={name} items={[{ label: writable ? past.copy : past.copyHome, icon: Copy, onSelect: () => copy.mutate({ from, type }) }]} />
+        <Actions
+          name={name}
+          items={[
+            {
+              label: writable ? past.copy : past.copyHome,
+              icon: Copy,
+              onSelect: () => copy.mutate({ from, type }),
+            },
+          ]}
+        />
       </Row>
     );
   }
@@ -96,7 +119,9 @@ export function PastFolder({ path, snapshot, writable, restoring, children }: Pr
       ) : (
         <Loaded query={listing}>
           {() => (
-            <LongList empty={<Empty icon={FolderOpen} title={past.emptyThen} description={past.tryAnother} />}>
+            <LongList
+              empty={<Empty icon={FolderOpen} title={past.emptyThen} description={past.tryAnother} />}
+            >
               {entries.map(rowOf)}
             </LongList>
           )}
@@ -107,7 +132,9 @@ export function PastFolder({ path, snapshot, writable, restoring, children }: Pr
           title={past.restoreTitle(words.quoted(nameFor(asking)))}
           description={past.restoreWhat(format.moment(snapshot.taken_at))}
           submit={words.restore}
-          onSubmit={(fields) => restoring.restore({ snapshot: snapshot.id, path: asking, only_missing: !fields.has('changed') })}
+          onSubmit={(fields) =>
+            restoring.restore({ snapshot: snapshot.id, path: asking, only_missing: !fields.has('changed') })
+          }
           onClose={() => setAsking(undefined)}
         >
           <Checkbox name="changed" label={past.alsoChanged} hint={past.alsoChangedHint} />

@@ -32,7 +32,12 @@ export function Past({ path, snapshot }: { path: string; snapshot: string }): Re
 
   return (
     <>
-      <Header path={path} title={words.earlier} locked={writable === false} within={{ top: snapshots.data?.area, snapshot }}>
+      <Header
+        path={path}
+        title={words.earlier}
+        locked={writable === false}
+        within={{ top: snapshots.data?.area, snapshot }}
+      >
         {writable && (
           <Button small icon={Camera} busy={take.isPending} onClick={() => take.mutate()}>
             {words.take}
@@ -47,8 +52,10 @@ export function Past({ path, snapshot }: { path: string; snapshot: string }): Re
                 <Select
                   label={words.asOf}
                   value={chosen.id}
-                  options={all.map(({ id, taken_at }) => [id, format.moment(taken_at)])}
-                  onChange={({ target }) => navigate(hrefOf(path, { snapshot: target.value }), { replace: true })}
+                  options={all.map(({ id, taken_at }): [string, string] => [id, format.moment(taken_at)])}
+                  onChange={({ target }) =>
+                    navigate(hrefOf(path, { snapshot: target.value }), { replace: true })
+                  }
                 />
               </PastFolder>
             ) : (
@@ -71,7 +78,13 @@ function Recent({ area, undo }: { area: string; undo: Restoring['undo'] }): Reac
     <Section title={past.recent}>
       <List>
         {data.restores.map(({ id, path, items, restored_at, restored_by }) => (
-          <Row key={id} title={nameFor(path)} detail={[words.items(items), format.relative(restored_at), restored_by].filter(Boolean).join(' · ')}>
+          <Row
+            key={id}
+            title={nameFor(path)}
+            detail={[words.items(items), format.relative(restored_at), restored_by]
+              .filter(Boolean)
+              .join(' · ')}
+          >
             <Button
               small
               icon={Undo2}

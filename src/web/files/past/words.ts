@@ -6,7 +6,8 @@ export const usePastWords = defineWords({
     notInTrash: 'What a command deleted is not in the trash. Look for it in the earlier versions.',
     asOf: 'As it was on',
     none: 'No snapshot yet',
-    noneWhy: 'A snapshot is a copy to go back to. Berth takes one every day, unless an admin has turned that off.',
+    noneWhy:
+      'A snapshot is a copy to go back to. Berth takes one every day, unless an admin has turned that off.',
     take: 'Take a snapshot now',
     taken: 'Snapshot taken',
     notThen: 'This was not there at that time',
@@ -16,7 +17,8 @@ export const usePastWords = defineWords({
     changed: 'Changed since',
     restoreFolder: 'Restore this folder',
     restoreTitle: (name: string) => `Restore ${name}?`,
-    restoreWhat: (when: string) => `What has gone since ${when} comes back. Newer files stay, and you can undo this.`,
+    restoreWhat: (when: string) =>
+      `What has gone since ${when} comes back. Newer files stay, and you can undo this.`,
     alsoChanged: 'Also put back the earlier version of files that have changed',
     alsoChangedHint: 'Today’s versions go to the trash.',
     copy: 'Restore as a copy',
@@ -29,10 +31,12 @@ export const usePastWords = defineWords({
   },
   it: {
     earlier: 'Versioni precedenti',
-    notInTrash: 'Ciò che è stato eliminato da un comando non è nel cestino. Cercalo nelle versioni precedenti.',
+    notInTrash:
+      'Ciò che è stato eliminato da un comando non è nel cestino. Cercalo nelle versioni precedenti.',
     asOf: 'Com’era il',
     none: 'Ancora nessuna istantanea',
-    noneWhy: 'Un’istantanea è una copia a cui tornare. Berth ne crea una al giorno, se un amministratore non l’ha disattivato.',
+    noneWhy:
+      'Un’istantanea è una copia a cui tornare. Berth ne crea una al giorno, se un amministratore non l’ha disattivato.',
     take: 'Crea un’istantanea ora',
     taken: 'Istantanea creata',
     notThen: 'In quel momento non c’era',
@@ -42,7 +46,8 @@ export const usePastWords = defineWords({
     changed: 'Modificato da allora',
     restoreFolder: 'Ripristina questa cartella',
     restoreTitle: (name) => `Ripristinare ${name}?`,
-    restoreWhat: (when) => `Ciò che è sparito dal ${when} torna al suo posto. I file più recenti restano, e puoi annullare.`,
+    restoreWhat: (when) =>
+      `Ciò che è sparito dal ${when} torna al suo posto. I file più recenti restano, e puoi annullare.`,
     alsoChanged: 'Ripristina anche la versione precedente dei file modificati',
     alsoChangedHint: 'Le versioni attuali vanno nel cestino.',
     copy: 'Ripristina come copia',
@@ -55,10 +60,12 @@ export const usePastWords = defineWords({
   },
   fr: {
     earlier: 'Versions précédentes',
-    notInTrash: 'Ce qu’une commande a supprimé n’est pas dans la corbeille. Cherchez-le dans les versions précédentes.',
+    notInTrash:
+      'Ce qu’une commande a supprimé n’est pas dans la corbeille. Cherchez-le dans les versions précédentes.',
     asOf: 'État du',
     none: 'Pas encore d’instantané',
-    noneWhy: 'Un instantané est une copie à laquelle revenir. Berth en prend un par jour, sauf si un administrateur l’a désactivé.',
+    noneWhy:
+      'Un instantané est une copie à laquelle revenir. Berth en prend un par jour, sauf si un administrateur l’a désactivé.',
     take: 'Prendre un instantané',
     taken: 'Instantané pris',
     notThen: 'Cet élément n’existait pas à ce moment-là',
@@ -68,7 +75,8 @@ export const usePastWords = defineWords({
     changed: 'Modifié depuis',
     restoreFolder: 'Restaurer ce dossier',
     restoreTitle: (name) => `Restaurer ${name} ?`,
-    restoreWhat: (when) => `Ce qui a disparu depuis le ${when} revient. Les fichiers plus récents restent, et vous pouvez annuler.`,
+    restoreWhat: (when) =>
+      `Ce qui a disparu depuis le ${when} revient. Les fichiers plus récents restent, et vous pouvez annuler.`,
     alsoChanged: 'Restaurer aussi l’ancienne version des fichiers modifiés',
     alsoChangedHint: 'Les versions actuelles vont à la corbeille.',
     copy: 'Restaurer une copie',
