@@ -4,7 +4,8 @@ import os
 
 import config
 
-_PRIVILEGED = os.geteuid() == 0
+# On a rootless engine the user is root too, and in a sealed container lacks the right to set groups.
+_PRIVILEGED = os.geteuid() == 0 and config.UID != 0
 
 
 def drop_groups() -> None:

@@ -27,9 +27,18 @@ def checked(result: int, step: bytes) -> int:
 def namespace_of(pid: str, container: str) -> int:
     """The folder's descriptor pins the process, so its number cannot be reused between check and open."""
     process = os.open(f"/proc/{pid}", os.O_RDONLY | os.O_DIRECTORY)
-    if container.encode() not in os.read(os.open("cgroup", os.O_RDONLY, dir_fd=process), 65536):
+    if not belongs(process, container.encode()):
         sys.exit("That process is no longer the container's.")
     return os.open("ns/mnt", os.O_RDONLY, dir_fd=process)
+
+
+def belongs(process: int, container: bytes) -> bool:
+    """A rootless engine may have no cgroups. The id then shows only in the source of /etc/hostname."""
+    with open(os.open("cgroup", os.O_RDONLY, dir_fd=process), "rb") as groups:
+        if container in groups.read():
+            return True
+    with open(os.open("mountinfo", os.O_RDONLY, dir_fd=process), "rb") as mounts:
+        return any(row[4] == b"/etc/hostname" and container in row[3] for row in map(bytes.split, mounts))
 
 
 def main(pid: str, container: str, *targets: str) -> None:

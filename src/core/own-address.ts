@@ -11,14 +11,14 @@ export interface OwnAddress {
   possible_url: string | null;
 }
 
-/** `base` is what links begin with: `public_url`, or else `local`. */
+/** `base` is what links begin with: `public_url`, or else `local`. `address` is the box's, if it is known. */
 export function ownAddressOf(
   host: string,
   local: string,
   base: string,
-  address = localAddress(),
+  address: string | null = localAddress() ?? null,
 ): OwnAddress {
-  const onNetwork = address === undefined ? null : `http://${address}:${new URL(local).port || 80}`;
+  const onNetwork = address === null ? null : `http://${address}:${new URL(local).port || 80}`;
   const listensEverywhere = ['0.0.0.0', '::'].includes(host);
   // A public_url that names the daemon's own port has no proxy behind it, so it is only as open as the listener.
   const isProxied = new URL(base).port !== new URL(local).port;

@@ -19,6 +19,7 @@ export const SETTING_HELP: Record<SettingName, string> = {
   container_memory: "each container's memory (default 2g)",
   container_cpus: "each container's processor cores (default 2)",
   container_pids: "each container's processes and threads (default 1024)",
+  host_paths: 'in a container that Berth cannot inspect: its mounts, such as /var/lib/berth=/srv/berth',
   live_attach: 'attach new shares to running containers (default true)',
   network_allow: 'private addresses that the network mode internet allows to everybody, such as a mirror',
   github_api_url: "the address of GitHub's API (default https://api.github.com)",

@@ -58,6 +58,17 @@ const wildcardOrigin = z
   )
   .transform((text) => text.replace(/\/$/, '').replace(/^(http:.*):80$|^(https:.*):443$/, '$1$2'));
 
+/** `own=host`, as a mount of the daemon's container. Paths may hold spaces, so only a comma separates two. */
+const hostPath = z.string().transform((text, context) => {
+  const [, target, source] = /^(\/[^=\0]*)=(\/[^\0]*)$/.exec(text.trim()) ?? [];
+  if (target && source) return { target, source, writable: true };
+  context.addIssue({
+    code: 'custom',
+    message: "expected Berth's path and the host's, as in /var/lib/berth=/srv/berth",
+  });
+  return z.NEVER;
+});
+
 export const settingsSchema = z.strictObject({
   host: z.string().default('127.0.0.1'),
   port: z.preprocess(numeric, z.int().min(0).max(65535)).default(7420),
@@ -94,6 +105,9 @@ export const settingsSchema = z.strictObject({
   container_cpus: z.preprocess(numeric, z.number().min(0.1)).default(2),
   container_pids: z.preprocess(numeric, z.int().min(64).max(65536)).default(1024),
 
+  host_paths: z
+    .preprocess((value) => (typeof value === 'string' ? value.split(',') : value), z.array(hostPath).max(100))
+    .default([]),
   live_attach: z.preprocess(String, z.stringbool()).default(true),
   network_allow: z
     .preprocess(

@@ -37,9 +37,11 @@ import type { Principal, User } from '../policy/principal.ts';
 import type { Folders } from '../sharing/folders.ts';
 import type { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
+import type { Placement } from './placement.ts';
 
 interface Needs {
   settings: Settings;
+  placement: Placement;
   db: Database;
   log: Log;
   installation: string;
@@ -101,7 +103,13 @@ export function assembleAccess(needs: Needs): { gate: Gate; routes: Route[]; inv
       links: new AppLinks({ db, users, signIns, apps, appUsers, audit }),
       signInLinks: new SignInLinks({ db, users, keys, appUsers, logins, audit, baseUrl }),
       browser,
-      address: () => ownAddressOf(settings.host, needs.localUrl(), baseUrl()),
+      address: () =>
+        ownAddressOf(
+          settings.host,
+          needs.localUrl(),
+          baseUrl(),
+          needs.placement.behindBridge ? null : undefined,
+        ),
     }),
   ];
   return { gate, routes, invites };

@@ -17,6 +17,8 @@ import type { Site } from '../runtime/spec.ts';
 import type { Spaces } from '../sharing/spaces.ts';
 import type { Database } from '../store/database.ts';
 import type { Meta } from '../store/meta.ts';
+import { mountable } from './mountable.ts';
+import type { Placement } from './placement.ts';
 import { Plans } from './plans.ts';
 
 interface Given {
@@ -25,7 +27,8 @@ interface Given {
   db: Database;
   meta: Meta;
   engine: Engine;
-  abilities: Pick<Site, 'engineKind' | 'limits'>;
+  abilities: Pick<Site, 'engineKind' | 'podman' | 'limits'>;
+  placement: Placement;
   log: Log;
   owner: Owner;
   certificates: string;
@@ -45,9 +48,15 @@ interface Computers {
 const TEND_INTERVAL_MS = 5 * 60_000;
 
 export function assembleComputers(given: Given): Computers {
-  const { settings, data, db, meta, engine, abilities, log, owner, certificates, users } = given;
+  const { settings, data, db, meta, engine, abilities, log, certificates, users } = given;
+  const owner = given.placement.commandOwner;
   const records = new SandboxRecords(db);
-  const plans = new Plans({ ...given, sandboxes: records, networkAllow: settings.network_allow });
+  const plans = new Plans({
+    ...given,
+    sandboxes: records,
+    networkAllow: settings.network_allow,
+    mountable: mountable(given.placement, log),
+  });
   const images = new Images(engine, meta, { ...settings, owner, certificates });
   const guestFolder = data.shippedFolder('guest');
 

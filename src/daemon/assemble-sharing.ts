@@ -12,12 +12,14 @@ import type { Spaces } from '../sharing/spaces.ts';
 import type { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
 import type { Discards } from '../store/discards.ts';
+import type { Placement } from './placement.ts';
 import type { Plans } from './plans.ts';
 
 interface Given {
   data: DataFolder;
   db: Database;
   owner: Owner;
+  placement: Placement;
   users: Users;
   spaces: Spaces;
   discards: Discards;
@@ -42,5 +44,10 @@ export function assembleSharing(given: Given): Sharing {
   const changes = new AccessChanges({ ...given, accessOf: (id) => plans.accessOf(id) });
   const sharing = { data, owner, people: users, spaces, changes, discards, audit };
   const blocks = new Blocks(db);
-  return { changes, blocks, folders: new Folders(sharing), projects: new Projects(sharing, blocks) };
+  return {
+    changes,
+    blocks,
+    folders: new Folders(sharing, given.placement.paths),
+    projects: new Projects(sharing, blocks),
+  };
 }

@@ -22,6 +22,7 @@ import { Snapshots } from '../snapshots/snapshots.ts';
 import type { Audit } from '../store/audit.ts';
 import type { Meta } from '../store/meta.ts';
 import type { Pipeline } from '../tools/pipeline.ts';
+import type { Placement } from './placement.ts';
 
 interface Given extends Household {
   settings: Settings;
@@ -29,6 +30,7 @@ interface Given extends Household {
   audit: Audit;
   log: Log;
   engine: Engine;
+  placement: Placement;
   images: Images;
   keyring: Keyring;
   trash: TrashOptions;
@@ -43,15 +45,17 @@ export interface Saving {
 }
 
 export function assembleSnapshots(given: Given): Saving {
-  const { settings, data, log, engine, images, owner, users, trash } = given;
+  const { settings, data, log, engine, images, users, trash } = given;
+  const agent = given.placement.commandOwner;
   rmSync(data.snapshotWork, { recursive: true, force: true });
   const shop: Workshop = {
     engine,
     image: () => images.usable(),
     guestFolder: data.shippedFolder('guest'),
     folder: data.snapshots,
-    daemon: { uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 },
-    agent: owner,
+    // Commands are root's only on a rootless engine, where the daemon's files are too.
+    daemon: agent.uid === 0 ? agent : { uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 },
+    agent,
   };
   const parts = {
     ...given,

@@ -36,6 +36,7 @@ import { assembleSnapshots, type Saving } from './assemble-snapshots.ts';
 import { assembleTerminals } from './assemble-terminals.ts';
 import { assembleTools } from './assemble-tools.ts';
 import { publishShippedFiles, recover } from './housekeeping.ts';
+import type { Placement } from './placement.ts';
 import { routeTable } from './route-table.ts';
 
 export interface Foundations {
@@ -43,7 +44,8 @@ export interface Foundations {
   data: DataFolder;
   db: Database;
   engine: Engine;
-  abilities: Pick<Site, 'engineKind' | 'limits'>;
+  abilities: Pick<Site, 'engineKind' | 'podman' | 'limits'>;
+  placement: Placement;
   log: Log;
   /** What links begin with, with no slash at its end. It is known once the daemon listens. */
   baseUrl(): string;

@@ -4,7 +4,6 @@ import { DataFolder } from '../core/data-folder.ts';
 import { explain } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
-import { dockerEngine } from '../engine/docker.ts';
 import { listen } from '../http/server.ts';
 import { swapInRestoredBox } from '../snapshots/backup/swap.ts';
 import { openDatabase } from '../store/database.ts';
@@ -17,6 +16,8 @@ import { checkEngine } from './preflight.ts';
 
 export interface Daemon {
   url: string;
+  /** The container that it runs in. */
+  container: string | undefined;
   usernames(): string[];
   /** The one-time link that makes the admin, for as long as no admin can sign in. */
   firstRunLink(): string | undefined;
@@ -34,8 +35,8 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   const unlock = lockDataFolder(folder);
   // By its real path, so that another spelling of the same folder does not look like other mounts.
   const data = new DataFolder(realpathSync(folder.root));
-  const abilities = await checkEngine(dockerEngine, settings, log);
-  await swapInRestoredBox(data, dockerEngine);
+  const { engine, abilities, placement } = await checkEngine(data, settings, log);
+  await swapInRestoredBox(data, engine);
   refuseLostDatabase(data);
   const db = openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS);
 
@@ -45,8 +46,9 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
     settings,
     data,
     db,
-    engine: dockerEngine,
+    engine,
     abilities,
+    placement,
     log,
     baseUrl,
     localUrl: () => url,
@@ -65,6 +67,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
 
   return {
     url,
+    container: placement.container,
     usernames: () => parts.users.list().map((user) => user.username),
     firstRunLink: () => (parts.invites.hasAdmin() ? undefined : firstRunLink),
     boot(onBuild) {

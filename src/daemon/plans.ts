@@ -24,6 +24,7 @@ interface Parts {
   owner: Owner;
   /** Added to the allow-list of every group. */
   networkAllow: string[];
+  mountable(mount: Bind): boolean;
 }
 
 const CLOSED: Access = { view: [], reach: NO_REACH, container: { sealed: true, reach: NO_REACH } };
@@ -73,7 +74,7 @@ export class Plans {
     const user = this.#active(id);
     if (!user) return undefined;
     const { view, container } = this.accessOf(id);
-    const mounts = bindsOf(data, id, view);
+    const mounts = bindsOf(data, id, view).filter(this.#parts.mountable);
     return {
       title: user.username,
       ...container,
@@ -89,9 +90,9 @@ export class Plans {
     const plan = this.#forUser(userId);
     if (!plan) return undefined;
     const { data } = this.#parts;
-    const mounts = bindsOf(data, userId, this.viewOf(id)).filter(
-      ({ target }) => workspace !== 'none' || target !== INSTALLS,
-    );
+    const mounts = bindsOf(data, userId, this.viewOf(id))
+      .filter(this.#parts.mountable)
+      .filter(({ target }) => workspace !== 'none' || target !== INSTALLS);
     return {
       ...plan,
       title: `${plan.title} (sandbox)`,

@@ -1,17 +1,20 @@
+import type { DataFolder } from '../core/data-folder.ts';
 import { BerthError } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
-import type { Engine } from '../engine/engine.ts';
+import { dockerEngine } from '../engine/docker.ts';
 import { silentEngine } from '../runtime/doctor/findings.ts';
-import { enforceableLimits, type Site } from '../runtime/spec.ts';
+import { enforceableLimits } from '../runtime/spec.ts';
+import type { Foundations } from './assemble.ts';
+import { place } from './placement.ts';
 
-/** Makes sure that the engine answers, and gives its kind and the limits that it can enforce. */
+/** Makes sure that the engine answers, and gives it fitted to this box, with what it can do. */
 export async function checkEngine(
-  engine: Engine,
+  data: DataFolder,
   settings: Settings,
   log: Log,
-): Promise<Pick<Site, 'engineKind' | 'limits'>> {
-  const info = await engine.info().catch((error: unknown) => {
+): Promise<Pick<Foundations, 'engine' | 'abilities' | 'placement'>> {
+  const info = await dockerEngine.info().catch((error: unknown) => {
     const { detail, fix } = silentEngine(error);
     throw new BerthError(
       'engine_unavailable',
@@ -21,5 +24,6 @@ export async function checkEngine(
   for (const [limit, enforced] of Object.entries(info.enforces)) {
     if (!enforced) log.warn(`this kernel cannot limit a container's ${limit}, so that limit is off`);
   }
-  return { engineKind: info.kind, limits: enforceableLimits(settings, info) };
+  const abilities = { engineKind: info.kind, podman: info.podman, limits: enforceableLimits(settings, info) };
+  return { ...(await place(info, data, settings, log)), abilities };
 }

@@ -61,6 +61,7 @@ async function bootAndWelcome(daemon: Daemon, data: DataFolder, settings: Settin
     const link = daemon.firstRunLink();
     if (link) console.log(`\nWhile the image is built, you can open this link to set Berth up:\n  ${link}\n`);
   });
-  console.log(welcome(settings.public_url ?? daemon.url, data, daemon.usernames(), daemon.firstRunLink()));
+  const url = settings.public_url ?? daemon.url;
+  console.log(welcome(url, data, daemon.usernames(), daemon.firstRunLink(), daemon.container));
   return true;
 }

@@ -2,10 +2,18 @@ import { type DataFolder, findDataFolder } from '../core/data-folder.ts';
 import { shellWord } from '../core/shell.ts';
 
 /** The last thing that a start prints: the address, and commands that work when pasted into a new terminal. */
-export function welcome(url: string, data: DataFolder, usernames: string[], firstRunLink?: string): string {
-  const program = process.env.npm_lifecycle_event ? 'npx berth' : 'berth';
-  const isDefault =
-    data.root === findDataFolder(undefined, { XDG_DATA_HOME: process.env.XDG_DATA_HOME }).root;
+export function welcome(
+  url: string,
+  data: DataFolder,
+  usernames: string[],
+  firstRunLink?: string,
+  container?: string,
+): string {
+  const installed = process.env.npm_lifecycle_event ? 'npx berth' : 'berth';
+  const program = container ? `docker exec ${container} berth` : installed;
+  // `docker exec` has the daemon's variables, and a new terminal does not.
+  const variables = container ? process.env : { XDG_DATA_HOME: process.env.XDG_DATA_HOME };
+  const isDefault = data.root === findDataFolder(undefined, variables).root;
   const berth = isDefault ? program : `${program} --data-dir ${shellWord(data.root)}`;
   const [username = 'alice'] = usernames;
   return [

@@ -102,6 +102,6 @@ export async function unlessAbsent<T>(work: Promise<T>): Promise<T | undefined> 
 export function isAbsent(error: unknown): error is DockerError {
   return (
     error instanceof DockerError &&
-    /no such (container|object|image|network)|network \S+ not found|image not known/i.test(error.message)
+    /no such (container|object|image|network)|network (\S+ )?not found|image not known/i.test(error.message)
   );
 }

@@ -6,12 +6,16 @@ import { DockerError, docker, dockerAtLength, dockerStream, follow, isAbsent, un
 import type { Container, Engine, Label } from './engine.ts';
 import { helperFlags, labelFlags, limitFlags, runFlags } from './flags.ts';
 import { parseContainers, parseInfo, parseNetworks } from './inspect.ts';
+import { podmanFacts } from './podman-info.ts';
 
 const QUESTION_TIMEOUT_MS = 15_000;
 
 /** The engine that the docker CLI finds, by DOCKER_HOST or its current context. */
 export const dockerEngine: Engine = {
-  info: async () => parseInfo(await docker(['info', '--format={{json .}}'], QUESTION_TIMEOUT_MS)),
+  async info() {
+    const info = parseInfo(await docker(['info', '--format={{json .}}'], QUESTION_TIMEOUT_MS));
+    return info.podman ? { ...info, ...(await podmanFacts(QUESTION_TIMEOUT_MS)) } : info;
+  },
 
   inspect: async (name) => (await inspectAll([name]))[0],
 

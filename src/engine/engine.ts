@@ -38,12 +38,15 @@ export interface Engine {
   build(build: Build, work: Work): Promise<void>;
 }
 
-/** `remapped` runs containers in a user namespace, and so lets none on the host's network. */
+/** `remapped` is userns-remap, on which Berth does not start. */
 export type EngineKind = 'ordinary' | 'rootless' | 'remapped' | 'desktop';
 
 export interface EngineInfo {
   version: string;
   kind: EngineKind;
+  podman: boolean;
+  /** It confines containers with SELinux. */
+  selinux: boolean;
   cpus: number;
   /** Which limits the kernel can enforce. A Raspberry Pi, for one, starts without the memory controller. */
   enforces: { memory: boolean; cpus: boolean; pids: boolean };
@@ -57,6 +60,8 @@ export interface Label {
 export interface Network {
   name: string;
   labels: Record<string, string>;
+  /** The host's address on it. */
+  gateway?: string;
 }
 
 export interface Mount {
@@ -107,6 +112,10 @@ export interface Helper {
   seesHostProcesses?: boolean;
   /** Otherwise it has no network. */
   onHostNetwork?: boolean;
+  /** A folder of the host that first gets SELinux's shared label, with all that is in it. */
+  relabels?: string;
+  /** SELinux does not confine it. */
+  unlabelled?: boolean;
 }
 
 export interface ByteStream {

@@ -36,6 +36,10 @@ export function helperFlags(helper: Helper): string[] {
     '--cap-drop=ALL',
     ...helper.capabilities.map((name) => `--cap-add=${name}`),
     ...(helper.seesHostProcesses ? unconfined : []),
+    ...((helper.onHostNetwork || helper.unlabelled) && !helper.seesHostProcesses
+      ? ['--security-opt=label=disable']
+      : []),
+    ...(helper.relabels ? [`--volume=${helper.relabels}:/relabelled:z`] : []),
     ...helper.mounts.map(mountFlag),
   ];
 }

@@ -28,13 +28,18 @@ const containersSchema = z.array(
 );
 
 const networksSchema = z.array(
-  z.object({ Name: z.string(), Labels: z.record(z.string(), z.string()).nullish() }),
+  z.object({
+    Name: z.string(),
+    Labels: z.record(z.string(), z.string()).nullish(),
+    IPAM: z.object({ Config: z.array(z.object({ Gateway: z.string().nullish() })).nullish() }).nullish(),
+  }),
 );
 
 const infoSchema = z.object({
   OperatingSystem: z.string().nullish(),
   SecurityOptions: z.array(z.string()).nullish(),
   ServerVersion: z.string().min(1),
+  Plugins: z.object({ Log: z.array(z.string()).nullish() }).nullish(),
   NCPU: z.number().positive(),
   MemoryLimit: z.boolean(),
   CpuCfsQuota: z.boolean(),
@@ -43,6 +48,7 @@ const infoSchema = z.object({
 
 const STATES: Record<string, Container['state']> = {
   running: 'running',
+  stopping: 'running',
   paused: 'paused',
   removing: 'broken',
   dead: 'broken',
@@ -79,18 +85,28 @@ export function parseContainers(json: string): Container[] {
 }
 
 export function parseNetworks(json: string): Network[] {
-  return parse(networksSchema, json).map(({ Name, Labels }) => ({ name: Name, labels: Labels ?? {} }));
+  return parse(networksSchema, json).map(({ Name, Labels, IPAM }) => ({
+    name: Name,
+    labels: Labels ?? {},
+    gateway: z.ipv4().safeParse(IPAM?.Config?.[0]?.Gateway).data,
+  }));
 }
 
 export function parseInfo(json: string): EngineInfo {
   // Some clients exit with 0 when the engine is down, and say so in this field.
   const errors = parse(z.object({ ServerErrors: z.array(z.string()).nullish() }), json).ServerErrors;
   if (errors?.length) throw unavailable(errors.join('\n'));
+  if (json.includes('"buildahVersion"'))
+    throw unavailable('The docker command is Podman under another name.');
   const info = parse(infoSchema, json);
+  // Nothing here names it, and asking for the version would cost another process. This log driver is its alone.
+  const podman = info.Plugins?.Log?.includes('k8s-file') ?? false;
   return {
     version: info.ServerVersion,
     kind: kindOf(info),
     cpus: info.NCPU,
+    podman,
+    selinux: info.SecurityOptions?.includes('name=selinux') ?? false,
     enforces: { memory: info.MemoryLimit, cpus: info.CpuCfsQuota, pids: info.PidsLimit },
   };
 }

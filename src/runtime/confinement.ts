@@ -3,6 +3,7 @@ import type { ContainerSpec } from '../engine/engine.ts';
 import { NO_NETWORK, networkName, REACH_LABEL } from './network/names.ts';
 
 export const INSTALLATION_LABEL = 'berth.installation';
+export const COMPUTER_LABEL = 'berth.computer';
 
 /** What a container is kept from, apart from its mounts. */
 export interface Confinement {
@@ -15,7 +16,10 @@ export interface Confinement {
 export function confinementOf({ sealed, network, labels }: ContainerSpec): Confinement {
   if (network === NO_NETWORK) return { sealed, reach: NO_REACH };
   const reach = parseReach(labels[REACH_LABEL]);
-  const ours = reach && network === networkName(labels[INSTALLATION_LABEL] ?? '', reach);
+  const installation = labels[INSTALLATION_LABEL] ?? '';
+  const ours =
+    reach &&
+    [undefined, labels[COMPUTER_LABEL]].some((alone) => network === networkName(installation, reach, alone));
   return { sealed, reach: ours ? reach : FULL_REACH };
 }
 

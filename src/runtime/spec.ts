@@ -3,7 +3,7 @@ import type { Owner } from '../core/owner.ts';
 import type { Settings } from '../core/settings.ts';
 import type { ContainerSpec, EngineInfo, EngineKind, Label, Limits, Mount } from '../engine/engine.ts';
 import { HOME } from '../namespace/paths.ts';
-import { type Confinement, INSTALLATION_LABEL } from './confinement.ts';
+import { COMPUTER_LABEL, type Confinement, INSTALLATION_LABEL } from './confinement.ts';
 import { networkName, REACH_LABEL } from './network/names.ts';
 
 /** What one computer should have. The parts above the runtime supply it. */
@@ -28,12 +28,14 @@ export interface PlannedMount extends Mount {
 export interface Site {
   installation: string;
   engineKind: EngineKind;
+  /** It cannot keep the members of one network apart, and answers their DNS questions on the host. */
+  podman?: boolean;
   owner: Owner;
   limits: Limits;
   guestFolder: string;
 }
 
-export const COMPUTER_LABEL = 'berth.computer';
+export { COMPUTER_LABEL };
 export const NETWORK_LABEL = 'berth.network';
 export const GUEST_TARGET = '/opt/berth';
 // Without site packages or PYTHON variables, so that nothing the user installs can break it.
@@ -46,7 +48,7 @@ export function desiredSpec(
   image: string,
 ): ContainerSpec {
   const { sealed, reach, mounts, atMost = site.limits } = plan;
-  const network = networkName(site.installation, reach);
+  const network = networkName(site.installation, reach, site.podman ? id : undefined);
   const limits = {
     memoryBytes: Math.min(site.limits.memoryBytes, atMost.memoryBytes),
     cpus: Math.min(site.limits.cpus, atMost.cpus),

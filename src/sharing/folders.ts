@@ -2,11 +2,12 @@ import { mkdirSync } from 'node:fs';
 import { BerthError } from '../core/errors.ts';
 import { EVERYONE } from '../core/names.ts';
 import { makeOwnedFolder } from '../core/owner.ts';
+import type { HostPaths } from '../engine/host-paths.ts';
 import { can } from '../policy/capabilities.ts';
 import type { Principal } from '../policy/principal.ts';
 import { EVERYBODY, type Occurrence } from '../store/audit.ts';
 import type { Pending } from './access-changes.ts';
-import { linkableDirectory, refuseOverlap } from './linked.ts';
+import { linkableDirectory, refuseClashes } from './linked.ts';
 import { folderKey } from './names.ts';
 import { asAffected, type Membership, type MembershipChange, type SharingParts } from './parts.ts';
 import { type Access, SHARED_MEMORY_ID, type Space } from './spaces.ts';
@@ -25,9 +26,11 @@ export interface Folder {
 /** What admins share: folders, and the shared memory. */
 export class Folders {
   readonly #parts: SharingParts;
+  readonly #paths: HostPaths;
 
-  constructor(parts: SharingParts) {
+  constructor(parts: SharingParts, paths: HostPaths) {
     this.#parts = parts;
+    this.#paths = paths;
   }
 
   /** An admin sees all, and anybody else those that they are in. */
@@ -62,13 +65,8 @@ export class Folders {
   async link(caller: Principal, name: string, hostPath: string, writable: boolean): Promise<Space> {
     const { data, spaces } = this.#parts;
     const real = await linkableDirectory(hostPath);
-    refuseOverlap(real, [data.root], 'the data folder');
-    // A writer of the outer one could swap the inner one for a link, which the engine would follow on the host.
-    refuseOverlap(
-      real,
-      spaces.all('folder').flatMap((other) => other.linked_path ?? []),
-      'another linked folder',
-    );
+    const linked = spaces.all('folder').flatMap((other) => other.linked_path ?? []);
+    refuseClashes(real, writable, { dataFolder: data.root, linked, paths: this.#paths });
     const folder = this.#insert({ name, linked_path: real, most_access: writable ? 'write' : 'read' });
     mkdirSync(data.space(folder.id), { recursive: true });
     this.#record('linked', caller, folder, { details: { writable } });

@@ -1,6 +1,7 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
 import { BerthError } from '../core/errors.ts';
+import type { HostPaths } from '../engine/host-paths.ts';
 import { isWithin } from '../namespace/paths.ts';
 
 // Through these a container would reach the host's kernel or the engine, even read-only.
@@ -9,6 +10,7 @@ const SYSTEM_FOLDERS = [
   '/sys',
   '/dev',
   '/var/lib/docker',
+  '/var/lib/containers',
   '/run/user',
   '/run/docker.sock',
   '/run/containerd',
@@ -30,7 +32,24 @@ export async function linkableDirectory(path: string): Promise<string> {
   return real;
 }
 
-export function refuseOverlap(real: string, others: string[], what: string): void {
+/** By the daemon's names and by the host's, since a daemon in a container may have one folder under two. */
+export function refuseClashes(
+  real: string,
+  writable: boolean,
+  { dataFolder, linked, paths }: { dataFolder: string; linked: string[]; paths: HostPaths },
+): void {
+  const onHost = (path: string): string => paths.toHost(path) ?? path;
+  for (const name of [(path: string) => path, onHost]) {
+    refuseOverlap(name(real), SYSTEM_FOLDERS, 'a folder of the system');
+    refuseOverlap(name(real), [name(dataFolder)], 'the data folder');
+    // A writer of the outer one could swap the inner one for a link, which the engine would follow on the host.
+    refuseOverlap(name(real), linked.map(name), 'another linked folder');
+  }
+  const obstacle = paths.obstacle(real, writable);
+  if (obstacle) throw refusal(real, obstacle);
+}
+
+function refuseOverlap(real: string, others: string[], what: string): void {
   const other = others.find((each) => isWithin(real, each) || isWithin(each, real));
   if (other) throw refusal(real, `it overlaps ${what}, ${other}`);
 }

@@ -89,7 +89,8 @@ function tryWithoutDaemon(real: DataFolder, settings: Settings, facts: ImageFact
   return inScratch(real, async (scratch) => {
     const log = createLog({ log_level: 'silent' });
     const db = openDatabase(':memory:', SYSTEM_MIGRATIONS);
-    const given = { settings, data: new DataFolder(scratch), db, log, engine: dockerEngine };
+    const data = new DataFolder(scratch);
+    const given = { settings, data, db, log, ...(await checkEngine(data, settings, log)) };
     const records = assembleRecords(given);
     for (const [key, value] of facts) records.meta.set(key, value);
     const owner = agentOwner();
@@ -97,7 +98,6 @@ function tryWithoutDaemon(real: DataFolder, settings: Settings, facts: ImageFact
       ...given,
       ...records,
       owner,
-      abilities: await checkEngine(dockerEngine, settings, log),
       certificates: readCertificates(settings.ca_bundle),
     });
     try {

@@ -61,6 +61,9 @@ function fixFor(cause: string): string {
   if (/not installed/.test(cause)) {
     return 'install Docker. On Debian or Ubuntu: sudo apt-get install docker.io (in a checkout, `npm start` does it).';
   }
+  if (/Podman under another name/.test(cause)) {
+    return "replace podman-docker with Docker's own client, and set DOCKER_HOST to Podman's socket (docs/deploy.md).";
+  }
   if (/permission denied/i.test(cause)) {
     return 'join the docker group with `sudo usermod -aG docker $USER`, then log in again.';
   }

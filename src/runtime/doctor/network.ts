@@ -46,7 +46,8 @@ export async function tryApart(computer: Computer, neighbour: Computer): Promise
 
 /** Tries a port that the daemon opens for the purpose, on its side of the bridge. Undefined if it has none. */
 async function reachesDaemon(computer: Computer): Promise<boolean | undefined> {
-  const bridge = bridgeName(networkName(computer.host.site.installation, reachOf('internet')));
+  const { installation, podman } = computer.host.site;
+  const bridge = bridgeName(networkName(installation, reachOf('internet'), podman ? computer.id : undefined));
   const address = networkInterfaces()[bridge]?.find(({ family }) => family === 'IPv4')?.address;
   if (!address) return undefined;
   const server = createServer((socket) => socket.destroy()).listen(0, address);

@@ -41,9 +41,10 @@ export class Firewall {
   /** Makes the table match the networks that exist. Throws if it should work and did not, so that nothing runs. */
   async load(): Promise<Gap | undefined> {
     const { engine, site, log } = this.#parts;
-    const bridges = (await engine.networks(installationLabel(site))).map(({ name, labels }) => ({
+    const bridges = (await engine.networks(installationLabel(site))).map(({ name, labels, gateway }) => ({
       name: bridgeName(name),
       reach: parseReach(labels[REACH_LABEL]) ?? reachOf('internet'),
+      resolver: site.podman ? gateway : undefined,
     }));
     const cause = await this.#apply(bridges);
     if (cause && this.#hasWorked) throw new Error(`The firewall could not be loaded: ${cause}`);

@@ -7,10 +7,14 @@ export const BRIDGE_PREFIX = 'berth';
 /** On a network and on its containers: their reach, as JSON. */
 export const REACH_LABEL = 'berth.reach';
 
-/** One network for each distinct reach, so a network's rules never change and a container cannot pose as another. */
-export function networkName(installation: string, { mode, allow }: Reach): string {
+/**
+ * One network for each distinct reach, so a network's rules never change and a container cannot pose as another.
+ * With `alone`, it is that computer's only.
+ */
+export function networkName(installation: string, { mode, allow }: Reach, alone?: string): string {
   if (mode === 'none') return NO_NETWORK;
-  return `berth-${installation}-${allow.length > 0 ? digest({ allow: allow.join() }) : mode}`;
+  const shared = `berth-${installation}-${allow.length > 0 ? digest({ allow: allow.join() }) : mode}`;
+  return alone ? `${shared}-${alone}` : shared;
 }
 
 /** Linux allows 15 characters. */

@@ -5,6 +5,8 @@ import { BRIDGE_PREFIX } from './names.ts';
 export interface Bridge {
   name: string;
   reach: Reach;
+  /** The host's address on it, if the engine answers DNS there. */
+  resolver?: string;
 }
 
 // Not a silent drop, so that a program fails at once.
@@ -24,7 +26,7 @@ export function firewallRules(table: string, bridges: Bridge[]): string[] {
   return [
     ...removal,
     `table inet ${table} {`,
-    ...filtered.flatMap(({ name, reach }) => chain(name, exceptions(reach))),
+    ...filtered.flatMap((bridge) => chain(bridge.name, exceptions(bridge))),
     // Whatever arrives here is for the host, on whichever of its addresses.
     ...chain('input', [hook('input'), ...allowing, ...refusing('counter')]),
     ...chain('forward', [
@@ -39,12 +41,13 @@ export function firewallRules(table: string, bridges: Bridge[]): string[] {
 }
 
 /** An accept ends this table's say alone; the engine's rules and the host's own still apply. */
-function exceptions({ allow }: Reach): string[] {
+function exceptions({ reach: { allow }, resolver }: Bridge): string[] {
   return [
     `meta nfproto ipv6 ${REFUSE}`,
     // Answers to the host. There is no such rule for the container's own connections: each packet is judged.
     'ct direction reply accept',
     'meta l4proto { tcp, udp } th dport 53 ct original ip daddr $resolvers accept',
+    ...(resolver ? [`meta l4proto { tcp, udp } th dport 53 ip daddr ${resolver} accept`] : []),
     ...allowancesOf(allow)
       .filter(({ base }) => base.kind() === 'ipv4')
       .map(accept),
