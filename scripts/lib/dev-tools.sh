@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The linters, a browser, and the programs with which the tests run a second engine and drop privileges.
+# The linters, a browser, and the programs with which the tests run other engines and drop privileges.
 
 ensure_dev_tools() {
   local packages=() tool
@@ -10,6 +10,12 @@ ensure_dev_tools() {
   if [[ $(uname -s) == Linux ]]; then
     have ip || packages+=(iproute2)
     { have nsenter && have setpriv; } || packages+=(util-linux)
+    have podman || packages+=(podman)
+    # Docker's own packages bring a runc, which Debian's would push out.
+    have runc || packages+=(runc)
+    for tool in netavark aardvark-dns catatonit; do
+      have "$tool" || [[ -x /usr/lib/podman/$tool || -x /usr/libexec/podman/$tool ]] || packages+=("$tool")
+    done
   fi
   ((${#packages[@]} > 0)) || return 0
 

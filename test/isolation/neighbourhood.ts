@@ -29,11 +29,14 @@ const SERVER = `
     const header = [query[0], query[1], 0x81, 0x80, 0, 1, 0, Number(isA), 0, 0, 0, 0];
     dns.send(Buffer.from([...header, ...question, ...record]), from.port, from.address);
   });
-  dns.bind(53, () => console.log('ready'));
+  dns.bind(Number(process.argv[1]), () => console.log('ready'));
   process.stdin.on('end', () => process.exit()).resume();`;
 
 /** Gives an engine's namespace a home network, a router and an internet. The result takes them away again. */
-export async function buildNeighbourhood(engine: string): Promise<() => Promise<void>> {
+export async function buildNeighbourhood(
+  engine: string,
+  { resolverOnHost = true } = {},
+): Promise<() => Promise<void>> {
   const outside = `${engine}-out`;
   const { host, hostPublic, nas, publicNeighbour, ...beyond } = PLACES;
   const script = [
@@ -46,8 +49,9 @@ export async function buildNeighbourhood(engine: string): Promise<() => Promise<
     `ip -n ${engine} route add default via ${nas}`,
   ];
   await execa(...asRoot(['sh', '-ec', script.join('\n')]));
+  const dnsPort = (name: string): string => (name === outside || resolverOnHost ? '53' : '0');
   const servers = [engine, outside].map((name) =>
-    execa(...asRoot(['nsenter', `--net=/run/netns/${name}`, process.execPath, '-e', SERVER]), {
+    execa(...asRoot(['nsenter', `--net=/run/netns/${name}`, process.execPath, '-e', SERVER, dnsPort(name)]), {
       reject: false,
     }),
   );
