@@ -1,3 +1,4 @@
+import { BerthError } from '../core/errors.ts';
 import type { Container, Engine, Mount } from './engine.ts';
 import type { HostPaths } from './host-paths.ts';
 
@@ -11,7 +12,10 @@ export function withHostPaths(engine: Engine, paths: HostPaths): Engine {
   function outward<Request extends { mounts: Mount[] }>(request: Request): Request {
     const mounts = request.mounts.map((mount) => {
       const source = paths.toHost(mount.source);
-      if (!source) throw new Error(`${mount.source} is on no bind mount or volume of Berth's own container.`);
+      if (!source) {
+        const why = `${mount.source} is on no bind mount or volume of Berth's own container. Mount it there first.`;
+        throw new BerthError('invalid_input', why);
+      }
       return { ...mount, source };
     });
     return { ...request, mounts };

@@ -108,6 +108,8 @@ test('with its data on a named volume, a file written through the API shows in t
   await ann.put('note.txt', 'from the API');
   expect(await ann.sh('cat note.txt; echo from the shell > reply.txt')).toBe('from the API');
   expect(await ann.get('reply.txt')).toBe('from the shell\n');
+  const snapshot = await ann.client.snapshots.take();
+  expect(JSON.stringify(await ann.client.snapshots.files(snapshot.id))).toContain('note.txt');
   expect(await ann.client.runtime.ensure()).toMatchObject({ action: 'reused', reasons: [] });
 });
 

@@ -47,6 +47,8 @@ test('a computer has its files, sudo and its limits, and a second reconcile chan
   expect(await ann.sh(limits)).toBe(`300\n${2 * 1024 ** 3}`);
   expect(await ann.client.runtime.ensure()).toMatchObject({ action: 'reused', reasons: [] });
   expect((await ann.client.runtime.status()).pending).toEqual([]);
+  const snapshot = await ann.client.snapshots.take();
+  expect(JSON.stringify(await ann.client.snapshots.files(snapshot.id))).toContain('note.txt');
 });
 
 test('a computer reaches the internet and its resolver, and not the host, its network or another computer', async () => {
