@@ -5,7 +5,7 @@ const ROWS = [
   ['chat'],
   ['prompt'],
   ['tools'],
-  ['skills', 'packages', 'sharing', 'accounts', 'snapshots', 'connectors'],
+  ['skills', 'packages', 'sharing', 'accounts', 'snapshots', 'connectors', 'schedules'],
   ['files', 'policy'],
   ['runtime', 'memory', 'secrets'],
   ['engine', 'store', 'namespace'],

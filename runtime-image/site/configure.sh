@@ -42,6 +42,12 @@ trust_ca_bundle() {
   update-ca-certificates > /dev/null 2>&1
 }
 
+follow_time_zone() {
+  # Berth mounts /opt/zone. An upgrade of tzdata would point the link elsewhere, so dpkg puts it back.
+  ln -sfn /opt/zone/localtime /etc/localtime
+  echo 'post-invoke=ln -sfn /opt/zone/localtime /etc/localtime' > /etc/dpkg/dpkg.cfg.d/berth-zone
+}
+
 install_extras() {
   local apt pip npm
   mapfile -t apt < apt.txt
@@ -62,3 +68,4 @@ name_own_processes
 silence_prompts
 trust_ca_bundle
 install_extras
+follow_time_zone

@@ -13,6 +13,7 @@ import { signed } from './groups/sender.ts';
 import { gistOf, type Message, shown } from './messages.ts';
 import type { Models } from './models/models.ts';
 import { notice } from './notices.ts';
+import { keyOf } from './open-turns.ts';
 import type { ConversationStore, StoredConversation } from './store.ts';
 import type { SystemAgent } from './system-agent.ts';
 import type { TurnState, Turns } from './turns.ts';
@@ -153,8 +154,9 @@ export class Chat {
 
     // Read again, since it may have been changed or deleted meanwhile.
     const conversation = this.#find(principal, id);
-    const terms = { acting: principal.acting, writer: principal.writer };
+    const terms = { acting: principal.acting, writer: principal.writer, key: keyOf(principal) };
     const { after, done } = turns.start(conversation, terms, signed(message, draft.sender, terms));
+    if (conversation.kind === 'scheduled') store.adopt(conversation);
     if (!conversation.title) {
       const opening = gistOf(message).slice(0, 1000).replace(/\s+/g, ' ').trim();
       store.update(conversation, { title: clip(opening, LIMITS.titleCharacters) });

@@ -40,7 +40,12 @@ export class Composer {
     this.#parts = parts;
   }
 
-  async compose({ text = '', attachments = [], sender }: Draft, setting: Setting): Promise<NewEntry> {
+  /** `aside` is Berth's own word to the model. */
+  async compose(
+    { text = '', attachments = [], sender }: Draft,
+    setting: Setting,
+    aside?: string,
+  ): Promise<NewEntry> {
     const { principal, conversation, model, project, signal } = setting;
     const origin = { surface: 'chat', agent: conversation.agent, conversation: conversation.id } as const;
     const caller = { principal, origin, signal };
@@ -69,6 +74,7 @@ export class Composer {
       start,
       cut && cutNote(cut),
       attached.map((each) => each.wording).join('\n'),
+      aside,
       `[${tail}]`,
     ];
     return {

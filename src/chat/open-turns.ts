@@ -1,4 +1,5 @@
 import type { Mandate } from '../policy/mandate.ts';
+import type { Principal } from '../policy/principal.ts';
 import type { Database } from '../store/database.ts';
 import type { Address } from './store.ts';
 
@@ -6,6 +7,8 @@ import type { Address } from './store.ts';
 export interface Terms {
   /** Another's key began it, acting for the user. */
   acting: boolean;
+  /** The id of the key that began it. A schedule that the turn makes ends with that key. */
+  key?: string;
   /** The id of the group chat's writer who began it. Without one, a group chat's turn only reads. */
   writer?: string;
   /** A tool call over HTTP or MCP began it. A bridge's own calls have no sender, and all the group's rights. */
@@ -46,4 +49,8 @@ export class OpenTurns {
   delete(id: string): void {
     this.#db.prepare('DELETE FROM open_turns WHERE conversation_id = ?').run(id);
   }
+}
+
+export function keyOf({ signedIn, credential }: Principal): string | undefined {
+  return signedIn ? undefined : credential?.id;
 }

@@ -19,8 +19,8 @@ export interface Particulars {
 export interface StoredConversation extends Particulars {
   id: string;
   user_id: string;
-  /** Only `chat` is listed. `relayed` is a chat app's. */
-  kind: 'chat' | 'relayed' | 'delegation';
+  /** Only `chat` is listed. `relayed` is a chat app's, and `scheduled` goes with the run that it is the result of. */
+  kind: 'chat' | 'relayed' | 'delegation' | 'scheduled';
   project_id: string | null;
   /** The model reads only the messages after this one. */
   context_after: number;
@@ -127,6 +127,11 @@ export class ConversationStore {
       .prepare('UPDATE conversations SET sealed = ? WHERE id = ?')
       .run(this.#seal(particulars, address, 0), address.id);
     return this.get(address);
+  }
+
+  /** Makes it an ordinary chat. */
+  adopt({ id, user_id }: Address): void {
+    this.#databases.get(user_id).prepare("UPDATE conversations SET kind = 'chat' WHERE id = ?").run(id);
   }
 
   delete({ id, user_id }: Address): void {

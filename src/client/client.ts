@@ -14,6 +14,7 @@ import { memoryApi } from './memory.ts';
 import { modelsApi } from './models.ts';
 import { packagesApi } from './packages.ts';
 import { policyApi } from './policy.ts';
+import { schedulesApi } from './schedules.ts';
 import { secretsApi } from './secrets.ts';
 import { sharingApi } from './sharing.ts';
 import { skillsApi } from './skills.ts';
@@ -73,6 +74,7 @@ function api(http: Transport) {
     ...modelsApi(http),
     ...policyApi(http),
     ...packagesApi(http),
+    ...schedulesApi(http),
     ...secretsApi(http),
     ...sharingApi(http),
     ...skillsApi(http),

@@ -88,6 +88,11 @@ export class DataFolder {
     return `${this.user(id)}/roots/${name}`;
   }
 
+  /** What tells a user's containers their time zone. It is made again whenever one starts. */
+  zone(id: string): string {
+    return `${this.user(id)}/roots/zone`;
+  }
+
   space(id: string): string {
     return `${this.spaces}/${id}`;
   }

@@ -324,6 +324,17 @@ export const LIMITS = {
   restoresKept: 20,
   backupWarningDays: 7,
 
+  schedulesPerUser: 100,
+  /** Of a schedule's command or prompt. */
+  scheduleCharacters: 8000,
+  scheduleRunsKept: 20,
+  scheduleSkipsKept: 5,
+  scheduleOutputCharacters: 16_000,
+  /** At once. Those that wait for an approval do not count. */
+  scheduledRuns: 8,
+  scheduledRunsPerUser: 2,
+  scheduledRunMinutes: 120,
+
   concurrentReconciles: 8,
   recreateWaitHours: 24,
 } as const;

@@ -36,6 +36,7 @@ export const SETTING_HELP: Record<SettingName, string> = {
   snapshot_days: 'for how many days every snapshot and backup is kept (default 7)',
   snapshot_weeks: 'for how many weeks the last of each is kept (default 4)',
   snapshot_months: 'for how many months the last of each is kept (default 6)',
+  time_zone: "the time zone of members who have chosen none (default: the host's)",
   chat_rounds: 'how many replies of a model one message may lead to (default 50)',
   tool_calls_per_hour: 'the most tool calls of one user in an hour (default 0: no limit)',
   input_guard: 'for a chat message that looks like an injection: off, log, warn (default) or block',

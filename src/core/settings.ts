@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { allowListSchema } from './address-rules.ts';
 import { KIB, MIB } from './limits.ts';
 import { KEY_PATTERN } from './names.ts';
+import { zoneSchema } from './zones.ts';
 
 export const IMAGE_VARIANTS = ['base', 'standard', 'full'] as const;
 export type ImageVariant = (typeof IMAGE_VARIANTS)[number];
@@ -144,6 +145,7 @@ export const settingsSchema = z.strictObject({
   snapshot_weeks: z.preprocess(numeric, z.int().min(0).max(520)).default(4),
   snapshot_months: z.preprocess(numeric, z.int().min(0).max(1200)).default(6),
 
+  time_zone: zoneSchema.optional(),
   chat_rounds: z.preprocess(numeric, z.int().min(1).max(1000)).default(50),
 
   input_guard: z.preprocess(lowerCase, z.enum(['off', 'log', 'warn', 'block'])).default('warn'),

@@ -1,3 +1,4 @@
+import type { Keys } from '../accounts/keys.ts';
 import type { Writers } from '../accounts/writers.ts';
 import { Composer } from '../chat/compose.ts';
 import { Backlog } from '../chat/groups/backlog.ts';
@@ -25,13 +26,16 @@ import { modelRoutes, modelTestRoutes, providerRoutes } from '../http/routes/mod
 import type { CurrentEmbedder } from '../memory/meaning/embedder.ts';
 import type { Approvals } from '../policy/approvals.ts';
 import type { Origin } from '../policy/origin.ts';
+import type { Scrubbing } from '../policy/scrub-output.ts';
 import type { Prompts } from '../prompt/prompts.ts';
+import type { Schedules } from '../schedules/schedules.ts';
 import type { Keyring } from '../secrets/keyring.ts';
 import type { Projects } from '../sharing/projects.ts';
 import type { Audit } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
 import type { Delegate } from '../tools/delegation.ts';
 import { assembleDelegation, type ForDelegation } from './assemble-delegation.ts';
+import { assembleSchedules } from './assemble-schedules.ts';
 
 interface Given extends ForDelegation {
   settings: Settings;
@@ -40,7 +44,9 @@ interface Given extends ForDelegation {
   audit: Audit;
   certificates: string;
   keyring: Keyring;
+  keys: Keys;
   writers: Writers;
+  scrubbing: Scrubbing;
   projects: Projects;
   approvals: Approvals;
   prompts: Prompts;
@@ -54,6 +60,9 @@ export interface Chatting {
   /** Takes up what the last run left. */
   recover(): void;
   delegate: Delegate;
+  schedules: Schedules;
+  /** Call it once commands can run. */
+  startSchedules(): void;
   close(): void;
 }
 
@@ -100,9 +109,13 @@ export function assembleChat(given: Given): Chatting {
   });
   const requireOwn = (origin: Origin): void => placement.requireOwn(origin);
   const delegation = assembleDelegation({ ...given, store, turns, models });
+  const scheduling = assembleSchedules({ ...given, store, turns, models, composer });
   return {
     delegate: delegation.delegate,
+    schedules: scheduling.schedules,
+    startSchedules: scheduling.start,
     routes: [
+      ...scheduling.routes,
       ...delegation.routes,
       ...providerRoutes(providers, audit),
       ...modelRoutes(models, ledger, audit),
@@ -120,6 +133,7 @@ export function assembleChat(given: Given): Chatting {
     embedder: () => embeddings.current(),
     onAccountChange(userId) {
       turns.onAccountChange(userId);
+      scheduling.onAccountChange(userId);
       chat.resume(userId);
     },
     recover() {
@@ -129,6 +143,8 @@ export function assembleChat(given: Given): Chatting {
     close() {
       delegation.close();
       chat.close();
+      // Second, so that its turns are left as a crash would leave them, and not stopped.
+      scheduling.close();
     },
   };
 }

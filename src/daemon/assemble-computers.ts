@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { TimeZones } from '../accounts/time-zones.ts';
 import type { Users } from '../accounts/users.ts';
 import type { DataFolder } from '../core/data-folder.ts';
 import { explain } from '../core/errors.ts';
@@ -33,6 +34,7 @@ interface Given {
   owner: Owner;
   certificates: string;
   users: Users;
+  timeZones: TimeZones;
   groups: Groups;
   spaces: Spaces;
 }

@@ -1,3 +1,4 @@
+import type { TimeZones } from '../accounts/time-zones.ts';
 import type { Users } from '../accounts/users.ts';
 import { Delegations } from '../chat/delegation/delegations.ts';
 import { Exchanges } from '../chat/delegation/exchanges.ts';
@@ -22,6 +23,7 @@ import type { Placement } from '../tools/placement.ts';
 export interface ForDelegation {
   data: DataFolder;
   users: Users;
+  timeZones: TimeZones;
   userDatabases: UserDatabases;
   namespaces: Namespaces;
   sandboxes: Sandboxes;
@@ -40,6 +42,7 @@ export function assembleDelegation(
   const runs = new Runs({
     ...given,
     history: new History(userDatabases, store),
+    zoneOf: (id) => given.timeZones.of(id),
     mayRecord: (id) => !closed && users.byId(id) !== undefined,
   });
   const delegations = new Delegations({ ...given, runs, exchanges: new Exchanges(given) });

@@ -1,5 +1,6 @@
 import { Keys } from '../accounts/keys.ts';
 import { SignIns } from '../accounts/sign-ins.ts';
+import { TimeZones } from '../accounts/time-zones.ts';
 import { Users } from '../accounts/users.ts';
 import { Writers } from '../accounts/writers.ts';
 import type { DataFolder } from '../core/data-folder.ts';
@@ -22,6 +23,7 @@ interface Given {
 interface Records {
   meta: Meta;
   users: Users;
+  timeZones: TimeZones;
   audit: Audit;
   groups: Groups;
   keys: Keys;
@@ -35,9 +37,11 @@ interface Records {
 export function assembleRecords({ settings, data, db, log }: Given): Records {
   const users = new Users(db);
   const audit = new Audit(db, log, settings.audit_days);
+  const meta = new Meta(db);
   return {
-    meta: new Meta(db),
+    meta,
     users,
+    timeZones: new TimeZones({ db, data, meta, boxZone: settings.time_zone }),
     audit,
     groups: new Groups(db),
     keys: new Keys(db, users, audit),

@@ -1,3 +1,4 @@
+import type { TimeZones } from '../accounts/time-zones.ts';
 import type { Namespaces } from '../files/namespaces.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Agents } from '../prompt/agents.ts';
@@ -14,6 +15,7 @@ interface Given {
   agents: Agents;
   policy: Policy;
   plans: Plans;
+  timeZones: TimeZones;
   runtime: Runtime;
   sandboxes: Sandboxes;
   namespaces: Namespaces;
@@ -53,6 +55,7 @@ export function assembleTools(given: Given): Tooling {
     namespaces,
     computerOf: (id) => runtime.computer(id),
     confinementOf: (id) => plans.accessOf(id).container,
+    zoneOf: (id) => given.timeZones.of(id),
     pipeline,
     policy,
   });

@@ -135,16 +135,18 @@ export function assemble(foundations: Foundations): Parts {
   const services = { connectors, fetcher, folders, projects, skills, meaning, packages, ...secrets.services };
   const tooling = assembleTools({
     ...computers,
+    timeZones: records.timeZones,
     agents,
     policy,
     namespaces,
-    services: { ...services, delegate: (...call) => chat.delegate(...call) },
+    services: { ...services, delegate: (...call) => chat.delegate(...call), schedules: () => chat.schedules },
   });
   const { pipeline, prompts } = tooling;
   const chat: Chatting = assembleChat({
     ...base,
     ...tooling,
     keyring: secrets.keyring,
+    scrubbing: services.scrubbing,
     userDatabases,
     projects,
     policy,

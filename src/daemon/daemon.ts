@@ -72,7 +72,9 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
     firstRunLink: () => (parts.invites.hasAdmin() ? undefined : firstRunLink),
     boot(onBuild) {
       parts.images.once('progress', onBuild);
-      return boot(parts, log).finally(() => parts.images.off('progress', onBuild));
+      return boot(parts, log)
+        .then(parts.chat.startSchedules)
+        .finally(() => parts.images.off('progress', onBuild));
     },
     outdated: once(outdating.signal, 'abort').then(() => undefined),
     async close() {

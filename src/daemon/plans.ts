@@ -1,9 +1,11 @@
+import type { TimeZones } from '../accounts/time-zones.ts';
 import type { Users } from '../accounts/users.ts';
 import type { DataFolder } from '../core/data-folder.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Owner } from '../core/owner.ts';
 import { NO_REACH, reachOf } from '../core/reach.ts';
 import { layOutMountPoints, makeUserFolders } from '../files/mount-points.ts';
+import { writeZoneFolder } from '../files/zone-folder.ts';
 import { type Bind, bindsOf, CLOSED_ROOTS, viewOf } from '../namespace/layout.ts';
 import { HOME } from '../namespace/paths.ts';
 import type { View } from '../namespace/view.ts';
@@ -17,6 +19,7 @@ import type { Spaces } from '../sharing/spaces.ts';
 
 interface Parts {
   users: Users;
+  timeZones: TimeZones;
   groups: Groups;
   spaces: Spaces;
   sandboxes: SandboxRecords;
@@ -70,17 +73,19 @@ export class Plans {
   }
 
   #forUser(id: string): Plan | undefined {
-    const { data, owner } = this.#parts;
+    const { data, owner, timeZones } = this.#parts;
     const user = this.#active(id);
     if (!user) return undefined;
     const { view, container } = this.accessOf(id);
     const mounts = bindsOf(data, id, view).filter(this.#parts.mountable);
     return {
       title: user.username,
+      timeZone: timeZones.of(id),
       ...container,
       mounts: container.sealed ? withoutInstalling(mounts) : mounts,
       layOut(present) {
         makeUserFolders(data, id, owner);
+        writeZoneFolder(data.zone(id), timeZones.of(id));
         layOutMountPoints(data, id, present);
       },
     };

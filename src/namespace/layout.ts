@@ -87,7 +87,8 @@ export function bindsOf(data: DataFolder, userId: string, view: View): Bind[] {
     { source: data.installs(userId), target: '/usr/local', writable },
     { source: data.tools, target: '/opt/tools', writable: false },
   ];
-  return [...binds, ...signposts, ...installs];
+  const zone = { source: data.zone(userId), target: '/opt/zone', writable: false };
+  return [...binds, ...signposts, ...installs, zone];
 }
 
 function areaOf(data: DataFolder, { id, kind, name, writable, linkedPath }: Share): Area {

@@ -57,10 +57,15 @@ export class Permit implements PathGuard {
 
   /** For a call that is not judged by its paths. */
   whole(line?: CommandLine): void {
+    this.foresee(line);
+    this.settle();
+  }
+
+  /** The same, but it asks nobody: only a denial throws. */
+  foresee(line?: CommandLine): void {
     this.#judge({}, `the tool ${this.#call.tool}`);
     for (const finding of line && this.#rules.watchCommands ? classify(line) : [])
       this.#judge(finding, CATEGORY_WORDS[finding.category], finding.path);
-    this.settle();
   }
 
   effectOn(path: string, access: Access): Effect {

@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { digest } from '../core/digest.ts';
 import { LIMITS } from '../core/limits.ts';
+import { wallClock } from '../core/wall-clock.ts';
 import type { Files } from '../files/files.ts';
 import type { Namespaces } from '../files/namespaces.ts';
 import { shown } from '../namespace/paths.ts';
@@ -58,6 +59,7 @@ interface Parts {
   namespaces: Namespaces;
   computerOf(userId: string): Computer;
   confinementOf(userId: string): Confinement;
+  zoneOf(userId: string): string;
   pipeline: Pipeline;
   policy: Policy;
 }
@@ -74,8 +76,6 @@ interface Turn {
   hurried?: boolean;
   project?: { path: string; skills: Skill[] };
 }
-
-const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
 /** The system prompt: a prefix that a provider can cache, and a tail with what changes. */
 export class Prompts {
@@ -94,7 +94,7 @@ export class Prompts {
     request: PromptRequest,
     mandate?: Mandate,
   ): Promise<{ prefix: Prefix; tail: string }> {
-    const { agents, policy, pipeline, roster, computerOf } = this.#parts;
+    const { agents, policy, pipeline, roster, computerOf, zoneOf } = this.#parts;
     const user = userOf(principal);
     const agent =
       request.agent?.toLowerCase() ??
@@ -131,7 +131,7 @@ export class Prompts {
     ]);
     const build = (): Promise<Prefix> => spelling(folder !== undefined, () => this.#build(turn));
     const prefix = await (request.conversation ? this.#frozen.get(user.id, key, build) : build());
-    return { prefix, tail: tail(new Date(), computerOf(user.id).waiting?.reasons) };
+    return { prefix, tail: tail(new Date(), zoneOf(user.id), computerOf(user.id).waiting?.reasons) };
   }
 
   /** Where the calls of the built-in loop run, as its prompt tells it. */
@@ -266,9 +266,8 @@ function indexNotes(files: Files, view: View, mayRead: (path: string) => boolean
   );
 }
 
-export function tail(now: Date, pending: string[] = []): string {
-  const stamp = now.toISOString();
-  const date = `It is ${WEEKDAYS[now.getUTCDay()]}, ${stamp.slice(0, 10)}, ${stamp.slice(11, 16)} UTC.`;
+export function tail(now: Date, zone: string, pending: string[] = []): string {
+  const date = `It is ${wallClock(now, zone)} ${zone}.`;
   if (pending.length === 0) return date;
   return `${date}\nThe computer restarts once its processes have ended, because ${pending.join('; ')}.`;
 }

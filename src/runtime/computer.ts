@@ -177,7 +177,8 @@ export class Computer implements Subject {
   takeNotices(): string[] {
     const restore = this.restoreNotice;
     this.restoreNotice = undefined;
-    const told = [this.record.takeNotice(), restore, this.waiting && pendingNotice(this.waiting)];
+    const pending = this.waiting && pendingNotice(this.waiting, this.host.plan(this.id)?.timeZone);
+    const told = [this.record.takeNotice(), restore, pending];
     return [...this.runaways.splice(0).map(runawayNotice), ...told.flatMap((notice) => notice ?? [])];
   }
 

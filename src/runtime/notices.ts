@@ -1,3 +1,4 @@
+import { wallClock } from '../core/wall-clock.ts';
 import type { Report, RestoreOutcome } from './reports.ts';
 
 const LOG = '/var/log/berth-restore.log';
@@ -6,10 +7,13 @@ export function runawayNotice({ name, limit }: Report['runaways'][number]): stri
   return `A command (${JSON.stringify(name)}) reached the limit of ${limit} processes, so Berth ended all of its own.`;
 }
 
-export function pendingNotice({ reasons, deadline }: { reasons: string[]; deadline: number }): string {
+export function pendingNotice(
+  { reasons, deadline }: { reasons: string[]; deadline: number },
+  zone = 'UTC',
+): string {
   return (
     `Pending: ${reasons.join('; ')}. Berth restarts this computer to apply that once its processes ` +
-    `have ended, and by ${new Date(deadline).toISOString()} at the latest.`
+    `have ended, and by ${wallClock(deadline, zone)} ${zone} at the latest.`
   );
 }
 

@@ -11,6 +11,8 @@ export interface Plan extends Confinement {
   /** Whose it is, for the log. */
   title: string;
   mounts: PlannedMount[];
+  /** For the times in its notices. */
+  timeZone?: string;
   /** Lowers the installation's limits. */
   atMost?: Pick<Limits, 'memoryBytes' | 'cpus'>;
   /** It is started only for a call. */

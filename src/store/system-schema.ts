@@ -7,6 +7,7 @@ import { FIRST_GROUP_CHAT_TABLES } from './group-chat-schema.ts';
 import { FIRST_MEMORY_TABLES } from './memory-schema.ts';
 import { FIRST_POLICY_TABLES } from './policy-schema.ts';
 import { FIRST_SANDBOX_TABLES } from './sandbox-schema.ts';
+import { FIRST_SCHEDULE_INDEX } from './schedules-schema.ts';
 import { FIRST_SECRET_TABLES } from './secrets-schema.ts';
 
 /** The migrations of system.db. A released entry never changes. */
@@ -23,6 +24,7 @@ export const SYSTEM_MIGRATIONS = [
     password_hash TEXT,
     made_by_app TEXT,
     group_chat TEXT,
+    time_zone TEXT,
     created_at TEXT NOT NULL
   ) STRICT;
   CREATE UNIQUE INDEX users_by_group_chat ON users (made_by_app, group_chat) WHERE group_chat IS NOT NULL;
@@ -112,6 +114,7 @@ export const SYSTEM_MIGRATIONS = [
   ${FIRST_GROUP_CHAT_TABLES};
   ${FIRST_MEMORY_TABLES};
   ${FIRST_SANDBOX_TABLES};
+  ${FIRST_SCHEDULE_INDEX};
   ${FIRST_SECRET_TABLES};
   ${FIRST_POLICY_TABLES}`,
 ];

@@ -15,6 +15,7 @@ import { processTool } from './process.ts';
 import { project } from './project.ts';
 import { readFile } from './read-file.ts';
 import { runWithSecret } from './run-with-secret.ts';
+import { schedule } from './schedule.ts';
 import { skillDelete } from './skill-delete.ts';
 import { skillDeps } from './skill-deps.ts';
 import { skillRegister } from './skill-register.ts';
@@ -46,6 +47,7 @@ export const TOOLS = [
   webFetch,
   runWithSecret,
   delegate,
+  schedule,
 ] as const;
 
 type Named<Name> = Extract<(typeof TOOLS)[number], { name: Name }>;

@@ -150,6 +150,15 @@ export class Pipeline {
     return namespaces.use(user.id, options.signal, run, permit.pathGuard, computerId);
   }
 
+  /** Throws if a call that is not judged by its paths would be refused. It runs nothing, and asks for no approval. */
+  foresee(principal: Principal, name: ToolName, input: unknown, origin: Origin): void {
+    const tool = this.find(name);
+    authorize(principal, tool.needs);
+    const parsed = validate(tool.input, input);
+    const call = { user: userOf(principal), origin, tool: name, arguments: parsed };
+    this.#parts.policy.permit(call).foresee(tool.commandLine?.(parsed));
+  }
+
   /** For a route that does a tool's work on paths in its own way, such as an upload. That tool's rules hold. */
   async within<T>(principal: Principal, like: Like, work: (namespace: Namespace) => Promise<T>): Promise<T> {
     const user = userOf(principal);

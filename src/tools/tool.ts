@@ -13,6 +13,7 @@ import type { Principal, User } from '../policy/principal.ts';
 import type { Scrubbing } from '../policy/scrub-output.ts';
 import type { LiveOutput } from '../runtime/commands.ts';
 import type { Computer } from '../runtime/computer.ts';
+import type { Schedules } from '../schedules/schedules.ts';
 import type { SecretRunner } from '../secrets/runner.ts';
 import type { Folders } from '../sharing/folders.ts';
 import type { Projects } from '../sharing/projects.ts';
@@ -51,6 +52,7 @@ export interface Services {
   /** Those that the user may use. */
   agents(): AgentSummary[];
   delegate: Delegate;
+  schedules(): Schedules;
 }
 
 /** What one call may reach. */

@@ -16,6 +16,7 @@ const SECTIONS = {
   files: lazy(() => import('./files/page.tsx')),
   projects: lazy(() => import('./projects/page.tsx')),
   computer: lazy(() => import('./computer/page.tsx')),
+  schedules: lazy(() => import('./schedules/page.tsx')),
   skills: lazy(() => import('./skills/page.tsx')),
   approvals: lazy(() => import('./approvals/page.tsx')),
   settings: lazy(() => import('./settings/page.tsx')),

@@ -61,6 +61,17 @@ const TABLE: [string[], string][] = [
   [[...OPERATORS, ...ADMINS], 'POST /v1/keys'],
   [[...MEMBERS, 'acting key'], 'GET /v1/connectors, GET /v1/connectors/:name'],
   [[...OPERATORS, ...ADMINS, 'acting key'], 'POST /v1/connectors/:name/on, POST /v1/connectors/:name/off'],
+  [
+    [...MEMBERS, 'acting key'],
+    `GET /v1/me/time-zone, PUT /v1/me/time-zone, GET /v1/schedules, GET /v1/schedules/:id,
+     GET /v1/schedules/:id/runs`,
+  ],
+  [
+    [...OPERATORS, ...ADMINS, 'acting key'],
+    `POST /v1/schedules, PATCH /v1/schedules/:id, DELETE /v1/schedules/:id, POST /v1/schedules/:id/runs,
+     POST /v1/schedules/:id/stop`,
+  ],
+  [CALLERS, 'GET /schedules/*'],
   [ADMINS, 'PUT /v1/connectors/:name, DELETE /v1/connectors/:name'],
   [
     ADMINS,

@@ -14,7 +14,7 @@ test('memory writes leave the prefix frozen; skill and membership changes rebuil
   await ada.sh('true');
   const first = await ada.client.prompt({ agent: 'assistant', conversation: 'c' });
   expect(first.prefix).toMatch(/snapshot.*read_file.*```\nLikes quince. <!-- SKILLS_LIST -->\n```/s);
-  expect(first.tail).toMatch(/^It is \w+day, 20\d\d-\d\d-\d\d, \d\d:\d\d UTC\.$/);
+  expect(first.tail).toMatch(/^It is \w+day, 20\d\d-\d\d-\d\d, \d\d:\d\d [\w/+-]+\.$/);
   expect(first.prefix).not.toMatch(/20\d\d-\d\d/);
   expect(first.prefix).not.toContain(berth.dataDir);
   expect(await prefixOf(bo)).not.toContain('quince');

@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import type { Page } from 'playwright-core';
 import { beforeAll, expect, test } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
+import { zoneNamed } from '../../src/core/zones.ts';
 import { make } from '../packages/support.ts';
 import type { Member } from '../support/berth.ts';
 import { PASSWORD } from '../support/browser.ts';
@@ -27,6 +28,45 @@ async function submit(page: Page, name: string): Promise<void> {
   await button(dialog(page), name).click();
   await dialog(page).waitFor({ state: 'detached' });
 }
+
+test('a schedule is made, run, changed and deleted, in the zone that the device offers', async () => {
+  await ann.client.timeZone.set('Asia/Tokyo');
+  const page = await open(ann, '/schedules');
+  await button(page, 'New schedule').click();
+  await field(page, 'What to do').selectOption('command');
+  await field(page, 'Command').fill('echo "<b>$(date +%Z)</b>"');
+  await field(page, 'When').selectOption('week');
+  await field(page, 'Time').fill('07:30');
+  for (const day of ['Tuesday', 'Wednesday', 'Friday']) await field(page, day).uncheck();
+  await field(page, /^Name/).fill('Zone check');
+  await inspect(page, 'schedule-new');
+  await submit(page, 'Save');
+  await row(page, /Every Monday and Thursday at 0?7:30.* Next: .*7:30/).waitFor();
+  expect((await ann.client.schedules.list()).schedules).toMatchObject([{ cron: '30 7 * * 1,4' }]);
+  await inspect(page, 'schedules');
+
+  await link(page, 'Zone check').click();
+  await button(page, 'Run now').click();
+  await page.getByText('<b>JST</b>', { exact: true }).waitFor();
+  await inspect(page, 'schedule');
+  await act(page, 'Zone check', 'Edit');
+  expect(await field(page, 'Thursday').isChecked()).toBe(true);
+  await field(page, 'When').selectOption('once');
+  await field(page, 'Date and time').fill('2099-01-31T09:00');
+  await submit(page, 'Save');
+  expect((await ann.client.schedules.list()).schedules).toMatchObject([{ at: '2099-01-31T00:00:00.000Z' }]);
+  await act(page, 'Zone check', 'Delete');
+  await submit(page, 'Delete');
+  await page.getByText('Nothing is scheduled').waitFor();
+
+  const device = await page.evaluate(() => new Intl.DateTimeFormat().resolvedOptions().timeZone);
+  await button(page, 'Use the device’s').click();
+  await button(page, 'Use the device’s').waitFor({ state: 'detached' });
+  expect(await ann.client.timeZone.get()).toMatchObject({ time_zone: zoneNamed(device), chosen: true });
+  await link(page, 'Settings').click();
+  await field(page, 'Your time zone').selectOption('box');
+  await expect.poll(() => ann.client.timeZone.get()).toMatchObject({ chosen: false });
+});
 
 test('keys are shown once with snippets that work, apps are linked, and the log tells of it', async () => {
   const page = await open(ann, '/settings/keys');

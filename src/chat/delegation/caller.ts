@@ -37,9 +37,12 @@ export function mandateFor(
   }
   return {
     ...common,
-    // Nobody would see a file that a task agent presented.
+    // Nobody would see a file that a task agent presented, and a schedule would outlast its task.
     tools: tools.filter(
-      (name) => name !== 'present_file' && (name !== 'delegate' || callers.length < LIMITS.delegationDepth),
+      (name) =>
+        name !== 'present_file' &&
+        name !== 'schedule' &&
+        (name !== 'delegate' || callers.length < LIMITS.delegationDepth),
     ),
     sandbox: sandbox && inheritSandbox(sandbox, chooseSandbox(agent.sandbox)),
     folder: origin.folder,

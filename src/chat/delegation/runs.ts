@@ -17,6 +17,7 @@ interface Parts {
   turns: Turns;
   history: History;
   sandboxes: Sandboxes;
+  zoneOf(userId: string): string;
   /** False once their database must be left alone: they are deleted, or Berth is stopping. */
   mayRecord(userId: string): boolean;
 }
@@ -85,7 +86,7 @@ export class Runs {
       role: 'user',
       text,
       attachments: [],
-      wording: `${text}\n\n[${tail(new Date())}]`,
+      wording: `${text}\n\n[${tail(new Date(), this.#parts.zoneOf(conversation.user_id))}]`,
     } satisfies NewEntry;
     const { after, done } = turns.start(conversation, { ...terms, mandate }, message);
     const stop = (): void => void turns.stop(conversation.id);

@@ -44,7 +44,8 @@ export function templateOf(path: string): string {
   return path.replace(PARAMETER, '{$1}');
 }
 
-const DOES_TOOL_WORK = /^\/mcp$|^\/v1\/(tools|exec|files|trash|snapshots|restores|memory|skills|packages)\b/;
+const DOES_TOOL_WORK =
+  /^\/mcp$|^\/v1\/(tools|exec|files|trash|snapshots|restores|memory|skills|packages|schedules)\b/;
 
 /** `GET /v1/users/:username` is `get_users_by_username`. */
 function idOf({ method, path }: Route): string {

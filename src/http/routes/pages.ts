@@ -12,7 +12,17 @@ const WEB_FOLDER = packagePath('dist/web');
 
 // As in src/web/app.tsx. Any other path is the API's, whose 404 a program can read.
 const PAGES = ['/', '/setup', '/invite', '/sign-in', '/pair', '/enter', '/welcome'];
-const SECTIONS = ['chat', 'files', 'projects', 'computer', 'skills', 'approvals', 'settings', 'admin'];
+const SECTIONS = [
+  'chat',
+  'files',
+  'projects',
+  'computer',
+  'schedules',
+  'skills',
+  'approvals',
+  'settings',
+  'admin',
+];
 
 const POLICY = [
   "default-src 'none'",

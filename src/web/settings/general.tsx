@@ -8,6 +8,7 @@ import { Blocks } from './blocks.tsx';
 import { Group } from './group.tsx';
 import { Password } from './password.tsx';
 import styles from './settings.module.css';
+import { TimeZone } from './time-zone.tsx';
 import { Usage } from './usage.tsx';
 import { useSettingsWords } from './words/general.ts';
 
@@ -34,6 +35,7 @@ export function General(): ReactNode {
           </div>
         </Card>
       </Section>
+      <TimeZone />
       {has_password && <Password />}
       <Group />
       <Usage />

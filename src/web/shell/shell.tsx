@@ -1,4 +1,5 @@
 import {
+  CalendarClock,
   Ellipsis,
   Folder,
   Layers,
@@ -15,6 +16,7 @@ import { Link, useLocation } from 'wouter';
 import { isApiError } from '../../client/index.ts';
 import { usePendingApprovals } from '../approvals/pending.ts';
 import { useCommon } from '../i18n/common.ts';
+import { useTimeZone } from '../i18n/time-zone.ts';
 import { useSession } from '../session.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Loading } from '../ui/loading.tsx';
@@ -34,6 +36,7 @@ const PLACES = [
   ['projects', Layers],
   ['approvals', ShieldCheck],
   ['computer', Monitor],
+  ['schedules', CalendarClock],
   ['skills', Sparkles],
   ['settings', Settings],
   ['admin', Users],
@@ -46,6 +49,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   const [location, navigate] = useLocation();
   const main = useRef<HTMLElement>(null);
   const leave = useSignOut();
+  useTimeZone();
   // It is asked for all the time, so it also tells when Berth is away.
   const pending = usePendingApprovals();
   const waiting = pending.data?.approvals.filter(({ can_decide }) => can_decide).length ?? 0;
