@@ -5,7 +5,7 @@ const ROWS = [
   ['chat'],
   ['prompt'],
   ['tools'],
-  ['skills', 'packages', 'sharing', 'accounts', 'snapshots', 'connectors', 'schedules'],
+  ['skills', 'packages', 'sharing', 'accounts', 'snapshots', 'connectors', 'schedules', 'disk'],
   ['files', 'policy'],
   ['runtime', 'memory', 'secrets'],
   ['engine', 'store', 'namespace'],

@@ -35,6 +35,10 @@ def find_operation(name: str) -> Operation:
         import usage
 
         return usage.OPERATIONS[name]
+    if name.startswith("disk_"):
+        import disk
+
+        return disk.OPERATIONS[name]
     import files
 
     return files.OPERATIONS[name]

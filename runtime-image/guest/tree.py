@@ -24,6 +24,7 @@ class Process:
         fields = rest.split()
         self.name = name.decode(errors="replace")
         self.parent, self.session, self.threads = int(fields[1]), int(fields[3]), int(fields[17])
+        self.group, self.has_terminal = int(fields[2]), fields[4] != b"0"
         self.cpu_ticks, self.start_ticks = int(fields[11]) + int(fields[12]), int(fields[19])
         self.alive = fields[0] not in b"ZX" or self.threads > 1
         hard_limit = _read(f"/proc/{pid}/limits").rpartition(b"Max realtime timeout")[2].split()[1]

@@ -32,6 +32,7 @@ export const ERROR_STATUS = {
   engine_unavailable: 503,
   image_unavailable: 503,
   disk_full: 507,
+  disk_limit: 507,
 } as const;
 
 export type ErrorCode = keyof typeof ERROR_STATUS;

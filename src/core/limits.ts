@@ -229,8 +229,29 @@ export const LIMITS = {
   processCommandBytes: KIB,
   /** How long a computer has to say what it uses. */
   usageSeconds: 10,
-  /** How long a folder's measured size holds, at least. */
-  diskUseSeconds: 60,
+  /** The least that a file, a folder or a link counts for, since each takes an inode. */
+  diskEntryBytes: 4 * KIB,
+  /** Without a setting, the reserve is the smaller of these two. */
+  diskReserveBytes: 2048 * MIB,
+  diskReserveShare: 0.05,
+  diskPollMs: 250,
+  /** What the shell may add over a limit before it counts as writing on, so that cleaning up can work. */
+  diskSlackBytes: 4 * MIB,
+  /** At this many in one spell over a limit, containers are stopped. */
+  diskStrikes: 4,
+  diskWriters: 64,
+  diskGuestSeconds: 3,
+  diskMeasurings: 4,
+  /** How many times the length of its last measuring an area rests: in the background, and near its limit. */
+  diskBackgroundRest: 20,
+  diskWatchRest: 5,
+  /** How long a figure stands after a change, and how long if the engine's disk cannot be polled. */
+  diskStaleSeconds: 300,
+  diskBlindSeconds: 30,
+  diskCatchUpSeconds: 30,
+  /** How long a listing, and a write that may not fit, wait for a new figure. */
+  diskLookWaitSeconds: 2,
+  diskRefusalWaitSeconds: 10,
   diskUseEntries: 5_000_000,
   diskUseDepth: 128,
   diskUseHardLinks: 500_000,

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { allowListSchema } from './address-rules.ts';
-import { KIB, MIB } from './limits.ts';
+import { MIB } from './limits.ts';
 import { KEY_PATTERN } from './names.ts';
 import { zoneSchema } from './zones.ts';
+import { ALLOWANCE_HELP, parseAllowance, parseSize } from './sizes.ts';
 
 export const IMAGE_VARIANTS = ['base', 'standard', 'full'] as const;
 export type ImageVariant = (typeof IMAGE_VARIANTS)[number];
@@ -13,9 +14,16 @@ const numeric = (value: unknown): unknown =>
   typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
 
 const size = z.coerce.string().transform((text, context) => {
-  const [, amount, unit] = /^(\d+(?:\.\d+)?)\s*([kmgt])i?b?$/i.exec(text) ?? [];
-  if (amount && unit) return Math.round(Number(amount) * KIB ** ('kmgt'.indexOf(unit.toLowerCase()) + 1));
+  const bytes = parseSize(text);
+  if (bytes !== undefined) return bytes;
   context.addIssue({ code: 'custom', message: 'expected a size with a unit, such as 512m or 2g' });
+  return z.NEVER;
+});
+
+const allowance = z.coerce.string().transform((text, context) => {
+  const parsed = parseAllowance(text);
+  if (parsed !== undefined) return parsed;
+  context.addIssue({ code: 'custom', message: `expected ${ALLOWANCE_HELP}` });
   return z.NEVER;
 });
 
@@ -109,6 +117,10 @@ export const settingsSchema = z.strictObject({
   host_paths: z
     .preprocess((value) => (typeof value === 'string' ? value.split(',') : value), z.array(hostPath).max(100))
     .default([]),
+  user_disk_limit: allowance.default('50%'),
+  folder_disk_limit: allowance.default('none'),
+  disk_reserve: allowance.optional(),
+
   live_attach: z.preprocess(String, z.stringbool()).default(true),
   network_allow: z
     .preprocess(

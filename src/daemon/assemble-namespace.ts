@@ -2,7 +2,7 @@ import type { Users } from '../accounts/users.ts';
 import type { DataFolder } from '../core/data-folder.ts';
 import type { Log } from '../core/log.ts';
 import type { Owner } from '../core/owner.ts';
-import { DiskUse } from '../files/host/disk-use.ts';
+import { Disk, type DiskOptions } from '../disk/disk.ts';
 import { Namespaces } from '../files/namespaces.ts';
 import { Reserve } from '../files/reserve.ts';
 import type { TrashOptions } from '../files/trash.ts';
@@ -15,7 +15,8 @@ import type { Database } from '../store/database.ts';
 import { UserDatabases } from '../store/user-databases.ts';
 import type { Plans } from './plans.ts';
 
-interface Given {
+interface Given extends Pick<DiskOptions, 'settings' | 'audit'> {
+  abilities: Pick<DiskOptions, 'engineFolder'>;
   data: DataFolder;
   db: Database;
   log: Log;
@@ -32,19 +33,22 @@ interface Holding {
   meaning: Meaning;
   namespaces: Namespaces;
   skills: Skills;
+  disk: Disk;
   /** For a user who is deleted. */
-  diskUse: DiskUse;
   release(userId: string): void;
   close(): void;
 }
 
 /** What a user's paths lead to: files, memory and skills. */
-export function assembleNamespace({ data, db, log, owner, users, plans, runtime, embedder }: Given): Holding {
+export function assembleNamespace(given: Given): Holding {
+  const { data, db, log, owner, users, plans, runtime, embedder } = given;
   const trash: TrashOptions = {
     owner,
     reserve: new Reserve(data.reserveFile),
+    trashRoomOf: (id) => disk.room(id, 'trash'),
     eraseAsRoot: (folder, name) => runtime.eraseAsRoot(folder, name),
   };
+  const disk: Disk = new Disk({ ...given, trash, engineFolder: given.abilities.engineFolder });
   const userDatabases = new UserDatabases(data);
   const notes = new NoteStores(db, userDatabases);
   const meaning = new Meaning({
@@ -58,13 +62,13 @@ export function assembleNamespace({ data, db, log, owner, users, plans, runtime,
     ...trash,
     viewOf: (id) => plans.viewOf(id),
     computerOf: (id) => runtime.computer(id),
+    roomOf: (area) => disk.roomOf(area),
     usernameOf: (id) => users.byId(id)?.username,
     notes,
   });
-  const skills = new Skills(data, log);
-  const diskUse = new DiskUse();
+  const skills = new Skills(data, log, (id) => disk.room(id, 'skills'));
   return {
-    diskUse,
+    disk,
     trash,
     userDatabases,
     meaning,
@@ -77,7 +81,7 @@ export function assembleNamespace({ data, db, log, owner, users, plans, runtime,
     close() {
       void skills.close();
       meaning.close();
-      diskUse.close();
+      disk.close();
       userDatabases.close();
     },
   };

@@ -3,6 +3,7 @@ import type { DataFolder } from '../core/data-folder.ts';
 import { explain } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
+import type { Disk } from '../disk/disk.ts';
 import { pollForUpdates } from '../packages/github/poll.ts';
 import { GithubTools } from '../packages/github/tools.ts';
 import { Packages } from '../packages/packages.ts';
@@ -17,6 +18,7 @@ interface Given {
   audit: Audit;
   users: Users;
   runtime: Runtime;
+  disk: Disk;
 }
 
 export function assemblePackages(given: Given): { packages: Packages; stopPolling(): Promise<void> } {
@@ -41,6 +43,7 @@ export function assemblePackages(given: Given): { packages: Packages; stopPollin
       users,
       audit,
       github,
+      roomOf: (id) => given.disk.room(id, 'installs'),
       computerOf: (id) => runtime.computer(id),
       confinementOf: (id) => runtime.confinementOf(id),
     }),

@@ -7,6 +7,7 @@ import type { Log } from '../core/log.ts';
 import { agentOwner } from '../core/owner.ts';
 import { packagePath } from '../core/package.ts';
 import type { Settings } from '../core/settings.ts';
+import type { Disk } from '../disk/disk.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { TrashOptions } from '../files/trash.ts';
 import { createApp } from '../http/app.ts';
@@ -44,7 +45,7 @@ export interface Foundations {
   data: DataFolder;
   db: Database;
   engine: Engine;
-  abilities: Pick<Site, 'engineKind' | 'podman' | 'limits'>;
+  abilities: Pick<Site, 'engineKind' | 'podman' | 'limits'> & { engineFolder: string | undefined };
   placement: Placement;
   log: Log;
   /** What links begin with, with no slash at its end. It is known once the daemon listens. */
@@ -65,6 +66,7 @@ export interface Parts {
   keys: Keys;
   invites: Invites;
   trash: TrashOptions;
+  disk: Disk;
   chat: Chatting;
   saving: Saving;
   close(): void;
@@ -83,7 +85,7 @@ export function assemble(foundations: Foundations): Parts {
   const { stopTending, ...computers } = assembleComputers(base);
   const { plans, images, runtime, sandboxes } = computers;
   const holding = assembleNamespace({ ...base, plans, runtime, embedder: () => chat.embedder() });
-  const { trash, userDatabases, meaning, namespaces, skills } = holding;
+  const { trash, userDatabases, meaning, namespaces, skills, disk } = holding;
   const thaw = (userId?: string): void => prompts.thaw(userId);
   skills.on('changed', thaw);
   const fetcher = new Fetcher({ audit, certificates, reachOf: (id) => plans.accessOf(id).reach });
@@ -97,6 +99,7 @@ export function assemble(foundations: Foundations): Parts {
       connecting.disconnect(id);
     },
     onChange(id) {
+      disk.onAccessChange(id);
       thaw(id);
       connectors.review(id);
       chat.onAccountChange(id);
@@ -123,7 +126,7 @@ export function assemble(foundations: Foundations): Parts {
   const accounts = new Accounts({ ...base, runtime, projects, changes, onNewRules, release });
 
   const agents = new Agents([data.agents, packagePath('agents')]);
-  const { packages, stopPolling } = assemblePackages({ ...base, runtime });
+  const { packages, stopPolling } = assemblePackages({ ...base, runtime, disk });
   const { connectors, ...connecting } = assembleConnectors({
     ...base,
     policy,
@@ -193,7 +196,7 @@ export function assemble(foundations: Foundations): Parts {
     ...tooling,
     blocks,
     policy,
-    diskUse: holding.diskUse,
+    disk,
     chatFolders: live.chatFolders,
     ready: {
       access: access.routes,
@@ -216,6 +219,7 @@ export function assemble(foundations: Foundations): Parts {
     keys,
     invites: access.invites,
     trash,
+    disk,
     chat,
     saving,
     close() {

@@ -62,7 +62,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   parts.chat.recover();
   const firstRunLink = parts.invites.firstRunLink();
   const withdraw = announce(data, url);
-  const stopSweeping = sweepTrash(data, parts.trash, log);
+  const stopSweeping = sweepTrash(data, parts.trash, log, (id) => parts.disk.changed(id));
   log.info({ url, data: data.root }, 'listening');
 
   return {
@@ -93,7 +93,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   };
 }
 
-async function boot({ images, runtime, sandboxes }: Parts, log: Log): Promise<void> {
+async function boot({ images, runtime, sandboxes, disk }: Parts, log: Log): Promise<void> {
   await runtime.enforceAll();
   await sandboxes.prune();
   try {
@@ -104,4 +104,5 @@ async function boot({ images, runtime, sandboxes }: Parts, log: Log): Promise<vo
     log.error(`${explain(error)}\nComputers stay on ${previous}. \`berth image build\` tries again.`);
   }
   runtime.reconcileAll();
+  disk.catchUp();
 }

@@ -42,13 +42,14 @@ export function refuseLostDatabase(data: DataFolder): void {
 }
 
 /** Erases expired trash now and then, until the returned function is called. */
-export function sweepTrash(data: DataFolder, options: TrashOptions, log: Log): () => void {
+export function sweepTrash(data: DataFolder, options: TrashOptions, log: Log, onErased: (areaId: string) => void): () => void {
   async function sweep(): Promise<void> {
     for (const { id, folder } of backstages(data)) {
       const area = { kind: 'mount', id, at: '/', source: folder, backstage: folder, writable: true } as const;
-      await new Trash(area, options).eraseExpired().catch((error: unknown) => {
+      const erased = await new Trash(area, options).eraseExpired().catch((error: unknown) => {
         log.warn({ folder, cause: explain(error) }, 'old trash could not be erased');
       });
+      if (erased) onErased(id);
     }
   }
   void sweep();

@@ -3,7 +3,9 @@ import type { Connectors } from '../connectors/connectors.ts';
 import type { DataFolder } from '../core/data-folder.ts';
 import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
-import type { DiskUse } from '../files/host/disk-use.ts';
+import type { Disk } from '../disk/disk.ts';
+import { diskRoutes } from '../http/routes/disk.ts';
+import type { Spaces } from '../sharing/spaces.ts';
 import { mcpRoutes } from '../http/mcp/route.ts';
 import type { ChatFolders } from '../http/open-terminal/chat-folders.ts';
 import { openTerminalRoutes } from '../http/open-terminal/routes.ts';
@@ -63,7 +65,8 @@ interface Given {
   audit: Audit;
   policy: Policy;
   scrubbing: Scrubbing;
-  diskUse: DiskUse;
+  disk: Disk;
+  spaces: Spaces;
   chatFolders: ChatFolders;
   /** The routes that come with their parts. */
   ready: Record<'access' | 'terminals' | 'chat' | 'policy' | 'secrets' | 'snapshots' | 'health', Route[]>;
@@ -73,7 +76,7 @@ interface Given {
 export function routeTable(given: Given): Route[] {
   const { settings, data, log, users, images, runtime, sandboxes, skills, folders, projects } = given;
   const { blocks, packages, connectors, placement, pipeline, prompts, chatFolders, ready } = given;
-  const { audit, policy, scrubbing, diskUse } = given;
+  const { audit, policy, scrubbing } = given;
   const routes = [
     ...healthRoutes(images),
     ...ready.access,
@@ -81,10 +84,9 @@ export function routeTable(given: Given): Route[] {
     ...usageRoutes({
       runtime,
       tools: pipeline,
-      data,
-      diskUse,
       scrub: (user, text) => scrubbing.text({ user, group: policy.groupOf(user) }, text),
     }),
+    ...diskRoutes(given),
     ...computerRoutes(runtime, users, audit),
     ...imageRoutes(images),
     ...toolRoutes(pipeline),

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DockerError, docker, dockerAtLength, dockerStream, follow, isAbsent, unlessAbsent } from './cli.ts';
 import type { Container, Engine, Label } from './engine.ts';
 import { helperFlags, labelFlags, limitFlags, runFlags } from './flags.ts';
-import { parseContainers, parseInfo, parseNetworks } from './inspect.ts';
+import { parseContainers, parseInfo, parseLayer, parseNetworks } from './inspect.ts';
 import { podmanFacts } from './podman-info.ts';
 
 const QUESTION_TIMEOUT_MS = 15_000;
@@ -25,6 +25,11 @@ export const dockerEngine: Engine = {
   },
 
   count: async (label) => (await labelled(label)).length,
+
+  async layer(name, { withSize }) {
+    const json = await unlessAbsent(docker(['container', 'inspect', ...(withSize ? ['--size'] : []), name]));
+    return json ? parseLayer(json) : undefined;
+  },
 
   run: (spec) => docker(['run', '--detach', ...runFlags(spec), spec.image]),
 

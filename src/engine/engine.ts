@@ -10,6 +10,8 @@ export interface Engine {
   inspect(name: string): Promise<Container | undefined>;
   list(label: Label): Promise<Container[]>;
   count(label: Label): Promise<number>;
+  /** What a container has written to its own disk. For the size, the engine walks all of it. */
+  layer(name: string, options: { withSize: boolean }): Promise<Layer | undefined>;
   /** Creates and starts a container, and gives its id. */
   run(spec: ContainerSpec): Promise<string>;
   start(id: string): Promise<void>;
@@ -48,8 +50,16 @@ export interface EngineInfo {
   /** It confines containers with SELinux. */
   selinux: boolean;
   cpus: number;
+  /** Where it keeps containers, on its own host. */
+  folder?: string;
   /** Which limits the kernel can enforce. A Raspberry Pi, for one, starts without the memory controller. */
   enforces: { memory: boolean; cpus: boolean; pids: boolean };
+}
+
+export interface Layer {
+  /** On the engine's host. Not every storage driver has one. */
+  folder: string | undefined;
+  bytes: number | undefined;
 }
 
 export interface Label {

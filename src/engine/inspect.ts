@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { unavailable } from './cli.ts';
-import type { Container, EngineInfo, EngineKind, Network } from './engine.ts';
+import type { Container, EngineInfo, EngineKind, Layer, Network } from './engine.ts';
 
 // Mounts come from the top-level list, because Podman has no HostConfig.Mounts.
 const containersSchema = z.array(
@@ -35,7 +35,15 @@ const networksSchema = z.array(
   }),
 );
 
+const layerSchema = z.tuple([
+  z.object({
+    SizeRw: z.number().nullish(),
+    GraphDriver: z.object({ Data: z.object({ UpperDir: z.string().nullish() }).nullish() }).nullish(),
+  }),
+]);
+
 const infoSchema = z.object({
+  DockerRootDir: z.string().nullish(),
   OperatingSystem: z.string().nullish(),
   SecurityOptions: z.array(z.string()).nullish(),
   ServerVersion: z.string().min(1),
@@ -84,6 +92,12 @@ export function parseContainers(json: string): Container[] {
   }));
 }
 
+export function parseLayer(json: string): Layer {
+  const [{ SizeRw, GraphDriver }] = parse(layerSchema, json);
+  // A size that the engine could not work out is -1.
+  return { folder: GraphDriver?.Data?.UpperDir ?? undefined, bytes: Math.max(0, SizeRw ?? 0) || undefined };
+}
+
 export function parseNetworks(json: string): Network[] {
   return parse(networksSchema, json).map(({ Name, Labels, IPAM }) => ({
     name: Name,
@@ -107,6 +121,7 @@ export function parseInfo(json: string): EngineInfo {
     cpus: info.NCPU,
     podman,
     selinux: info.SecurityOptions?.includes('name=selinux') ?? false,
+    folder: info.DockerRootDir ?? undefined,
     enforces: { memory: info.MemoryLimit, cpus: info.CpuCfsQuota, pids: info.PidsLimit },
   };
 }

@@ -8,6 +8,8 @@ export type EntryType = 'file' | 'directory' | 'symlink' | 'other';
 export interface Stat {
   type: EntryType;
   size: number;
+  /** What it takes of the disk, where the back end can tell. */
+  allocated?: number;
   modifiedMs: number;
   mode: number;
   /** Changes whenever the content does. */
@@ -28,6 +30,8 @@ export interface WriteOptions {
   expect?: string | null;
   /** For a copy: the original's mode and time. */
   like?: Pick<Stat, 'mode' | 'modifiedMs'>;
+  /** If it is known beforehand, so that what cannot fit is refused before any of it is read. */
+  size?: number;
 }
 
 /**

@@ -60,6 +60,7 @@ export class Deletions {
       access: recursive ? 'delete_tree' : 'write',
       withContent: recursive,
     });
+    this.#files.roomOf(deleted.area)?.touch();
     return { deleted, trashId };
   }
 
@@ -108,6 +109,7 @@ export class Deletions {
       await trash.takeOut(id, place, this.#files.signal);
     };
     await this.#files.change([place], work, { locked: [place, inTrash(root, id)], seeThrough: true });
+    this.#files.roomOf(root.area)?.touch();
     return shown(place.path);
   }
 
@@ -120,6 +122,7 @@ export class Deletions {
       for (const each of ids) {
         this.#files.signal.throwIfAborted();
         await trash.erase(each);
+        this.#files.roomOf(root.area)?.touch();
       }
       return ids.length;
     };

@@ -8,6 +8,7 @@ import type { Backend, Bytes, OpenFile, Stat, WriteOptions } from './backend.ts'
 import { at, faultAt } from './faults.ts';
 import { type Access, type PathGuard, permitChange } from './guard.ts';
 import { apartFromContent, type Locks } from './locks.ts';
+import type { Room, RoomOf } from './room.ts';
 
 /** A path's final target, and what is there now. */
 export interface Located extends Target {
@@ -21,6 +22,7 @@ export interface FilesOptions {
   /** Read afresh each time, so that a long operation sees a revocation. */
   view(): View;
   backendFor(area: Area, view: View, signal: AbortSignal): Backend;
+  roomOf?: RoomOf;
   locks: Locks;
   guard?: PathGuard;
 }
@@ -132,6 +134,11 @@ export class Files {
   reach(area: Area, view = this.view()): Backend {
     this.#use(view, { id: area.id, writable: false });
     return this.#options.backendFor(area, view, this.signal);
+  }
+
+  /** For what is written to an area, or taken from it, other than through its back end. */
+  roomOf(area: Area): Room | undefined {
+    return this.#options.roomOf?.(area);
   }
 
   /** Opens a regular file for the length of `work`. */

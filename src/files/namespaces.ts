@@ -14,11 +14,13 @@ import { HAS_DESCRIPTOR_PATHS } from './host/folder.ts';
 import { indexBackend } from './index-backend.ts';
 import { Locks } from './locks.ts';
 import { Memory, type MemoryOptions } from './memory.ts';
+import { metered, type RoomOf } from './room.ts';
 
 export interface NamespacesOptions extends DeletionsOptions, MemoryOptions {
   /** Empty for an account that is deactivated or deleted. */
   viewOf(computerId: string): View;
   computerOf(computerId: string): Computer;
+  roomOf?: RoomOf;
 }
 
 export interface Namespace {
@@ -47,7 +49,12 @@ export class Namespaces {
   ): Promise<T> {
     const files: Files = new Files({
       view: () => this.#options.viewOf(computerId),
-      backendFor: (area, view, ending) => this.#backendFor(computerId, memory, area, view, ending),
+      backendFor: (area, view, ending) => {
+        const backend = this.#backendFor(computerId, memory, area, view, ending);
+        const room = area.writable && files.roomOf(area);
+        return room ? metered(backend, room) : backend;
+      },
+      roomOf: this.#options.roomOf,
       locks: this.#locks,
       guard,
     });

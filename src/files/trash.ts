@@ -1,4 +1,4 @@
-import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BerthError } from '../core/errors.ts';
 import { newId } from '../core/ids.ts';
@@ -11,6 +11,7 @@ import type { Existing } from './files.ts';
 import { HostBackend } from './host/backend.ts';
 import type { Reserve } from './reserve.ts';
 import { eraseTree, renameOrCopy } from './transfer.ts';
+import { metered, type Room } from './room.ts';
 import type { Place } from './walk.ts';
 
 export interface TrashNote {
@@ -24,6 +25,8 @@ export interface TrashNote {
 export interface TrashOptions {
   owner: Owner;
   reserve: Reserve;
+  /** For what is copied into the trash from a linked directory, and so is new to the data folder's disk. */
+  trashRoomOf?(areaId: string): Room;
   /** Removes a name from a host folder as root, for what `sudo` made. */
   eraseAsRoot(folder: string, name: string): Promise<void>;
 }
@@ -61,6 +64,7 @@ export class Trash {
       deleted_by: userId,
     };
     const { reserve } = this.#options;
+    const room = this.#area.linked && this.#options.trashRoomOf?.(this.#area.id);
     try {
       // The note comes first: after a crash one with no item is harmless, and an item with none is not.
       await reserve.lend(async () => {
@@ -70,7 +74,7 @@ export class Trash {
       await renameOrCopy(
         () => reserve.lend(() => this.#mount(signal).rename(item.segments, [id], this.#store)),
         item,
-        this.#place(id, item.path),
+        { ...this.#place(id, item.path), backend: room ? metered(this.#store, room) : this.#store },
       );
       return id;
     } catch (error) {
@@ -105,15 +109,33 @@ export class Trash {
   }
 
   async erase(id: string): Promise<void> {
-    await eraseTree(this.#place(id, this.#area.at)).catch(() => this.#options.eraseAsRoot(this.#folder, id));
+    await eraseFromHost(this.#folder, id, this.#options);
     await rm(this.#noteFile(id), { force: true });
   }
 
-  async eraseExpired(): Promise<void> {
-    const oldest = Date.now() - LIMITS.trashDays * 24 * 3600_000;
-    for (const id of new Set((await this.#names()).map((name) => name.replace(/\.json$/, '')))) {
-      if (Trash.deletedAt(id).getTime() < oldest) await this.erase(id);
+  /**
+   * Erases an item without its lock. It is renamed first, so a restore gets all of it or nothing, and to a name
+   * that has long expired, so the sweep finishes what a crash cuts short.
+   */
+  async purge(id: string): Promise<void> {
+    const doomed = `${'0'.repeat(13)}-${newId(6)}`;
+    try {
+      await this.#options.reserve.lend(() => rename(join(this.#folder, id), join(this.#folder, doomed)));
+    } catch (error) {
+      if (isFault(error, 'ENOENT')) return;
+      throw error;
     }
+    await rm(this.#noteFile(id), { force: true });
+    await this.erase(doomed);
+  }
+
+  /** True if there was any. */
+  async eraseExpired(): Promise<boolean> {
+    const oldest = Date.now() - LIMITS.trashDays * 24 * 3600_000;
+    const ids = new Set((await this.#names()).map((name) => name.replace(/\.json$/, '')));
+    const expired = [...ids].filter((id) => Trash.deletedAt(id).getTime() < oldest);
+    for (const id of expired) await this.erase(id);
+    return expired.length > 0;
   }
 
   #names(): Promise<string[]> {
@@ -136,4 +158,11 @@ export class Trash {
     const { source: root, linked } = this.#area;
     return new HostBackend({ root, linked, owner: this.#options.owner, signal });
   }
+}
+
+/** Removes a name for good from a folder that no container has mounted. */
+export async function eraseFromHost(folder: string, name: string, options: TrashOptions): Promise<void> {
+  const area = { kind: 'mount', id: name, at: '/', source: folder, writable: true } as const;
+  const backend = new HostBackend({ root: folder, owner: options.owner });
+  await eraseTree({ area, backend, segments: [name], path: '/' }).catch(() => options.eraseAsRoot(folder, name));
 }

@@ -13,6 +13,10 @@ export function requireWholeFile({ headers }: IncomingMessage): void {
     refuse('An upload takes no Content-Encoding.');
 }
 
+export function announcedSize({ headers }: IncomingMessage): number | undefined {
+  return Number(headers['content-length']) || undefined;
+}
+
 /** A request's body in pieces. It throws, and never just ends, if the body is cut short, stalls or is revoked. */
 export async function* receive(incoming: IncomingMessage, signal: AbortSignal): AsyncGenerator<Buffer> {
   const cutOff = (): void => void incoming.destroy();

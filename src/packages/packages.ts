@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
+import { type Room, within } from '../files/room.ts';
 import { authorize, type Capability, can, userOf } from '../policy/capabilities.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import { cancelled } from '../runtime/channel/call.ts';
@@ -19,6 +20,8 @@ export interface PackagesParts {
   users: { byId(id: string): User | undefined };
   computerOf(userId: string): Computer;
   confinementOf(userId: string): Confinement;
+  /** With no user, for the box's tools. */
+  roomOf(userId?: string): Room;
   /** The box's own tools, which belong to no user. */
   github: GithubTools;
   audit: Audit;
@@ -131,7 +134,10 @@ export class Packages {
   ): Promise<InstalledPackage[]> {
     const changed: InstalledPackage[] = [];
     for (const [kind, some, source] of this.#permitted(principal, specs, 'download')) {
-      changed.push(...(await this.#inTurn(principal, kind, operation, () => work(source, some))));
+      const room = this.#parts.roomOf(kind === 'github' ? undefined : userOf(principal).id);
+      // Its size is not known, so this only refuses where nothing fits. It is then watched like any command.
+      const install = (): Promise<InstalledPackage[]> => within(room, LIMITS.diskEntryBytes, () => work(source, some));
+      changed.push(...(await this.#inTurn(principal, kind, operation, install)));
     }
     return changed;
   }

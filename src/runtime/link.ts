@@ -28,6 +28,11 @@ export class Link {
     return this.#held?.channel.open === false;
   }
 
+  /** False once Berth has let go of the container. With a broken channel, that may still be running. */
+  get connected(): boolean {
+    return this.#held !== undefined;
+  }
+
   admit(): void {
     this.#admitting = true;
   }

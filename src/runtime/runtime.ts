@@ -134,6 +134,24 @@ export class Runtime {
     });
   }
 
+  /** What a host folder takes of the disk, for a daemon that cannot read all of it. */
+  async measureAsRoot(folder: string): Promise<number> {
+    const output = await this.#host.engine.runHelper({
+      image: await this.#host.images.usable(),
+      capabilities: ['DAC_READ_SEARCH'],
+      mounts: [{ source: folder, target: '/measure', writable: false }],
+      // du fails if a file goes while it runs, and still prints its sum.
+      command: ['sh', '-c', 'du -sxB1 /measure 2>/dev/null; true'],
+    });
+    if (!/^\d+\s/.test(output)) throw new Error('du gave no size.');
+    return Number.parseInt(output, 10);
+  }
+
+  /** The computers whose containers may be running. It asks nobody. */
+  connected(): Computer[] {
+    return [...this.#computers.values()].filter(({ link }) => link.connected);
+  }
+
   /** Finishes the revocations that a crash cut short. This needs no image, so it runs before any build. */
   async enforceAll(): Promise<void> {
     const enforcing = (await this.#host.observeAll()).map(async (container) => {

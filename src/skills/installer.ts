@@ -5,6 +5,7 @@ import { LIMITS } from '../core/limits.ts';
 import type { Bytes } from '../files/backend.ts';
 import { at, isFault } from '../files/faults.ts';
 import type { Files } from '../files/files.ts';
+import { type Room, within } from '../files/room.ts';
 import { childOf, HOME } from '../namespace/paths.ts';
 import { type Bundle, bundleOfFolder } from './bundle.ts';
 import { type Catalog, noSuchSkill } from './catalog.ts';
@@ -40,8 +41,10 @@ export class Installer {
   readonly #tree: Tree;
   readonly #scope: WritableScope;
   readonly #catalog: () => Promise<Catalog>;
+  readonly #room: Room;
 
-  constructor(tree: Tree, scope: WritableScope, catalog: () => Promise<Catalog>) {
+  constructor(tree: Tree, scope: WritableScope, catalog: () => Promise<Catalog>, room: Room) {
+    this.#room = room;
     this.#tree = tree;
     this.#scope = scope;
     this.#catalog = catalog;
@@ -78,6 +81,7 @@ export class Installer {
       if (!before.has(id)) throw noSuchSkill(id, [...before.keys()], ` in the scope ${this.#scope}`);
       await onShelf(id, () => this.#tree.shelf.remove(id));
     });
+    this.#room.touch();
   }
 
   previous(): Previous[] {
@@ -99,7 +103,8 @@ export class Installer {
   }
 
   #install({ name, items }: Bundle, signal: AbortSignal): Promise<Installed> {
-    return this.#tree.shelf.withScrap(async (staged) => {
+    const bytes = items.reduce((sum, { size }) => sum + Math.max(size, LIMITS.diskEntryBytes), 0);
+    return within(this.#room, bytes, () => this.#tree.shelf.withScrap(async (staged) => {
       await stage(staged, items, signal);
       // The copy is what is judged, since the original may have changed while it was read.
       const found = await inspectOnHost(posix.dirname(staged), posix.basename(staged));
@@ -110,7 +115,7 @@ export class Installer {
         signal.throwIfAborted();
         await this.#tree.shelf.put(id, staged);
       });
-    });
+    }));
   }
 
   async #put(id: string, work: () => Promise<void>): Promise<Installed> {

@@ -3,6 +3,7 @@ import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import { at, faultAt } from '../files/faults.ts';
 import type { Files } from '../files/files.ts';
+import { within } from '../files/room.ts';
 import { quoted, shown } from '../namespace/paths.ts';
 import type { Computer } from '../runtime/computer.ts';
 import { askScript } from './script.ts';
@@ -39,11 +40,12 @@ export async function fetchRepository(
       (await at(folder.path, () => folder.backend.list(folder.segments))).length === 0;
     if (folder.stat && !(await isEmpty())) throw faultAt(folder.path, 'EEXIST');
     const input = [Buffer.from(JSON.stringify({ ...origin, to: folder.path }))];
-    const source = await askScript(
+    // Its size is not known, so this only refuses where nothing fits. Git is then watched like any command.
+    const source = await within(files.roomOf(folder.area), LIMITS.diskEntryBytes, () => askScript(
       computer,
       { script: 'fetch_repo.py', args: [], input, seconds: LIMITS.fetchRepoSeconds, signal: files.signal },
       { answer: sourceSchema, failure: 'The repository was not fetched' },
-    );
+    ));
     return { ...source, to: shown(folder.path) };
   });
 }

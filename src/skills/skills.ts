@@ -3,6 +3,7 @@ import type { DataFolder } from '../core/data-folder.ts';
 import { explain } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
 import type { Files } from '../files/files.ts';
+import type { Room } from '../files/room.ts';
 import { authorize, can, userOf } from '../policy/capabilities.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import { Catalog, type Layer } from './catalog.ts';
@@ -23,10 +24,12 @@ const TO_CHANGE = { mine: 'namespace.write', global: 'skill.manage' } as const;
 export class Skills extends EventEmitter<{ changed: [userId: string | undefined] }> {
   readonly #data: DataFolder;
   readonly #log: Log;
+  readonly #roomOf: (userId?: string) => Room;
   readonly #trees = new Map<string, Tree>();
 
-  constructor(data: DataFolder, log: Log) {
+  constructor(data: DataFolder, log: Log, roomOf: (userId?: string) => Room) {
     super();
+    this.#roomOf = roomOf;
     this.#data = data;
     this.#log = log;
   }
@@ -43,7 +46,8 @@ export class Skills extends EventEmitter<{ changed: [userId: string | undefined]
   installer(principal: Principal, scope: WritableScope): Installer {
     authorize(principal, TO_CHANGE[scope]);
     const tree = scope === 'global' ? this.#tree(this.#data.sharedSkills) : this.#own(userOf(principal));
-    return new Installer(tree, scope, () => this.catalog(principal.user));
+    const room = this.#roomOf(scope === 'global' ? undefined : userOf(principal).id);
+    return new Installer(tree, scope, () => this.catalog(principal.user), room);
   }
 
   /** What the caller could restore, the latest first. */

@@ -3,6 +3,7 @@ import { FIRST_AGENT_TABLES } from './agents-schema.ts';
 import { FIRST_APP_TABLES } from './apps-schema.ts';
 import { FIRST_CHAT_TABLES } from './chat-schema.ts';
 import { FIRST_CONNECTOR_TABLES } from './connectors-schema.ts';
+import { FIRST_DISK_TABLES } from './disk-schema.ts';
 import { FIRST_GROUP_CHAT_TABLES } from './group-chat-schema.ts';
 import { FIRST_MEMORY_TABLES } from './memory-schema.ts';
 import { FIRST_POLICY_TABLES } from './policy-schema.ts';
@@ -111,6 +112,7 @@ export const SYSTEM_MIGRATIONS = [
   ${FIRST_APP_TABLES};
   ${FIRST_CHAT_TABLES};
   ${FIRST_CONNECTOR_TABLES};
+  ${FIRST_DISK_TABLES};
   ${FIRST_GROUP_CHAT_TABLES};
   ${FIRST_MEMORY_TABLES};
   ${FIRST_SANDBOX_TABLES};

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { LIMITS, MIB } from '../../src/core/limits.ts';
-import { DiskUse, measure } from '../../src/files/host/disk-use.ts';
+import { measure } from '../../src/files/host/disk-use.ts';
 import { scratchFolder } from '../support/fixtures.ts';
 
 test('a folder measures as du says, whatever its links, holes and names', async () => {
@@ -21,7 +21,11 @@ test('a folder measures as du says, whatever its links, holes and names', async 
 
   const { bytes, complete } = await measure(root);
   const du = Number.parseInt((await execa('du', ['-sB1', root])).stdout, 10);
-  expect({ bytes, complete }).toEqual({ bytes: du - statSync(root).blocks * 512, complete: true });
+  // To du the links and the hole take nothing, on most file systems.
+  const beyond = bytes - (du - statSync(root).blocks * 512);
+  expect(complete).toBe(true);
+  expect(beyond).toBeGreaterThanOrEqual(LIMITS.diskEntryBytes);
+  expect(beyond).toBeLessThanOrEqual(4 * LIMITS.diskEntryBytes);
   expect(Math.round(bytes / MIB)).toBe(2);
 });
 
@@ -30,11 +34,4 @@ test('a missing folder is empty, and one that is too deep is incomplete', async 
   expect(await measure(join(root, 'absent'))).toMatchObject({ bytes: 0, complete: true });
   mkdirSync(join(root, 'd/'.repeat(LIMITS.diskUseDepth + 1)), { recursive: true });
   expect((await measure(root)).complete).toBe(false);
-});
-
-test('a figure is kept for a while', async () => {
-  const [root, diskUse] = [scratchFolder(), new DiskUse()];
-  await expect.poll(() => diskUse.of(root)).toMatchObject({ bytes: 0 });
-  writeFileSync(join(root, 'new'), randomBytes(MIB));
-  expect(await diskUse.of(root)).toMatchObject({ bytes: 0 });
 });

@@ -21,7 +21,7 @@ test('memory counts what programs hold and not the page cache, and the disk coun
   expect(idle).toMatchObject({ memory: { limit: 512 * MIB }, cpu: { limit: 0.5 }, processes: 0 });
   expect(idle.memory.used).toBeLessThan(60 * MIB);
   await expect
-    .poll(async () => (await ann.client.runtime.disk()).home?.bytes)
+    .poll(async () => (await ann.client.runtime.disk()).user.parts.files)
     .toBeGreaterThanOrEqual(100 * MIB);
 
   await ann.run(`exec python3 -c 'held = b"x" * (80 << 20)\nwhile True: pass'`, { background: true });

@@ -334,3 +334,15 @@ test('the groups are in French too, with what Berth ships', async () => {
   await page.getByText('Règles (6)').first().click();
   await inspect(page, 'admin-groups-fr');
 });
+
+test('an admin sees who uses the disk, and sets a limit', async () => {
+  await bob.put('film', Buffer.alloc(3e6));
+  const page = await open(ann, '/admin/disk');
+  await button(page, 'Disk limit of bob').click();
+  await page.getByRole('combobox', { name: 'Limit' }).selectOption('A size of its own');
+  await field(page, 'Gigabytes').fill('0.002');
+  await submit(page, 'Set the limit');
+  await page.getByText('Over the limit').waitFor();
+  await inspect(page, 'admin-disk');
+  expect((await bob.client.runtime.disk()).user.limit).toBe(2e6);
+});

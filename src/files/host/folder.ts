@@ -8,6 +8,7 @@ import { fchown, type SystemCalls } from './system-calls.ts';
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_NOCTTY } = constants;
 
 export const HAS_DESCRIPTOR_PATHS = process.platform === 'linux';
+export const BLOCK_BYTES = 512;
 
 /**
  * An open directory. Everything in it is reached through its descriptor, one name at a time and never through
@@ -117,6 +118,7 @@ export function toStat(stats: BigIntStats): Stat {
   return {
     type: typeOf(stats),
     size: Number(stats.size),
+    allocated: Number(stats.blocks) * BLOCK_BYTES,
     modifiedMs: Number(stats.mtimeMs),
     mode: Number(stats.mode) & 0o7777,
     // The guest spells it the same way, so a version holds whichever side reads it.

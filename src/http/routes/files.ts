@@ -9,7 +9,7 @@ import { attachmentHeaders, etagOf, namesVersion, sendFile } from '../download.t
 import { FRAME_HEADERS, framed } from '../frame.ts';
 import { namespaceRoute } from '../like-tool.ts';
 import type { Route } from '../route.ts';
-import { receive, requireWholeFile } from '../upload.ts';
+import { announcedSize, receive, requireWholeFile } from '../upload.ts';
 
 export interface Uploaded {
   path: string;
@@ -69,7 +69,7 @@ export function fileRoutes(tools: Pipeline): Route[] {
           }
           // Checked again at the end, since the shell may write while the upload runs.
           const expect = (ifMatch ?? ifNoneMatch) === undefined ? undefined : (file.stat?.version ?? null);
-          return file.backend.write(file.segments, receive(incoming, files.signal), { expect });
+          return file.backend.write(file.segments, receive(incoming, files.signal), { expect, size: announcedSize(incoming) });
         });
         outgoing.setHeader('etag', etagOf(version));
         return { path: shown(file.path), size, etag: etagOf(version) };

@@ -4,7 +4,7 @@ import { storeUpload } from '../../files/uploads.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
 import { namespaceRoute } from '../like-tool.ts';
 import type { Route } from '../route.ts';
-import { receive, requireWholeFile } from '../upload.ts';
+import { announcedSize, receive, requireWholeFile } from '../upload.ts';
 
 export function uploadRoutes(tools: Pipeline): Route[] {
   return [
@@ -19,7 +19,7 @@ export function uploadRoutes(tools: Pipeline): Route[] {
       like: 'write_file',
       handle: ({ query, incoming }, { files }) => {
         requireWholeFile(incoming);
-        return storeUpload(files, query.name, receive(incoming, files.signal));
+        return storeUpload(files, query.name, receive(incoming, files.signal), announcedSize(incoming));
       },
     }),
   ];

@@ -1,6 +1,3 @@
-import { statfs } from 'node:fs/promises';
-import type { DataFolder } from '../../core/data-folder.ts';
-import type { DiskUse, Measured } from '../../files/host/disk-use.ts';
 import { userOf } from '../../policy/capabilities.ts';
 import type { Principal, User } from '../../policy/principal.ts';
 import type { Computer } from '../../runtime/computer.ts';
@@ -13,21 +10,11 @@ import { type Route, route } from '../route.ts';
 interface Parts {
   runtime: Runtime;
   tools: Pipeline;
-  data: DataFolder;
-  diskUse: DiskUse;
   scrub(user: User, text: string): string;
 }
 
-export interface DiskStatus {
-  /** Each is null until it has been measured once. */
-  home: Measured | null;
-  packages: Measured | null;
-  /** In bytes, of the disk that holds the data folder. */
-  box: { free: number; total: number };
-}
-
 /** What a user's own computer uses and runs. None of it wakes the computer. */
-export function usageRoutes({ runtime, tools, data, diskUse, scrub }: Parts): Route[] {
+export function usageRoutes({ runtime, tools, scrub }: Parts): Route[] {
   const computerOf = (principal: Principal): Computer => runtime.computer(userOf(principal).id);
   return [
     route({
@@ -35,20 +22,6 @@ export function usageRoutes({ runtime, tools, data, diskUse, scrub }: Parts): Ro
       path: '/v1/runtime/usage',
       needs: 'namespace.read',
       handle: async ({ principal }) => ({ usage: await readUsage(computerOf(principal)) }),
-    }),
-    route({
-      method: 'GET',
-      path: '/v1/runtime/disk',
-      needs: 'namespace.read',
-      async handle({ principal }): Promise<DiskStatus> {
-        const { id } = userOf(principal);
-        const [home, packages, { bavail, blocks, bsize }] = await Promise.all([
-          diskUse.of(data.home(id)),
-          diskUse.of(data.installs(id)),
-          statfs(data.root),
-        ]);
-        return { home, packages, box: { free: bavail * bsize, total: blocks * bsize } };
-      },
     }),
     route({
       method: 'GET',

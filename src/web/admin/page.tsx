@@ -8,6 +8,7 @@ import { Card, Empty, Page, Section, Tabs } from '../ui/page.tsx';
 import { Backups } from './backups.tsx';
 import { Computers } from './computers.tsx';
 import { Connectors } from './connectors/connectors.tsx';
+import { Disk } from './disk.tsx';
 import { FolderPage, Folders, MemoryPage } from './folders/folders.tsx';
 import { Glance } from './glance.tsx';
 import { Groups } from './groups/groups.tsx';
@@ -38,6 +39,7 @@ export default function AdminPage(): ReactNode {
     '/admin/connectors': words.connectors,
     '/admin/computers': words.computers,
     '/admin/backups': words.backups,
+    '/admin/disk': words.disk,
     '/admin/audit': words.audit,
   };
   return (
@@ -59,6 +61,7 @@ export default function AdminPage(): ReactNode {
           <Computers />
         </Route>
         <Route path="/admin/backups" component={Backups} />
+        <Route path="/admin/disk" component={Disk} />
         <Route path="/admin/audit">
           <Section title={words.audit}>
             <AuditLog everybody />

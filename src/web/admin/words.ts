@@ -10,6 +10,7 @@ export const useAdminWords = defineWords({
     computers: 'Computers',
     backups: 'Backups',
     audit: 'Audit log',
+    disk: 'Disk',
     forAdmins: 'This page is for admins',
     askAnAdmin: 'They invite people, share folders and choose the models. Ask one if you need a change.',
     signInFully: 'This sign-in has no admin rights. Sign out, then sign in with your password.',
@@ -30,6 +31,7 @@ export const useAdminWords = defineWords({
     computers: 'Computer',
     backups: 'Backup',
     audit: 'Registro',
+    disk: 'Disco',
     forAdmins: 'Questa pagina è per gli amministratori',
     askAnAdmin:
       'Invitano le persone, condividono le cartelle e scelgono i modelli. Chiedi a loro se ti serve una modifica.',
@@ -51,6 +53,7 @@ export const useAdminWords = defineWords({
     computers: 'Ordinateurs',
     backups: 'Sauvegardes',
     audit: 'Journal',
+    disk: 'Disque',
     forAdmins: 'Cette page est réservée aux administrateurs',
     askAnAdmin:
       'Ils invitent les personnes, partagent les dossiers et choisissent les modèles. Adressez-vous à eux pour tout changement.',

@@ -1,12 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { Measured } from '../../files/host/disk-use.ts';
 import type { Usage } from '../../runtime/usage.ts';
 import { berth, queries } from '../api.ts';
 import { useFormat } from '../i18n/format.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { Card } from '../ui/page.tsx';
 import { Bar, TREND_POINTS, Trend } from './charts.tsx';
+import { Note } from '../ui/note.tsx';
+import { useDiskWords } from './disk-words.ts';
 import styles from './gauges.module.css';
 import { POLL_MS } from './queries.ts';
 import { useComputerWords } from './words.ts';
@@ -51,33 +52,46 @@ export function Gauges({ running }: { running: boolean }): ReactNode {
 }
 
 function Disk(): ReactNode {
+  const disk = useDiskWords();
   const words = useComputerWords();
   const format = useFormat();
   const query = useQuery({
     queryKey: ['computer', 'disk'],
     queryFn: () => berth.runtime.disk(),
-    refetchInterval: ({ state }) => (state.data?.home && state.data.packages ? POLL_MS.disk : POLL_MS.lists),
+    refetchInterval: ({ state }) => (state.data?.user.measured_at ? POLL_MS.disk : POLL_MS.lists),
   });
-  const size = (...parts: (Measured | null)[]): string | undefined => {
-    if (!parts.every((part) => part !== null)) return undefined;
-    const bytes = format.bytes(parts.reduce((sum, part) => sum + part.bytes, 0));
-    return parts.every(({ complete }) => complete) ? bytes : `≥ ${bytes}`;
-  };
   if (!query.data)
     return (
       <Card>
         <Loaded query={query}>{() => null}</Loaded>
       </Card>
     );
-  const { home, packages, box } = query.data;
+  const { user, box } = query.data;
+  const { used, limit, parts } = user;
+  const amounts = {
+    own: parts.files + parts.projects,
+    installs: parts.installs,
+    trash: parts.trash,
+    other: parts.container + parts.skills + parts.database,
+  };
+  const free = Math.max(0, box.free - box.reserve);
+  // Whichever is reached first.
+  const isLimited = limit !== null && limit - used <= free;
   return (
-    <Gauge title={words.disk} value={size(home, packages)} detail={words.free(format.bytes(box.free))}>
+    <Gauge
+      title={words.disk}
+      value={user.measured_at ? `${user.complete ? '' : '≥ '}${format.bytes(used)}` : undefined}
+      detail={isLimited ? words.of(format.bytes(limit)) : words.free(format.bytes(free))}
+    >
+      {box.low && <Note tone="bad">{disk.low}</Note>}
+      {isLimited && used > limit && <Note tone="bad">{disk.youAreOver}</Note>}
       <Bar
-        rest={box.free}
-        parts={[
-          { label: words.yourFiles, amount: home?.bytes ?? 0, text: size(home) ?? words.measuring },
-          { label: words.packages, amount: packages?.bytes ?? 0, text: size(packages) ?? words.measuring },
-        ]}
+        rest={isLimited ? Math.max(0, limit - used) : free}
+        parts={(['own', 'installs', 'trash', 'other'] as const).map((part) => ({
+          label: disk.parts[part],
+          amount: amounts[part],
+          text: user.measured_at ? format.bytes(amounts[part]) : words.measuring,
+        }))}
       />
     </Gauge>
   );

@@ -1,0 +1,153 @@
+import PQueue from 'p-queue';
+import { type BerthError, explain } from '../core/errors.ts';
+import { LIMITS } from '../core/limits.ts';
+import type { Log } from '../core/log.ts';
+import type { Claim, Room } from '../files/room.ts';
+import type { Audit } from '../store/audit.ts';
+import type { Bins } from './bins.ts';
+import { type Ledger, type Part, sum } from './ledger.ts';
+import type { Meter } from './meter.ts';
+import type { Payer, Payers } from './payers.ts';
+import type { Volume } from './volume.ts';
+import { inReserve, overLimit } from './words.ts';
+
+interface Given {
+  ledger: Ledger;
+  payers: Payers;
+  meter: Meter;
+  bins: Bins;
+  volume: Volume;
+  audit: Pick<Audit, 'record'>;
+  log: Log;
+}
+
+/** What one write asks for, beyond what it holds already. */
+interface Need {
+  /** Against the limit, so less what the write replaces. */
+  counted: number;
+  /** Of the disk, where the old file lies until the new one is whole. */
+  fresh: number;
+}
+
+/** The one check of whether more fits, for everything that Berth writes for a member. */
+export class Rooms {
+  readonly #given: Given;
+  /** By payer, so that two writes do not both purge for the same shortfall. */
+  readonly #purges = new Map<string, PQueue>();
+
+  constructor(given: Given) {
+    this.#given = given;
+  }
+
+  /** With an id that is no user's, folder's or project's, only the reserve applies. */
+  of(areaId: string, part: Part): Room {
+    return {
+      claim: (replaces = 0) => this.#claim(areaId, part, replaces),
+      touch: () => {
+        if (this.#given.payers.holder(areaId)) this.#given.meter.schedule(areaId, LIMITS.diskStaleSeconds * 1000);
+      },
+    };
+  }
+
+  /** How much containers can have added, at most, since its figures were taken. */
+  unseen({ areas }: Payer): number {
+    const { ledger, volume } = this.#given;
+    return Math.max(...areas.map((id) => volume.written - (ledger.get(id).exposedAt ?? volume.written)));
+  }
+
+  /** Erases the oldest trash until nothing is short. If all of it would not be enough, it erases none. */
+  async purge(payer: Payer, shortfall: () => number): Promise<void> {
+    const queue = this.#purges.get(payer.id) ?? new PQueue({ concurrency: 1 });
+    this.#purges.set(payer.id, queue);
+    await queue
+      .add(() => this.#purge(payer, shortfall))
+      .catch((error: unknown) => this.#given.log.warn({ cause: explain(error) }, 'trash could not be purged'));
+    if (queue.size + queue.pending === 0) this.#purges.delete(payer.id);
+  }
+
+  #claim(areaId: string, part: Part, replaces: number): Claim {
+    const { ledger, payers, meter } = this.#given;
+    const payer = payers.of(areaId);
+    let [reached, held, settled] = [0, 0, false];
+    return {
+      reach: async (bytes) => {
+        if (bytes <= reached) return this.#keepReserve(payer);
+        const need = { counted: Math.max(0, bytes - replaces) - held, fresh: bytes - reached };
+        if (this.#isTight(payer, need, reached === 0)) {
+          if (payer) await this.#makeRoom(payer, need);
+          // No await may come between this check and the holding, or two writes could both pass.
+          const refusal = this.#refusal(payer, need, held);
+          if (refusal) throw refusal;
+        }
+        reached = bytes;
+        if (!payer || settled) return;
+        held += need.counted;
+        ledger.get(areaId).claimed += need.counted;
+      },
+      settle: (bytes) => {
+        if (settled || !payer) return;
+        settled = true;
+        ledger.get(areaId).claimed -= held;
+        if (bytes !== undefined) ledger.add(areaId, part, bytes - replaces);
+        if (reached > 0) meter.schedule(areaId, LIMITS.diskStaleSeconds * 1000);
+      },
+    };
+  }
+
+  /** For a write that had its room: others may have filled the disk since. */
+  async #keepReserve(payer: Payer | undefined): Promise<void> {
+    const need = { counted: 0, fresh: 0 };
+    if (this.#belowReserve(need) <= 0) return;
+    if (payer) await this.#makeRoom(payer, need);
+    if (this.#belowReserve(need) > 0) throw inReserve(this.#given.volume.space());
+  }
+
+  #isTight(payer: Payer | undefined, need: Need, isFirst: boolean): boolean {
+    if (this.#belowReserve(need) > 0) return true;
+    if (!payer) return false;
+    if (isFirst) this.#given.volume.poll();
+    return this.#overLimit(payer, need) + (isFirst ? this.unseen(payer) : 0) > 0;
+  }
+
+  /** Measures first, since the shell may have deleted things, and nothing is purged or refused on an old figure. */
+  async #makeRoom(payer: Payer, need: Need): Promise<void> {
+    await this.#given.meter.refresh(payer.areas, LIMITS.diskRefusalWaitSeconds * 1000);
+    await this.purge(payer, () => Math.max(this.#overLimit(payer, need), this.#belowReserve(need)));
+  }
+
+  #refusal(payer: Payer | undefined, need: Need, held: number): BerthError | undefined {
+    const { ledger, volume } = this.#given;
+    if (payer?.limit && this.#overLimit(payer, need) > 0)
+      return overLimit(payer, payer.limit, ledger.used(payer.areas), held + need.counted);
+    return this.#belowReserve(need) > 0 ? inReserve(volume.space()) : undefined;
+  }
+
+  /** A write that adds nothing, such as one that shortens a file, is within any limit. */
+  #overLimit({ limit, areas }: Payer, { counted }: Need): number {
+    if (limit === null || counted <= 0) return -Infinity;
+    const { ledger } = this.#given;
+    return ledger.used(areas) + sum(areas.map((id) => ledger.get(id).claimed)) + counted - limit;
+  }
+
+  #belowReserve({ fresh }: Need): number {
+    return fresh - this.#given.volume.space().spare;
+  }
+
+  async #purge(payer: Payer, shortfall: () => number): Promise<void> {
+    const { ledger, payers, bins, meter, audit } = this.#given;
+    if (shortfall() <= 0 || shortfall() > ledger.used(payer.areas, 'trash')) return;
+    const holders = payer.areas.flatMap((id) => payers.holder(id) ?? []);
+    const items = (await Promise.all(holders.map((holder) => bins.items(holder)))).flat();
+    let [count, bytes] = [0, 0];
+    for (const item of items.sort((a, b) => a.deletedMs - b.deletedMs)) {
+      if (shortfall() <= 0) break;
+      const freed = await item.erase();
+      ledger.add(item.areaId, 'trash', -freed);
+      meter.schedule(item.areaId, LIMITS.diskStaleSeconds * 1000);
+      [count, bytes] = [count + 1, bytes + freed];
+    }
+    if (count === 0) return;
+    const subject = payer.kind === 'user' ? { id: payer.id, username: payer.name } : undefined;
+    audit.record('security.trash_purged', { subject, details: { [payer.kind]: payer.name, count, bytes } });
+  }
+}

@@ -1,0 +1,34 @@
+/** `id` is a user's or a space's. */
+export const FIRST_DISK_TABLES = `
+  CREATE TABLE disk_use (
+    id TEXT PRIMARY KEY,
+    bytes INTEGER NOT NULL,
+    parts TEXT NOT NULL,
+    complete INTEGER NOT NULL,
+    measured_at TEXT,
+    stale INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE disk_limits (id TEXT PRIMARY KEY, allowance ANY NOT NULL) STRICT;
+
+  -- They count as their owner's trash, or deleting projects would be a way to fill the disk.
+  CREATE TABLE deleted_projects (
+    id TEXT PRIMARY KEY,
+    owner_id TEXT NOT NULL,
+    deleted_at TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX deleted_projects_by_owner ON deleted_projects (owner_id);
+
+  CREATE TRIGGER disk_forgets_space AFTER DELETE ON spaces BEGIN
+    INSERT INTO deleted_projects
+    SELECT old.id, old.owner_id, strftime('%Y-%m-%dT%H:%M:%fZ')
+    WHERE old.owner_id IS NOT NULL AND old.id NOT IN (SELECT id FROM disk_limits);
+    DELETE FROM disk_use WHERE id = old.id;
+    DELETE FROM disk_limits WHERE id = old.id;
+  END;
+
+  CREATE TRIGGER disk_forgets_user AFTER DELETE ON users BEGIN
+    DELETE FROM deleted_projects WHERE owner_id = old.id;
+    DELETE FROM disk_use WHERE id = old.id;
+    DELETE FROM disk_limits WHERE id = old.id;
+  END`;

@@ -1,0 +1,55 @@
+import { mkdirSync, statfsSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { MIB } from '../../src/core/limits.ts';
+import { bytesOf, formatSize, parseAllowance } from '../../src/core/sizes.ts';
+import { spaceOf } from '../../src/disk/volume.ts';
+import { asRoot } from '../support/docker.ts';
+import { ownBerth, refusal, scratchFolder } from '../support/fixtures.ts';
+
+test('with no limit set, the reserve refuses writes and stops writers, and figures outlast a restart', async () => {
+  const disk = join(scratchFolder(), 'disk');
+  mkdirSync(disk);
+  await execa(...asRoot(['mount', '-t', 'tmpfs', '-o', `size=256m,uid=${process.getuid()}`, 'tmpfs', disk]));
+  onTestFinished(() => execa(...asRoot(['umount', '--lazy', disk])));
+  const env = { BERTH_DISK_RESERVE: '232m', BERTH_USER_DISK_LIMIT: 'none' };
+  const berth = await ownBerth({ dataDir: join(disk, 'data'), env }).start();
+  const bob = await berth.addUser();
+  const full = refusal('disk_full', 'reserve of 232 MiB');
+
+  await expect(bob.put('file', Buffer.alloc(30 * MIB))).rejects.toMatchObject(full);
+  const { exit_code, notices } = await bob.run('while :; do head -c 1M /dev/zero; sleep 0.05; done > hog');
+  expect([exit_code, notices]).toEqual([137, [expect.stringMatching(/Berth ended .*nearly full/)]]);
+  expect(statfsSync(disk).bavail).toBeGreaterThan(0);
+  expect((await berth.admin.disk.list()).box.low).toBe(true);
+  await expect(bob.put('file', 'new')).rejects.toMatchObject(full);
+
+  await bob.tool('delete_file', { path: 'hog' });
+  await bob.put('file', Buffer.alloc(5 * MIB));
+  expect((await bob.client.trash.list()).items).toEqual([]);
+
+  const { used } = (await bob.client.runtime.disk()).user;
+  await berth.stop();
+  expect(berth.query('SELECT bytes FROM disk_use')).toEqual([{ bytes: used }]);
+});
+
+test('the reserve fits the disk, and is reached by inodes too', () => {
+  const disk = (mib: number, more = {}) =>
+    spaceOf({ bsize: MIB, blocks: mib, bavail: mib / 2, files: 1e6, ffree: 9e5, ...more }, undefined);
+  expect(disk(1e6)).toMatchObject({ reserve: 2048 * MIB, low: false });
+  expect(disk(1000)).toMatchObject({ reserve: 50 * MIB, spare: 450 * MIB });
+  expect(disk(1000, { ffree: 4e4 }).low).toBe(true);
+  expect(disk(1000, { files: 0, ffree: 0 }).low).toBe(false);
+  expect(disk(0).low).toBe(false);
+});
+
+test('a size that Berth prints can be typed back as a limit', () => {
+  fc.assert(
+    fc.property(fc.integer({ min: 1024, max: 2 ** 46 }), (bytes) => {
+      const typed = bytesOf(parseAllowance(formatSize(bytes)), 0);
+      expect(Math.abs(typed - bytes) / bytes).toBeLessThan(0.05);
+    }),
+  );
+});
