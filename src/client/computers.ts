@@ -1,5 +1,5 @@
-import type { ListedComputer } from '../http/routes/computers.ts';
 import type { DiskEntry } from '../disk/report.ts';
+import type { ListedComputer } from '../http/routes/computers.ts';
 import type { DiskListing, DiskStatus } from '../http/routes/disk.ts';
 import type { Ensured, RuntimeStatus } from '../runtime/runtime.ts';
 import type { ProcessListing, Usage } from '../runtime/usage.ts';
@@ -23,7 +23,10 @@ export function computersApi(http: Transport) {
       /** `limit` is bytes, a size such as `20g`, a share such as `50%`, `none` or `default`. */
       setLimit: ({ kind, name }: Pick<DiskEntry, 'kind' | 'name'>, limit: number | string) => {
         const [owner = '', slug = ''] = name.split('/');
-        const at = kind === 'project' ? path`/v1/disk/projects/${owner}/${slug}` : path`/v1/disk/${`${kind}s`}/${name}`;
+        const at =
+          kind === 'project'
+            ? path`/v1/disk/projects/${owner}/${slug}`
+            : path`/v1/disk/${`${kind}s`}/${name}`;
         return http.json<DiskEntry>('PUT', at, { json: { limit } });
       },
     },

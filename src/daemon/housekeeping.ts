@@ -42,7 +42,12 @@ export function refuseLostDatabase(data: DataFolder): void {
 }
 
 /** Erases expired trash now and then, until the returned function is called. */
-export function sweepTrash(data: DataFolder, options: TrashOptions, log: Log, onErased: (areaId: string) => void): () => void {
+export function sweepTrash(
+  data: DataFolder,
+  options: TrashOptions,
+  log: Log,
+  onErased: (areaId: string) => void,
+): () => void {
   async function sweep(): Promise<void> {
     for (const { id, folder } of backstages(data)) {
       const area = { kind: 'mount', id, at: '/', source: folder, backstage: folder, writable: true } as const;

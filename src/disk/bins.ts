@@ -37,7 +37,14 @@ export class Bins {
   async items(holder: Holder): Promise<Binned[]> {
     const { id: areaId } = holder;
     const backstage = this.#backstage(holder);
-    const area = { kind: 'mount', id: areaId, at: '/', source: backstage, backstage, writable: true } as const;
+    const area = {
+      kind: 'mount',
+      id: areaId,
+      at: '/',
+      source: backstage,
+      backstage,
+      writable: true,
+    } as const;
     const trash = new Trash(area, this.#options);
     const files = (await trash.ids()).map((id) => ({
       areaId,

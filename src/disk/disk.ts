@@ -105,7 +105,8 @@ export class Disk {
   }
 
   roomOf(area: Area): Room | undefined {
-    if (area.kind === 'mount') return area.backstage && !area.linked ? this.room(area.id, 'files') : undefined;
+    if (area.kind === 'mount')
+      return area.backstage && !area.linked ? this.room(area.id, 'files') : undefined;
     if (area.kind === 'index') return undefined;
     return this.room(area.id.replace(/^\w+:/, ''), area.kind === 'memory' ? 'database' : 'container');
   }

@@ -54,8 +54,7 @@ export class Exposure {
     this.#areas = new Set(
       [...this.#reaches.values()].flatMap(({ areas }) => Object.values(areas).flatMap((id) => id ?? [])),
     );
-    for (const id of this.#areas)
-      if (!before.has(id)) ledger.update(id, { exposedAt: written, stale: true });
+    for (const id of this.#areas) if (!before.has(id)) ledger.update(id, { exposedAt: written, stale: true });
     for (const id of before) {
       if (this.#areas.has(id)) continue;
       ledger.update(id, { exposedAt: undefined });

@@ -80,7 +80,9 @@ export class Ledger {
   }
 
   used(ids: string[], part?: Part): number {
-    return sum(ids.map((id) => this.get(id).parts).map((all) => (part ? all[part] : sum(Object.values(all)))));
+    return sum(
+      ids.map((id) => this.get(id).parts).map((all) => (part ? all[part] : sum(Object.values(all)))),
+    );
   }
 
   staleIds(): string[] {

@@ -44,7 +44,8 @@ export class Rooms {
     return {
       claim: (replaces = 0) => this.#claim(areaId, part, replaces),
       touch: () => {
-        if (this.#given.payers.holder(areaId)) this.#given.meter.schedule(areaId, LIMITS.diskStaleSeconds * 1000);
+        if (this.#given.payers.holder(areaId))
+          this.#given.meter.schedule(areaId, LIMITS.diskStaleSeconds * 1000);
       },
     };
   }
@@ -61,7 +62,9 @@ export class Rooms {
     this.#purges.set(payer.id, queue);
     await queue
       .add(() => this.#purge(payer, shortfall))
-      .catch((error: unknown) => this.#given.log.warn({ cause: explain(error) }, 'trash could not be purged'));
+      .catch((error: unknown) =>
+        this.#given.log.warn({ cause: explain(error) }, 'trash could not be purged'),
+      );
     if (queue.size + queue.pending === 0) this.#purges.delete(payer.id);
   }
 

@@ -43,7 +43,10 @@ export class Survey {
     parts.database = sum(await Promise.all(['', '-wal'].map((end) => sizeOf(data.userDatabase(id) + end))));
     note('skills', await this.#folder(data.skills(id), signal));
     note('installs', await this.#folder(data.installs(id), signal));
-    note('container', await this.#container(id, signal).catch(() => ({ bytes: last.container, complete: false })));
+    note(
+      'container',
+      await this.#container(id, signal).catch(() => ({ bytes: last.container, complete: false })),
+    );
     note('files', await this.#folder(data.home(id), signal));
     return { parts, complete };
   }

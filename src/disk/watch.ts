@@ -135,7 +135,8 @@ export class Watch {
     if (!spell) log.warn({ free: box.free, reserve: box.reserve }, 'the disk is down to its reserve');
 
     // The writer may be no container at all, so everybody is stopped only when the databases are in danger.
-    const urgent = spell !== undefined && box.spare < Math.min(-box.reserve / 2, spell.floor - box.reserve / 8);
+    const urgent =
+      spell !== undefined && box.spare < Math.min(-box.reserve / 2, spell.floor - box.reserve / 8);
     const strikes = spell?.strikes ?? new Strikes(this.#given);
     const strike = { cause: 'the reserve', why: reserveWords(box), grown, urgent, orAll: urgent };
     const stopped = await strikes.strike(exposure.suspects(), strike);

@@ -30,7 +30,8 @@ export function limitWords({ kind, name }: Payer, limit: number, used: number): 
 }
 
 export function reserveWords({ free, reserve }: BoxSpace): string {
-  const left = free < reserve ? `${formatSize(free)} is free` : `${formatSize(free)} is free, or too few inodes`;
+  const left =
+    free < reserve ? `${formatSize(free)} is free` : `${formatSize(free)} is free, or too few inodes`;
   return (
     `The box's disk is nearly full: ${left}, and Berth keeps a reserve of ${formatSize(reserve)} ` +
     `for its databases. ${WAY_OUT}, or ask an admin to free some space.`

@@ -67,7 +67,11 @@ async function copyOne(from: Place, to: Place): Promise<{ original: Seen; copy: 
   const file = await at(from.path, () => from.backend.open(from.segments));
   try {
     const { version } = await at(to.path, () =>
-      to.backend.write(to.segments, file.read(0, file.stat.size), { expect: null, like: file.stat, size: file.stat.size }),
+      to.backend.write(to.segments, file.read(0, file.stat.size), {
+        expect: null,
+        like: file.stat,
+        size: file.stat.size,
+      }),
     );
     return { original: { ...from, version: file.stat.version }, copy: { ...to, version } };
   } finally {

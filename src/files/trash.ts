@@ -164,5 +164,7 @@ export class Trash {
 export async function eraseFromHost(folder: string, name: string, options: TrashOptions): Promise<void> {
   const area = { kind: 'mount', id: name, at: '/', source: folder, writable: true } as const;
   const backend = new HostBackend({ root: folder, owner: options.owner });
-  await eraseTree({ area, backend, segments: [name], path: '/' }).catch(() => options.eraseAsRoot(folder, name));
+  await eraseTree({ area, backend, segments: [name], path: '/' }).catch(() =>
+    options.eraseAsRoot(folder, name),
+  );
 }

@@ -21,7 +21,12 @@ const EXTENSION = /(\.tar)?\.[a-z0-9]{1,16}$/i;
 const STEM_BYTES = 120;
 
 /** Stores a file under a new name. It never replaces one. */
-export async function storeUpload(files: Files, name: string, bytes: Bytes, size?: number): Promise<Attachment> {
+export async function storeUpload(
+  files: Files,
+  name: string,
+  bytes: Bytes,
+  size?: number,
+): Promise<Attachment> {
   const path = childOf(UPLOADS, uploadName(name, randomBytes(4).toString('hex')));
   return attachmentOf(await files.write(path, bytes, { expect: null, size }), lastPart(name));
 }

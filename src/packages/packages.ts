@@ -136,7 +136,8 @@ export class Packages {
     for (const [kind, some, source] of this.#permitted(principal, specs, 'download')) {
       const room = this.#parts.roomOf(kind === 'github' ? undefined : userOf(principal).id);
       // Its size is not known, so this only refuses where nothing fits. It is then watched like any command.
-      const install = (): Promise<InstalledPackage[]> => within(room, LIMITS.diskEntryBytes, () => work(source, some));
+      const install = (): Promise<InstalledPackage[]> =>
+        within(room, LIMITS.diskEntryBytes, () => work(source, some));
       changed.push(...(await this.#inTurn(principal, kind, operation, install)));
     }
     return changed;

@@ -6,7 +6,10 @@ import { containerName } from './spec.ts';
 
 // runtime-image/guest/disk.py is the other side. All that it says is a hint, which only its own user pays for.
 
-const amount = z.int().min(0).max(2 ** 50);
+const amount = z
+  .int()
+  .min(0)
+  .max(2 ** 50);
 const sightingSchema = z.object({
   writers: z.array(z.object({ id: z.string().max(64), name: z.string().max(64) })).max(LIMITS.diskWriters),
   /** By all of its processes so far, those that have ended too. */

@@ -104,18 +104,20 @@ export class Installer {
 
   #install({ name, items }: Bundle, signal: AbortSignal): Promise<Installed> {
     const bytes = items.reduce((sum, { size }) => sum + Math.max(size, LIMITS.diskEntryBytes), 0);
-    return within(this.#room, bytes, () => this.#tree.shelf.withScrap(async (staged) => {
-      await stage(staged, items, signal);
-      // The copy is what is judged, since the original may have changed while it was read.
-      const found = await inspectOnHost(posix.dirname(staged), posix.basename(staged));
-      if (found.problem) throw new BerthError('invalid_input', found.problem);
-      const id = idOf(found.name) || idOf(name);
-      if (!id) throw new BerthError('invalid_input', 'SKILL.md has no name. Add a name: line.');
-      return this.#put(id, async () => {
-        signal.throwIfAborted();
-        await this.#tree.shelf.put(id, staged);
-      });
-    }));
+    return within(this.#room, bytes, () =>
+      this.#tree.shelf.withScrap(async (staged) => {
+        await stage(staged, items, signal);
+        // The copy is what is judged, since the original may have changed while it was read.
+        const found = await inspectOnHost(posix.dirname(staged), posix.basename(staged));
+        if (found.problem) throw new BerthError('invalid_input', found.problem);
+        const id = idOf(found.name) || idOf(name);
+        if (!id) throw new BerthError('invalid_input', 'SKILL.md has no name. Add a name: line.');
+        return this.#put(id, async () => {
+          signal.throwIfAborted();
+          await this.#tree.shelf.put(id, staged);
+        });
+      }),
+    );
   }
 
   async #put(id: string, work: () => Promise<void>): Promise<Installed> {

@@ -41,11 +41,13 @@ export async function fetchRepository(
     if (folder.stat && !(await isEmpty())) throw faultAt(folder.path, 'EEXIST');
     const input = [Buffer.from(JSON.stringify({ ...origin, to: folder.path }))];
     // Its size is not known, so this only refuses where nothing fits. Git is then watched like any command.
-    const source = await within(files.roomOf(folder.area), LIMITS.diskEntryBytes, () => askScript(
-      computer,
-      { script: 'fetch_repo.py', args: [], input, seconds: LIMITS.fetchRepoSeconds, signal: files.signal },
-      { answer: sourceSchema, failure: 'The repository was not fetched' },
-    ));
+    const source = await within(files.roomOf(folder.area), LIMITS.diskEntryBytes, () =>
+      askScript(
+        computer,
+        { script: 'fetch_repo.py', args: [], input, seconds: LIMITS.fetchRepoSeconds, signal: files.signal },
+        { answer: sourceSchema, failure: 'The repository was not fetched' },
+      ),
+    );
     return { ...source, to: shown(folder.path) };
   });
 }

@@ -19,7 +19,8 @@ beforeEach(async () => {
   await limit('16m');
 });
 
-const limit = (to: string | number, name = 'ann', kind = 'user') => berth.admin.disk.setLimit({ kind, name }, to);
+const limit = (to: string | number, name = 'ann', kind = 'user') =>
+  berth.admin.disk.setLimit({ kind, name }, to);
 const usage = async () => (await ann.client.runtime.disk()).user;
 const mib = (count: number) => Buffer.alloc(count * MIB, 'x');
 const overLimit = refusal('disk_limit', /limit of ann.* is 16 MiB.*Delete.*admin/);
@@ -37,8 +38,18 @@ test('usage counts each part by what it takes of the disk', async () => {
     head -c 4M /dev/zero > /tmp/big; head -c 1M /dev/zero > /usr/local/big
     exec 3> big-gone; rm big-gone; head -c 5M /dev/zero >&3; sleep 600 > /dev/null 2>&1 &`);
   const { parts, used } = await usage();
-  const rounded = Object.fromEntries(Object.entries(parts).map(([part, bytes]) => [part, Math.floor(bytes / MIB)]));
-  expect(rounded).toEqual({ files: 2, installs: 1, skills: 0, database: 0, container: 9, trash: 3, projects: 0 });
+  const rounded = Object.fromEntries(
+    Object.entries(parts).map(([part, bytes]) => [part, Math.floor(bytes / MIB)]),
+  );
+  expect(rounded).toEqual({
+    files: 2,
+    installs: 1,
+    skills: 0,
+    database: 0,
+    container: 9,
+    trash: 3,
+    projects: 0,
+  });
   expect(Math.floor(used / MIB)).toBe(15);
   await ann.sh('rm /usr/local/big');
 });
@@ -77,7 +88,9 @@ test('over the limit every way of writing is refused, until something is deleted
     () => ann.client.uploads.create('new', 'x'),
   ];
   for (const write of writes) await expect(write(), String(write)).rejects.toMatchObject(overLimit);
-  expect(String((await berth.cli(['package', 'install', '-u', 'ann', 'pip:six'])).stderr)).toContain('limit of ann');
+  expect(String((await berth.cli(['package', 'install', '-u', 'ann', 'pip:six'])).stderr)).toContain(
+    'limit of ann',
+  );
 
   await ann.tool('write_file', { path: 'kept', content: 'less' });
   await ann.tool('move_file', { from: 'kept', to: `${folder}/kept` });
@@ -108,9 +121,14 @@ test('a project counts against its owner, deleted too, unless it has a limit of 
   await expect(bob.put(`${project.path}/b`, mib(10))).rejects.toMatchObject(overLimit);
 
   expect(await limit('12m', 'ann/films', 'project')).toMatchObject({ limit: 12 * MIB, counts_against: null });
-  await expect(bob.put(`${project.path}/b`, mib(3))).rejects.toMatchObject(refusal('disk_limit', 'ann/films'));
+  await expect(bob.put(`${project.path}/b`, mib(3))).rejects.toMatchObject(
+    refusal('disk_limit', 'ann/films'),
+  );
   expect((await usage()).parts.projects).toBe(0);
-  expect(await limit('default', 'ann/films', 'project')).toMatchObject({ limit: null, counts_against: 'ann' });
+  expect(await limit('default', 'ann/films', 'project')).toMatchObject({
+    limit: null,
+    counts_against: 'ann',
+  });
 
   await ann.client.projects.delete(project);
   const discarded = join(berth.dataDir, 'trash', `project-${project.id}`);
@@ -122,7 +140,10 @@ test('a project counts against its owner, deleted too, unless it has a limit of 
 test.each([
   ['a file in /tmp, under sudo', `sudo ${flood('/tmp/big')}`],
   ['a deleted file', `exec 3> big; rm big; ${flood('/dev/fd/3')}`],
-  ['many small files', 'mkdir big; while :; do for n in {1..40}; do head -c 8k /dev/zero > big/$((i++)); done; done'],
+  [
+    'many small files',
+    `mkdir big; python3 -c 'for n in range(99999): open(f"big/{n}", "wb").write(b"x" * 16384)'`,
+  ],
 ])('a command that keeps writing is ended and told why, and others live on: %s', async (_, command) => {
   const job = await ann.startJob();
   const { exit_code, notices } = await ann.run(command);
@@ -131,12 +152,17 @@ test.each([
 });
 
 test("in a shared folder only its writer is ended, and not somebody's work at home", async () => {
-  const folder = await berth.addFolder([[ann, 'write'], [bob, 'write']]);
+  const folder = await berth.addFolder([
+    [ann, 'write'],
+    [bob, 'write'],
+  ]);
   await limit('none');
   await limit('4m', folder.replace('shared/', ''), 'folder');
   const { process_id } = await ann.run(flood('big'), { background: true });
   expect((await bob.run(flood(`${folder}/big`))).notices).toEqual([expect.stringContaining('shared folder')]);
-  expect(await ann.tool('process', { action: 'wait', process_id, timeout: 0.01 })).toMatchObject({ running: true });
+  expect(await ann.tool('process', { action: 'wait', process_id, timeout: 0.01 })).toMatchObject({
+    running: true,
+  });
   await ann.tool('process', { action: 'kill', process_id });
   await bob.sh(`rm ${folder}/big`);
   await ann.put(`${folder}/small`, 'fits');
@@ -147,8 +173,17 @@ test('a writer that the guest does not show loses its container, and can then cl
   const container = await ann.idleContainerId();
   const job = await ann.startJob();
   await ann.sh('cp /usr/bin/python3 /tmp/berth-hidden');
-  await docker('exec', '-d', container, 'sh', '-c', `exec ${flood('/root/big').replace('python3', '/tmp/berth-hidden')}`);
-  await expect.poll(() => berth.logged('security.disk_computer_stopped'), { timeout: 60_000 }).toHaveLength(1);
+  await docker(
+    'exec',
+    '-d',
+    container,
+    'sh',
+    '-c',
+    `exec ${flood('/root/big').replace('python3', '/tmp/berth-hidden')}`,
+  );
+  await expect
+    .poll(() => berth.logged('security.disk_computer_stopped'), { timeout: 60_000 })
+    .toHaveLength(1);
   const { notices } = await ann.run('rm big /tmp/berth-hidden');
   expect(notices).toEqual([expect.stringMatching(/stopped this computer.*limit of ann/)]);
   expect(await job.isRunning()).toBe(false);
@@ -156,7 +191,9 @@ test('a writer that the guest does not show loses its container, and can then cl
 });
 
 test('an admin lists and sets limits from the command line, and bad ones are refused', async () => {
-  expect((await berth.cli(['disk', 'limit', 'user', 'bob', '2g'])).stdout).toMatch(/^bob uses .* Limit: 2 GiB/);
+  expect((await berth.cli(['disk', 'limit', 'user', 'bob', '2g'])).stdout).toMatch(
+    /^bob uses .* Limit: 2 GiB/,
+  );
   expect((await berth.cli(['disk'])).stdout).toMatch(/user +bob +[\d.]+ KiB +0 bytes +2 GiB\n/);
   for (const bad of ['0', '5', '101%', 'lots', -1])
     await expect(limit(bad)).rejects.toMatchObject(refusal('invalid_input', 'such as 500m'));

@@ -65,7 +65,12 @@ test('on a full disk a write is refused, the old content stays, and nothing is l
   mkdirSync(disk);
   await execa(...asRoot(['mount', '-t', 'tmpfs', '-o', `size=8m,uid=${process.getuid()}`, 'tmpfs', disk]));
   onTestFinished(() => execa(...asRoot(['umount', '--lazy', disk])));
-  const bob = await (await ownBerth({ dataDir: join(disk, 'data') }).start({ BERTH_DISK_RESERVE: 'none', BERTH_USER_DISK_LIMIT: 'none' })).addUser();
+  const bob = await (
+    await ownBerth({ dataDir: join(disk, 'data') }).start({
+      BERTH_DISK_RESERVE: 'none',
+      BERTH_USER_DISK_LIMIT: 'none',
+    })
+  ).addUser();
   await bob.put('file', 'old');
   await bob.sh('mkdir /tmp/tree; head -c 1000 /dev/zero > /tmp/tree/a; head -c 9M /dev/zero > /tmp/tree/b');
 

@@ -36,6 +36,12 @@ describe.each(IDENTITIES)('with the daemon as $daemon', ({ daemon, uid }) => {
     expect(await ann.sh(`sudo sh -c 'stat -c "%u %a" top locked/moved; cat top locked/moved'`)).toBe(
       '0 600\n0 600\nnewnew',
     );
+    await ann.sh(`sudo sh -c 'head -c 2M /dev/zero | tee locked/large > /tmp/large'`);
+    const megabytes = async () => {
+      const { files, container } = (await ann.client.runtime.disk()).user.parts;
+      return [files >> 20, container >> 20];
+    };
+    await expect.poll(megabytes, { interval: 1000 }).toEqual([2, 2]);
   });
 
   test('what sudo made goes to the trash, comes back, and can be erased', async () => {

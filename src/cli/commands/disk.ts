@@ -24,7 +24,10 @@ export function addDiskCommands(program: Command): void {
     .addOption(userOption())
     .action(async (_, command: Command) => {
       const status = await connectAsUser(command).runtime.disk();
-      const parts = Object.entries(status.user.parts).map(([part, bytes]) => ({ part, used: formatSize(bytes) }));
+      const parts = Object.entries(status.user.parts).map(([part, bytes]) => ({
+        part,
+        used: formatSize(bytes),
+      }));
       const tables = [[status.user, ...status.spaces].map(rowOf), parts].map((rows) => table(rows, ''));
       show(command, status, [...tables, boxWords(status.box)].join('\n\n'));
     });
@@ -39,7 +42,11 @@ export function addDiskCommands(program: Command): void {
       if (kind === 'project' && !/^[^/]+\/[^/]+$/.test(name)) command.error('error: a project is owner/slug');
       const entry = await connect(command).disk.setLimit({ kind, name }, limit);
       const over = isOver(entry) ? ' Writes there are refused until something is deleted.' : '';
-      show(command, entry, `${printable(entry.name)} uses ${usedWords(entry)}. Limit: ${limitWords(entry)}.${over}`);
+      show(
+        command,
+        entry,
+        `${printable(entry.name)} uses ${usedWords(entry)}. Limit: ${limitWords(entry)}.${over}`,
+      );
     });
 }
 

@@ -50,7 +50,12 @@ const limitBody = z.strictObject({
 
 /** Disk use and limits. None of it wakes a computer. */
 export function diskRoutes({ disk, users, folders, spaces, audit }: Parts): Route[] {
-  async function setLimit(by: Principal, id: string, limit: Allowance | null, user?: User): Promise<DiskEntry> {
+  async function setLimit(
+    by: Principal,
+    id: string,
+    limit: Allowance | null,
+    user?: User,
+  ): Promise<DiskEntry> {
     const entry = await disk.setLimit(id, limit);
     const details = { [entry.kind]: entry.name, limit: limit ?? 'default' };
     audit.record('security.disk_limit_changed', doneBy(by, user, details));

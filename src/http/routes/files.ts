@@ -69,7 +69,10 @@ export function fileRoutes(tools: Pipeline): Route[] {
           }
           // Checked again at the end, since the shell may write while the upload runs.
           const expect = (ifMatch ?? ifNoneMatch) === undefined ? undefined : (file.stat?.version ?? null);
-          return file.backend.write(file.segments, receive(incoming, files.signal), { expect, size: announcedSize(incoming) });
+          return file.backend.write(file.segments, receive(incoming, files.signal), {
+            expect,
+            size: announcedSize(incoming),
+          });
         });
         outgoing.setHeader('etag', etagOf(version));
         return { path: shown(file.path), size, etag: etagOf(version) };

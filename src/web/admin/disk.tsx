@@ -100,14 +100,17 @@ function LimitDialog({ entry, defaults, onClose }: DialogProps): ReactNode {
   const words = useDiskWords();
   const format = useFormat();
   const [choice, setChoice] = useState(override === null ? 'default' : override === 'none' ? 'none' : 'size');
-  const standard = (bytes: number | null): string => words.standard(bytes === null ? words.none : format.bytes(bytes));
+  const standard = (bytes: number | null): string =>
+    words.standard(bytes === null ? words.none : format.bytes(bytes));
   return (
     <FormDialog
       title={words.limitOf(name)}
       description={words.limitLead}
       submit={words.setLimit}
       onClose={onClose}
-      onSubmit={({ text }) => berth.disk.setLimit(entry, choice === 'size' ? Math.round(Number(text('size')) * GB) : choice)}
+      onSubmit={({ text }) =>
+        berth.disk.setLimit(entry, choice === 'size' ? Math.round(Number(text('size')) * GB) : choice)
+      }
     >
       <Select
         label={words.limit}

@@ -2,7 +2,12 @@ import { defineWords } from '../i18n/language.ts';
 
 export const useDiskWords = defineWords({
   en: {
-    parts: { own: 'Your files and projects', installs: 'Packages', trash: 'Trash', other: 'Other, such as /tmp' },
+    parts: {
+      own: 'Your files and projects',
+      installs: 'Packages',
+      trash: 'Trash',
+      other: 'Other, such as /tmp',
+    },
     kinds: { user: 'People', folder: 'Shared folders', project: 'Projects' },
     userLead: "A person's space holds their files, packages, trash, temporary files and own projects.",
     projectLead: 'A project counts against its owner, unless you give it a limit of its own.',
@@ -26,11 +31,18 @@ export const useDiskWords = defineWords({
     gigabytes: 'Gigabytes',
   },
   it: {
-    parts: { own: 'I tuoi file e progetti', installs: 'Pacchetti', trash: 'Cestino', other: 'Altro, come /tmp' },
+    parts: {
+      own: 'I tuoi file e progetti',
+      installs: 'Pacchetti',
+      trash: 'Cestino',
+      other: 'Altro, come /tmp',
+    },
     kinds: { user: 'Persone', folder: 'Cartelle condivise', project: 'Progetti' },
-    userLead: 'Lo spazio di una persona comprende file, pacchetti, cestino, file temporanei e i suoi progetti.',
+    userLead:
+      'Lo spazio di una persona comprende file, pacchetti, cestino, file temporanei e i suoi progetti.',
     projectLead: 'Un progetto occupa lo spazio del proprietario, a meno che non abbia un limite proprio.',
-    box: (free, total, reserve) => `${free} liberi su ${total}. Berth tiene ${reserve} di riserva per i suoi database.`,
+    box: (free, total, reserve) =>
+      `${free} liberi su ${total}. Berth tiene ${reserve} di riserva per i suoi database.`,
     low: 'Il disco è quasi pieno: non si può salvare nulla finché non si libera spazio.',
     over: 'Oltre il limite',
     youAreOver: 'Hai superato il tuo limite. Elimina dei file, o chiedi più spazio a un amministratore.',
@@ -40,7 +52,8 @@ export const useDiskWords = defineWords({
     linked: 'Una directory collegata, che Berth non misura e non limita',
     limit: 'Limite',
     limitOf: (name) => `Limite di spazio di ${name}`,
-    limitLead: 'Raggiunto il limite, si cancellano gli elementi più vecchi del cestino; poi la scrittura è rifiutata.',
+    limitLead:
+      'Raggiunto il limite, si cancellano gli elementi più vecchi del cestino; poi la scrittura è rifiutata.',
     setLimit: 'Imposta il limite',
     standard: (size) => `Predefinito (${size})`,
     ownersLimit: 'Entro il limite del proprietario',
@@ -49,21 +62,30 @@ export const useDiskWords = defineWords({
     gigabytes: 'Gigabyte',
   },
   fr: {
-    parts: { own: 'Vos fichiers et projets', installs: 'Paquets', trash: 'Corbeille', other: 'Autres, comme /tmp' },
+    parts: {
+      own: 'Vos fichiers et projets',
+      installs: 'Paquets',
+      trash: 'Corbeille',
+      other: 'Autres, comme /tmp',
+    },
     kinds: { user: 'Personnes', folder: 'Dossiers partagés', project: 'Projets' },
-    userLead: 'L’espace d’une personne comprend ses fichiers, paquets, corbeille, fichiers temporaires et projets.',
+    userLead:
+      'L’espace d’une personne comprend ses fichiers, paquets, corbeille, fichiers temporaires et projets.',
     projectLead: 'Un projet occupe l’espace de son propriétaire, sauf s’il a sa propre limite.',
-    box: (free, total, reserve) => `${free} libres sur ${total}. Berth garde ${reserve} en réserve pour ses bases de données.`,
+    box: (free, total, reserve) =>
+      `${free} libres sur ${total}. Berth garde ${reserve} en réserve pour ses bases de données.`,
     low: 'Le disque est presque plein. Rien ne peut être enregistré avant de libérer de l’espace.',
     over: 'Limite dépassée',
-    youAreOver: 'Vous avez dépassé votre limite. Supprimez des fichiers, ou demandez plus d’espace à un administrateur.',
+    youAreOver:
+      'Vous avez dépassé votre limite. Supprimez des fichiers, ou demandez plus d’espace à un administrateur.',
     usedOf: (used, limit) => `${used} sur ${limit}`,
     inTrash: (size) => `${size} dans la corbeille`,
     countsAgainst: (owner) => `Occupe l’espace de ${owner}`,
     linked: 'Un répertoire lié, que Berth ne mesure ni ne limite',
     limit: 'Limite',
     limitOf: (name) => `Limite d’espace de ${name}`,
-    limitLead: 'À la limite, les éléments les plus anciens de la corbeille sont effacés, puis l’écriture est refusée.',
+    limitLead:
+      'À la limite, les éléments les plus anciens de la corbeille sont effacés, puis l’écriture est refusée.',
     setLimit: 'Fixer la limite',
     standard: (size) => `Par défaut (${size})`,
     ownersLimit: 'Dans la limite de son propriétaire',
