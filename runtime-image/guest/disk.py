@@ -20,7 +20,7 @@ _IN_MEMORY = ("/dev/", "/memfd:", "/proc/", "/sys/")
 
 
 class Writer(tree.Tree):
-    """One command with all that it started, or in a terminal one job, so that the terminal's shell lives on."""
+    """One command with all that it started, or in a terminal one job, so that its shell lives on."""
 
     def __init__(self, id: str) -> None:
         super().__init__(None, None)
@@ -50,7 +50,7 @@ class Trace:
             self.name = name
 
     def amount(self, blindly: bool) -> int:
-        """Small files come and go between two looks, so there the kernel's count stands in for their growth."""
+        """Small files come and go between two looks, so the kernel's count stands in for their growth."""
         here, elsewhere = self._growth(True), self._growth(False)
         unplaced = self.written[-1] - self.written[0] - here - elsewhere
         seen_elsewhere = elsewhere or self._opened[False]
