@@ -5,7 +5,7 @@ import { Berth, type Member } from '../../test/support/berth.ts';
 import { median, time } from './measure.ts';
 
 const ROUNDS = 3;
-const HOME_FILES = 50_000;
+const HOME_FILES = 10_000;
 const DD = 'dd if=/dev/zero of=hog bs=1M count=20000';
 const SMALL_FILES = `mkdir hog; python3 -c 'for n in range(10**6): open(f"hog/{n}", "wb").write(b"x" * 4096)'`;
 
@@ -17,6 +17,9 @@ try {
   await setLimit(ann, 'none');
   await ann.sh(`mkdir many; python3 -c 'for n in range(${HOME_FILES}): open(f"many/{n}", "w")'`);
   await overshoot(ann, `dd, home of ${HOME_FILES} files`, DD, 200);
+} catch (error) {
+  console.error(error, berth.output);
+  process.exitCode = 1;
 } finally {
   await berth.destroy();
 }
