@@ -10,8 +10,8 @@ import { isFault } from './faults.ts';
 import type { Existing } from './files.ts';
 import { HostBackend } from './host/backend.ts';
 import type { Reserve } from './reserve.ts';
-import { eraseTree, renameOrCopy } from './transfer.ts';
 import { metered, type Room } from './room.ts';
+import { eraseTree, renameOrCopy } from './transfer.ts';
 import type { Place } from './walk.ts';
 
 export interface TrashNote {

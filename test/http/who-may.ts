@@ -18,7 +18,10 @@ const TABLE: [string[], string][] = [
   [[...MEMBERS, 'acting key'], 'GET /v1/runtime/usage, GET /v1/runtime/disk'],
   [[...OPERATORS, ...ADMINS, 'acting key'], 'GET /v1/runtime/processes, DELETE /v1/runtime/processes/:id'],
   [ADMINS, 'GET /v1/status, GET /metrics'],
-  [ADMINS, 'GET /v1/disk, PUT /v1/disk/users/:username, PUT /v1/disk/folders/:name, PUT /v1/disk/projects/:owner/:slug'],
+  [
+    ADMINS,
+    'GET /v1/disk, PUT /v1/disk/users/:username, PUT /v1/disk/folders/:name, PUT /v1/disk/projects/:owner/:slug',
+  ],
   [ADMINS, 'GET /v1/computers, POST /v1/computers/:username/ensure, POST /v1/computers/:username/recreate'],
   [
     CALLERS,
