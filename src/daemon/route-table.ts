@@ -74,7 +74,7 @@ interface Given {
 
 /** Every route of the daemon. */
 export function routeTable(given: Given): Route[] {
-  const { settings, data, log, users, images, runtime, sandboxes, skills, folders, projects } = given;
+  const { settings, log, users, images, runtime, sandboxes, skills, folders, projects } = given;
   const { blocks, packages, connectors, placement, pipeline, prompts, chatFolders, ready } = given;
   const { audit, policy, scrubbing } = given;
   const routes = [
