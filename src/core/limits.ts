@@ -5,8 +5,8 @@ export const MIB = 1024 * KIB;
 export const LIMITS = {
   jsonBodyBytes: MIB,
   /** Below these, the doctor and the status warn of a disk, and call it full. */
-  lowDiskBytes: 5000 * 1000 ** 2,
-  fullDiskBytes: 500 * 1000 ** 2,
+  lowDiskBytes: 5120 * MIB,
+  fullDiskBytes: 500 * MIB,
   lowInodes: 10_000,
   /** How long the status and a scrape wait for the engine. */
   statusEngineSeconds: 5,

@@ -1,6 +1,8 @@
 import type { Users } from '../accounts/users.ts';
 import type { DataFolder } from '../core/data-folder.ts';
 import type { Owner } from '../core/owner.ts';
+import type { Disk } from '../disk/disk.ts';
+import { judgeReserve } from '../runtime/doctor/disk.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Route } from '../http/route.ts';
 import { doctorRoutes } from '../http/routes/doctor.ts';
@@ -25,6 +27,7 @@ interface Given {
   users: Users;
   images: Images;
   runtime: Runtime;
+  disk: Disk;
   baseUrl(): string;
   backupStatus(): BackupStatus;
 }
@@ -37,6 +40,7 @@ export function assembleHealth(given: Given): Route[] {
     { name: 'computers', run: () => checkComputers(users.list(), runtime.known().computers) },
     { name: 'permissions', run: () => checkPermissions(data) },
     fileSystemCheck(data),
+    { name: 'reserve', run: () => judgeReserve(given.disk.box()) },
     { name: 'snapshots', run: () => backupStatus().snapshots.verdict },
     { name: 'backup', run: () => backupStatus().backup.verdict },
   ];

@@ -1,6 +1,6 @@
-import { rmSync, statfsSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { explain } from '../core/errors.ts';
-import { MIB } from '../core/limits.ts';
+import type { Disk } from '../disk/disk.ts';
 import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Engine } from '../engine/engine.ts';
@@ -32,6 +32,7 @@ interface Given extends Household {
   engine: Engine;
   placement: Placement;
   images: Images;
+  disk: Disk;
   keyring: Keyring;
   trash: TrashOptions;
   pipeline: Pipeline;
@@ -45,7 +46,7 @@ export interface Saving {
 }
 
 export function assembleSnapshots(given: Given): Saving {
-  const { settings, data, log, engine, images, users, trash } = given;
+  const { settings, data, log, engine, images, users, trash, disk } = given;
   const agent = given.placement.commandOwner;
   rmSync(data.snapshotWork, { recursive: true, force: true });
   const shop: Workshop = {
@@ -61,13 +62,18 @@ export function assembleSnapshots(given: Given): Saving {
     ...given,
     shop,
     keep: { days: settings.snapshot_days, weeks: settings.snapshot_weeks, months: settings.snapshot_months },
-    hasRoom: () => statfsSync(data.root).bavail * statfsSync(data.root).bsize > 1024 * MIB,
+    // Twice the reserve, or a snapshot could stop everybody's writes.
+    hasRoom() {
+      const { free, reserve, low } = disk.box();
+      return !low && free >= 2 * reserve;
+    },
+    isFull: () => disk.box().low,
   };
   const snapshots = new Snapshots(parts);
   const backups = new Backups(parts, given.keyring.sealer('backups'));
   const recovery = new Recovery({ ...parts, ...trash, snapshots, destination: backups.destination });
   const past = new Past({ ...given, snapshots });
-  const restores = new Restores({ snapshots, past, trash, usernameOf: (id) => users.byId(id)?.username });
+  const restores = new Restores({ ...parts, snapshots, past, trash, usernameOf: (id) => users.byId(id)?.username });
   const status = (): BackupStatus => backupStatus(snapshots, backups, settings.daily_snapshots);
 
   recovery

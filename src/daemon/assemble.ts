@@ -21,6 +21,7 @@ import type { Runtime } from '../runtime/runtime.ts';
 import type { Sandboxes } from '../runtime/sandboxes.ts';
 import type { Site } from '../runtime/spec.ts';
 import type { Database } from '../store/database.ts';
+import { indexSchedules } from '../store/schedule-index.ts';
 import { Fetcher } from '../tools/fetch/fetcher.ts';
 import { assembleAccess } from './assemble-access.ts';
 import { assembleChat, type Chatting } from './assemble-chat.ts';
@@ -187,7 +188,12 @@ export function assemble(foundations: Foundations): Parts {
     pipeline,
     changes,
     release,
-    onRestored: (id) => thaw(id),
+    disk,
+    onRestored(userId, projectIds) {
+      thaw(userId);
+      indexSchedules(foundations.db, userDatabases.get(userId), userId);
+      for (const id of [userId, ...projectIds]) disk.changed(id);
+    },
   });
   const routes = routeTable({
     ...base,
@@ -200,7 +206,7 @@ export function assemble(foundations: Foundations): Parts {
     chatFolders: live.chatFolders,
     ready: {
       access: access.routes,
-      health: assembleHealth({ ...base, ...computers, backupStatus: saving.status }),
+      health: assembleHealth({ ...base, ...computers, disk, backupStatus: saving.status }),
       terminals: live.routes,
       chat: chat.routes,
       policy: guarding.routes,

@@ -48,5 +48,6 @@ export function setAside(data: DataFolder, folder: string, note: Omit<Discard, '
   writeFileSync(join(folder, 'deleted.json'), `${JSON.stringify(note)}\n`);
   const place = join(data.trash, `${note.kind}-${basename(folder)}`);
   // What was restored from a backup has its old id, and can be deleted again.
-  renameSync(folder, existsSync(place) ? `${place}-${Date.now()}` : place);
+  if (existsSync(place)) renameSync(place, `${place}-${Date.now()}`);
+  renameSync(folder, place);
 }

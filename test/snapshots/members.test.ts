@@ -83,6 +83,15 @@ test('a reader restores a copy into their home, and never into the folder', asyn
   expect(await bob.sh('old/run.sh && echo more >> old/run.sh')).toBe('hi');
 });
 
+test("a restore that would pass the folder's limit is refused before anything is unpacked", async () => {
+  const name = folder.split('/')[1];
+  await berth.admin.disk.setLimit({ folder: name }, '4m');
+  const request = { path: `${folder}/big`, to: `${folder}/bigger` };
+  await berth.admin.as('ada').trash.empty(folder);
+  await expect(ada.client.snapshots.restore(request)).rejects.toMatchObject(refusal('disk_limit'));
+  expect(await ada.list(folder)).not.toContain(request.to);
+});
+
 test('a member sees only the snapshots of what they could read then, and can read now', async () => {
   const [home] = (await ada.client.snapshots.list()).snapshots;
   await expect(bob.client.snapshots.files(home.id)).rejects.toMatchObject(

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { bytesInWords } from '../../core/amounts.ts';
+import { formatSize } from '../../core/sizes.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../core/time.ts';
 import type { Status } from '../../http/routes/status.ts';
 import { hasFailure, problemsAmong } from '../../runtime/doctor/findings.ts';
@@ -19,10 +19,10 @@ const LINES: Record<string, (status: Status) => string> = {
       { awake, asleep },
       { failing, 'waiting to restart': restart_pending, 'more as sandboxes': sandboxes_awake },
     ),
-  Disk: ({ disk }) => `${bytesInWords(disk.free_bytes)} free of ${bytesInWords(disk.size_bytes)}`,
+  Disk: ({ disk }) => `${formatSize(disk.free_bytes)} free of ${formatSize(disk.size_bytes)}`,
   Saved: ({ saved }) => `snapshot ${ago(saved.snapshot_at)}, backup off the box ${ago(saved.backup_at)}`,
   Memory: ({ memory }) =>
-    `${bytesInWords(memory.free_bytes)} free of ${bytesInWords(memory.size_bytes)}; the daemon has ${bytesInWords(memory.daemon_bytes)}`,
+    `${formatSize(memory.free_bytes)} free of ${formatSize(memory.size_bytes)}; the daemon has ${formatSize(memory.daemon_bytes)}`,
   Load: ({ load }) => load.toFixed(2),
 };
 

@@ -66,6 +66,12 @@ export const GAUGES: GaugeDefinition[] = [
     read: ({ disk }) => disk.size_bytes,
   },
   {
+    name: 'disk_used_bytes',
+    help: 'What all users, folders and projects take, as last measured.',
+    labelNames: ['kind'],
+    read: ({ disk }) => Object.entries(disk.used_bytes).map(([kind, bytes]) => [bytes, kind]),
+  },
+  {
     name: 'saved_timestamp_seconds',
     help: 'When the whole box last had a snapshot, and a backup off the box. 0 for never.',
     labelNames: ['kind'],

@@ -4,6 +4,7 @@ import type { Users } from '../../accounts/users.ts';
 import type { DataFolder } from '../../core/data-folder.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { VERSION } from '../../core/package.ts';
+import type { Disk } from '../../disk/disk.ts';
 import type { Status } from '../../http/routes/status.ts';
 import { judgeDataSpace, type Space, spaceAt } from '../../runtime/doctor/disk.ts';
 import {
@@ -26,6 +27,7 @@ interface Parts {
   images: Images;
   runtime: Runtime;
   baseUrl(): string;
+  disk: Disk;
   backupStatus(): BackupStatus;
   concerns: Check[];
 }
@@ -39,6 +41,7 @@ export function statusReader({
   images,
   runtime,
   baseUrl,
+  disk: use,
   backupStatus,
   concerns,
 }: Parts): () => Promise<Status> {
@@ -83,7 +86,7 @@ export function statusReader({
       engine: { up: engineUp },
       image: { tag: images.tag, state: images.building ? 'building' : engineUp ? built : 'unknown' },
       ...census(users.list(), computers),
-      disk,
+      disk: { ...disk, used_bytes: use.totals().used },
       saved: { snapshot_at: snapshots.succeeded_at, backup_at: backup.off_box_at },
       memory: { daemon_bytes: process.memoryUsage.rss(), free_bytes: freemem(), size_bytes: totalmem() },
       load: loadavg()[0] ?? 0,

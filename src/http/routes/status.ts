@@ -21,7 +21,7 @@ export interface Status {
     sandboxes_awake: number;
   };
   /** Of the data folder. */
-  disk: Space;
+  disk: Space & { used_bytes: Record<'user' | 'folder' | 'project', number> };
   /** When the whole box last had a snapshot, and a backup off the box. */
   saved: { snapshot_at: string | null; backup_at: string | null };
   memory: { daemon_bytes: number; free_bytes: number; size_bytes: number };

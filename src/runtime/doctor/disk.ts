@@ -1,5 +1,5 @@
 import { statfs } from 'node:fs/promises';
-import { bytesInWords } from '../../core/amounts.ts';
+import { formatSize } from '../../core/sizes.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { failure, ok, type Verdict, warning } from './findings.ts';
 
@@ -9,6 +9,9 @@ export interface Space {
   /** Null on a file system that makes them as it goes, such as btrfs. */
   free_inodes: number | null;
 }
+
+const MAKE_ROOM =
+  'free some: `berth disk` shows who has what, and trash/ in the data folder can go. Or move that folder to a larger disk.';
 
 export async function spaceAt(folder: string): Promise<Space> {
   const { bsize, bavail, blocks, files, ffree } = await statfs(folder);
@@ -22,7 +25,7 @@ export function judgeSpace(
 ): Verdict {
   if (size_bytes === 0)
     return warning(`The file system does not say how much room it has for ${where}.`, 'watch it yourself.');
-  const detail = `${bytesInWords(free_bytes)} of ${bytesInWords(size_bytes)} free for ${where}.`;
+  const detail = `${formatSize(free_bytes)} of ${formatSize(size_bytes)} free for ${where}.`;
   if (free_bytes < LIMITS.fullDiskBytes) return failure(`Only ${detail}`, fix);
   if (free_inodes !== null && free_inodes < LIMITS.lowInodes) {
     const judge = free_inodes === 0 ? failure : warning;
@@ -32,7 +35,9 @@ export function judgeSpace(
 }
 
 export function judgeDataSpace(space: Space): Verdict {
-  const fix =
-    'delete what is not needed, such as trash/ in the data folder, or move that folder to a larger disk.';
-  return judgeSpace(space, 'the data folder', fix);
+  return judgeSpace(space, 'the data folder', MAKE_ROOM);
+}
+
+export function judgeReserve({ low, reserve }: { low: boolean; reserve: number }): Verdict | undefined {
+  return low ? failure(`The disk is down to its reserve of ${formatSize(reserve)}, so members cannot write.`, MAKE_ROOM) : undefined;
 }

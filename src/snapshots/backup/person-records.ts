@@ -18,6 +18,7 @@ const ACCOUNT = {
   app_links: OWN,
   writers: OWN,
   token_usage: OWN,
+  disk_limits: `id = @id OR id IN (${PROJECTS})`,
 };
 
 /** Writes a system.db with one person's rows alone. So the usual migrations keep old backups readable. */
@@ -95,6 +96,7 @@ export class PersonRecords {
     for (const project of projects) {
       let { slug } = project;
       for (let number = 2; taken.get(this.#id, slug); number++) slug = `${project.slug}-${number}`;
+      this.#to.prepare('DELETE FROM deleted_projects WHERE id = ?').run(project.id);
       insert(this.#to, 'spaces', [{ ...project, slug }], 'INSERT');
       this.#addMembers(select(this.#from, 'members', 'space_id = @id', project.id));
     }

@@ -52,6 +52,7 @@ interface Parts extends Household {
   snapshots: Snapshots;
   destination: Destination;
   eraseAsRoot(folder: string, name: string): Promise<void>;
+  isFull(): boolean;
   /** Closes the daemon and starts it again. */
   restart(): void;
 }
@@ -109,7 +110,11 @@ export class Recovery {
   ): Promise<Recovered> {
     const { data, audit, users, log } = this.#parts;
     const { backup, user, as, replace = false } = request;
-    const unpacking = { ...work, archive, into: new DataFolder(data.restoring) };
+    const report: Work['report'] = (progress) => {
+      if (this.#parts.isFull()) throw new BerthError('disk_full', "The backup does not fit on the data folder's disk. Nothing was changed.");
+      work.report(progress);
+    };
+    const unpacking = { ...work, report, archive, into: new DataFolder(data.restoring) };
     const facts = ({ closing }: Chosen) => ({ backup: closing.round, taken_at: closing.taken_at });
     if (user !== undefined) {
       const { userId, ...chosen } = choosePerson(all, backup, user);

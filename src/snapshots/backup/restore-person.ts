@@ -20,7 +20,7 @@ export interface Household extends Receiver {
   /** Lets go of all that the daemon holds of a user's folder. */
   release(userId: string): void;
   /** Their folder and records are in place. */
-  onRestored(userId: string): void;
+  onRestored(userId: string, projectIds: string[]): void;
 }
 
 export interface PersonRequest {
@@ -80,7 +80,7 @@ export async function restorePerson(
     } finally {
       if (present) await box.changes.commit([person], () => setActive(present.active));
     }
-    box.onRestored(userId);
+    box.onRestored(userId, projects.map(({ id }) => id));
     const shares = box.spaces.sharesOf(userId).map(({ name }) => name);
     return present
       ? [...notes, `What ${person.user} had until now is in the data folder's trash.`]

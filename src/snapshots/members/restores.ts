@@ -1,4 +1,4 @@
-import { mkdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BerthError } from '../../core/errors.ts';
 import { newId } from '../../core/ids.ts';
@@ -6,6 +6,8 @@ import { makeOwnedFolder, type Owner } from '../../core/owner.ts';
 import type { Files, Located } from '../../files/files.ts';
 import { HostBackend } from '../../files/host/backend.ts';
 import type { Namespace } from '../../files/namespaces.ts';
+import { within } from '../../files/room.ts';
+import type { Extraction } from '../restic/archive.ts';
 import { Trash, type TrashOptions } from '../../files/trash.ts';
 import { childOf, quoted, shown } from '../../namespace/paths.ts';
 import type { MountArea } from '../../namespace/view.ts';
@@ -58,6 +60,7 @@ interface Parts {
   snapshots: Snapshots;
   past: Past;
   trash: TrashOptions;
+  isFull(): boolean;
   usernameOf(id: string): string | undefined;
 }
 
@@ -90,18 +93,16 @@ export class Restores {
     const skipped = await alone(files, destination, async ({ area, segments }) => {
       const staging = join(area.backstage, 'staging', newId());
       try {
-        const found = await this.#lane.run(user.id, files.signal, () =>
-          this.#bringOut(files, wish, snapshot, staging, report),
-        );
+        const found = await this.#lane.run(user.id, files.signal, () => this.#compare(files, wish, snapshot, report));
         if (found.patterns.length === 0) return found.skipped;
-        report({ message: 'Putting it in place' });
-        await merge(
-          namespace,
-          wish,
-          stagedIn(staging, wish, area, this.#parts.trash.owner),
-          this.#parts.trash.owner,
-          steps,
-        );
+        const { owner, trashRoomOf } = this.#parts.trash;
+        // On its way to a linked directory it lies in the data folder.
+        await within(files.roomOf(area) ?? trashRoomOf?.(area.id), found.bytes, async () => {
+          const extraction = { snapshot, folder: origin.saved.slice(0, -1), only: found.patterns, into: staging, signal: files.signal };
+          await this.#lane.run(user.id, files.signal, () => this.#bringOut(extraction, report));
+          report({ message: 'Putting it in place' });
+          await merge(namespace, wish, stagedIn(staging, wish, area, owner), owner, steps);
+        });
         return found.skipped;
       } finally {
         await rm(staging, { recursive: true, force: true });
@@ -167,36 +168,25 @@ export class Restores {
     });
   }
 
-  #bringOut(
-    files: Files,
-    wish: Wish,
-    snapshot: Snapshot,
-    into: string,
-    report: Work['report'],
-  ): Promise<Differences> {
-    const { signal } = files;
-    const { saved } = wish.origin;
-    return this.#parts.snapshots.use(async (archive) => {
-      report({ message: 'Comparing' });
-      const found = await differences(files, wish, archive.entries(snapshot, saved, { deep: true, signal }));
-      if (!found) throw notInSnapshot(wish.origin, snapshot);
-      if (found.patterns.length === 0) return found;
-      await mkdir(into, { recursive: true });
-      makeOwnedFolder(into, this.#parts.trash.owner);
-      const step = { message: 'Reading the snapshot' };
-      report(step);
-      const onProgress = (done: number, total: number): void => report(progressOf(step, done, total));
-      await archive.extract({
-        snapshot,
-        folder: saved.slice(0, -1),
-        only: found.patterns,
-        into,
-        owners: 'agent',
-        signal,
-        onProgress,
-      });
-      return found;
-    });
+  async #compare(files: Files, wish: Wish, snapshot: Snapshot, report: Work['report']): Promise<Differences> {
+    report({ message: 'Comparing' });
+    const found = await this.#parts.snapshots.use((archive) =>
+      differences(files, wish, archive.entries(snapshot, wish.origin.saved, { deep: true, signal: files.signal })),
+    );
+    if (found) return found;
+    throw notInSnapshot(wish.origin, snapshot);
+  }
+
+  async #bringOut(extraction: Omit<Extraction, 'owners'>, report: Work['report']): Promise<void> {
+    const { snapshots, trash, isFull } = this.#parts;
+    makeOwnedFolder(extraction.into, trash.owner);
+    const step = { message: 'Reading the snapshot' };
+    report(step);
+    function onProgress(done: number, total: number): void {
+      if (isFull()) throw new BerthError('disk_full', "The box's disk is too full for this restore. Try one folder at a time.");
+      report(progressOf(step, done, total));
+    }
+    await snapshots.use((archive) => archive.extract({ ...extraction, owners: 'agent', onProgress }));
   }
 
   async #undoStep({ files, deletions }: Namespace, area: Mounted['area'], step: Step): Promise<boolean> {

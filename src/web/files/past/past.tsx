@@ -39,9 +39,9 @@ export function Past({ path, snapshot }: { path: string; snapshot: string }): Re
         within={{ top: snapshots.data?.area, snapshot }}
       >
         {writable && (
-          <Button small icon={Camera} busy={take.isPending} onClick={() => take.mutate()}>
+          <div className="cluster"><Button small icon={Camera} busy={take.isPending} onClick={() => take.mutate()}>
             {words.take}
-          </Button>
+          </Button></div>
         )}
       </Header>
       <div className={styles.scrolls}>

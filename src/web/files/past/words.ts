@@ -13,8 +13,8 @@ export const usePastWords = defineWords({
     notThen: 'This was not there at that time',
     emptyThen: 'This folder was empty at that time',
     tryAnother: 'Choose another time above.',
-    missing: 'Gone since',
-    changed: 'Changed since',
+    missing: 'Now missing',
+    changed: 'Now different',
     restoreFolder: 'Restore this folder',
     restoreTitle: (name: string) => `Restore ${name}?`,
     restoreWhat: (when: string) =>
@@ -43,7 +43,7 @@ export const usePastWords = defineWords({
     emptyThen: 'In quel momento la cartella era vuota',
     tryAnother: 'Scegli un altro momento qui sopra.',
     missing: 'Non c’è più',
-    changed: 'Modificato da allora',
+    changed: 'Ora è diverso',
     restoreFolder: 'Ripristina questa cartella',
     restoreTitle: (name) => `Ripristinare ${name}?`,
     restoreWhat: (when) =>
@@ -71,8 +71,8 @@ export const usePastWords = defineWords({
     notThen: 'Cet élément n’existait pas à ce moment-là',
     emptyThen: 'Ce dossier était vide à ce moment-là',
     tryAnother: 'Choisissez un autre moment ci-dessus.',
-    missing: 'Disparu depuis',
-    changed: 'Modifié depuis',
+    missing: 'N’existe plus',
+    changed: 'A changé',
     restoreFolder: 'Restaurer ce dossier',
     restoreTitle: (name) => `Restaurer ${name} ?`,
     restoreWhat: (when) =>
