@@ -42,6 +42,12 @@ class Capture:
 
     def take(self, final: bool) -> dict[str, object]:
         """Everything since the last take."""
+        taken = self.peek(final)
+        self._reset()
+        return taken
+
+    def peek(self, final: bool) -> dict[str, object]:
+        """Only with `final` can it be repeated."""
         taken: dict[str, object]
         if self._head is None or self._file is None:
             taken = {"head": self._decoder.decode(self._tail, final)}
@@ -51,7 +57,6 @@ class Capture:
             rest = self._tail[:3].lstrip(_CONTINUATION_BYTES) + self._tail[3:]
             cut = {"tail": self._decoder.decode(rest, final), "bytes": self._size, **self._file.close()}
             taken = {"head": head, "cut": cut}
-        self._reset()
         return taken
 
 

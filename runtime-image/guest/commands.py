@@ -145,6 +145,13 @@ async def wait(_: Call, id: str, timeout: float) -> Result:
     return job.report()
 
 
+async def peek(_: Call, id: str) -> Result:
+    job = jobs.find(id)
+    if not await Until(job.exited, 0):
+        raise Refusal("conflict", f"Process {id} is still running.")
+    return job.peek()
+
+
 async def write(call: Call, id: str, close: bool, timeout: float | None) -> Result:
     pipe = jobs.find(id).input
     while (data := await call.input()) is not None:
@@ -184,6 +191,7 @@ OPERATIONS: dict[str, Operation] = {
     "start": start,
     "list": list_jobs,
     "wait": wait,
+    "peek": peek,
     "write": write,
     "signal": send_signal,
     "kill": kill,

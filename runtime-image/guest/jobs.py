@@ -95,6 +95,16 @@ class Job:
             "restore": restore.take_outcome(),
         }
 
+    def peek(self) -> Result:
+        """The report of a finished job, which the next one gives again."""
+        return {
+            **self.status(),
+            "out_of_memory": self.out_of_memory,
+            "stdout": self._stdout.peek(final=True),
+            "stderr": self._stderr.peek(final=True),
+            "runaways": [],
+        }
+
     def forget(self) -> None:
         """Survivors of the command live on, and what they print is dropped."""
         _jobs.pop(self.id, None)

@@ -132,4 +132,14 @@ def _command(pid: int, most: int) -> str:
     return line.replace(b"\0", b" ").decode(errors="replace").strip()
 
 
-OPERATIONS: dict[str, Operation] = {"usage_read": read, "usage_list": list_processes, "usage_end": end}
+async def scratch(_: Call, folders: list[str]) -> Result:
+    """Whether any of these file systems holds data."""
+    return {"used": any(each.f_bfree < each.f_blocks for each in map(os.statvfs, folders))}
+
+
+OPERATIONS: dict[str, Operation] = {
+    "usage_read": read,
+    "usage_list": list_processes,
+    "usage_end": end,
+    "usage_scratch": scratch,
+}

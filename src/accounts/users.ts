@@ -82,6 +82,10 @@ export class Users {
     return this.list().map((user) => ({ ...user, made_by_app: makers.get(user.id) }));
   }
 
+  firstUsername(): string | undefined {
+    return this.#db.prepare<[], string>('SELECT username FROM users ORDER BY username LIMIT 1').pluck().get();
+  }
+
   activeAdmins(): User[] {
     return this.#db.prepare<[], Row>(`${SELECT} WHERE role = 'admin' AND active`).all().map(toUser);
   }

@@ -9,6 +9,8 @@ export function computersApi(http: Transport) {
   return {
     runtime: {
       status: () => http.json<RuntimeStatus>('GET', '/v1/runtime'),
+      update: (change: { always_awake: boolean }) =>
+        http.json<RuntimeStatus>('PATCH', '/v1/runtime', { json: change }),
       ensure: () => http.json<Ensured>('POST', '/v1/runtime/ensure'),
       recreate: () => http.json<Ensured>('POST', '/v1/runtime/recreate'),
       usage: () => http.json<{ usage: Usage | null }>('GET', '/v1/runtime/usage'),

@@ -51,6 +51,13 @@ export const LIMITS = {
   outputFiles: 16,
   backgroundJobs: 64,
   callsPerComputer: 256,
+  /** The longest time between two looks at whether a computer is idle. */
+  sleepCheckSeconds: 30,
+  /** Over the cap on awake computers, one that has become idle sleeps after this long. */
+  crowdedIdleSeconds: 60,
+  formerImageDays: 7,
+  /** After this long unused, a user's skills are no longer watched, and are read again when needed. */
+  watchedSkillsMinutes: 60,
 
   pathBytes: 4096,
   nameBytes: 255,

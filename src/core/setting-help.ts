@@ -23,6 +23,8 @@ export const SETTING_HELP: Record<SettingName, string> = {
   user_disk_limit: "each person's disk space, with their projects: 20g, 50% (default) or none",
   folder_disk_limit: "each shared folder's disk space (default none)",
   disk_reserve: 'free space that members cannot use (default 2g, or 5% of a small disk)',
+  idle_seconds: 'how long a computer is idle before it sleeps (default 1800; 0 for never)',
+  max_awake: 'how many computers are awake before the longest idle must sleep (default 200; 0 for no cap)',
   live_attach: 'attach new shares to running containers (default true)',
   network_allow: 'private addresses that the network mode internet allows to everybody, such as a mirror',
   github_api_url: "the address of GitHub's API (default https://api.github.com)",

@@ -120,6 +120,8 @@ export const settingsSchema = z.strictObject({
   user_disk_limit: allowance.default('50%'),
   folder_disk_limit: allowance.default('none'),
   disk_reserve: allowance.optional(),
+  idle_seconds: z.preprocess(numeric, z.int().min(0)).default(1800),
+  max_awake: z.preprocess(numeric, z.int().min(0)).default(200),
 
   live_attach: z.preprocess(String, z.stringbool()).default(true),
   network_allow: z

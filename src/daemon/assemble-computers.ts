@@ -14,6 +14,7 @@ import { Images } from '../runtime/image/images.ts';
 import { Runtime } from '../runtime/runtime.ts';
 import { SandboxRecords } from '../runtime/sandbox-records.ts';
 import { Sandboxes } from '../runtime/sandboxes.ts';
+import type { Sealing } from '../runtime/saved-results.ts';
 import type { Site } from '../runtime/spec.ts';
 import type { Spaces } from '../sharing/spaces.ts';
 import type { Database } from '../store/database.ts';
@@ -37,6 +38,8 @@ interface Given {
   timeZones: TimeZones;
   groups: Groups;
   spaces: Spaces;
+  sealing(): Sealing;
+  onSleep(computerId: string): void;
 }
 
 interface Computers {
@@ -50,7 +53,7 @@ interface Computers {
 const TEND_INTERVAL_MS = 5 * 60_000;
 
 export function assembleComputers(given: Given): Computers {
-  const { settings, data, db, meta, engine, abilities, log, certificates, users } = given;
+  const { settings, data, db, meta, engine, abilities, log, certificates } = given;
   const owner = given.placement.commandOwner;
   const records = new SandboxRecords(db);
   const plans = new Plans({
@@ -76,7 +79,9 @@ export function assembleComputers(given: Given): Computers {
     guestCommand: installGuest(guestFolder, owner),
     liveAttach: settings.live_attach,
     plan: (id) => plans.plan(id),
-    everyone: () => users.list().flatMap((user) => (user.active ? user.id : [])),
+    sleep: { idleSeconds: settings.idle_seconds, maxAwake: settings.max_awake },
+    onSleep: given.onSleep,
+    sealing: given.sealing,
     onDiscard: eraseMountPoints,
   });
   const sandboxes = new Sandboxes({
@@ -91,6 +96,7 @@ export function assembleComputers(given: Given): Computers {
       .tendNetworks()
       .catch((error) => log.warn({ cause: explain(error) }, 'networks could not be tended'));
     sandboxes.prune().catch((error) => log.warn({ cause: explain(error) }, 'sandboxes could not be pruned'));
+    images.keep().catch((error) => log.warn({ cause: explain(error) }, 'the image could not be checked'));
   }, TEND_INTERVAL_MS).unref();
 
   return { plans, images, runtime, sandboxes, stopTending: () => clearInterval(tending) };

@@ -39,6 +39,8 @@ interface Holding {
   close(): void;
 }
 
+const RELEASE_INTERVAL_MS = 5 * 60_000;
+
 /** What a user's paths lead to: files, memory and skills. */
 export function assembleNamespace(given: Given): Holding {
   const { data, db, log, owner, users, plans, runtime, embedder } = given;
@@ -67,6 +69,7 @@ export function assembleNamespace(given: Given): Holding {
     notes,
   });
   const skills = new Skills(data, log, (id) => disk.room(id, 'skills'));
+  const releasing = setInterval(() => skills.releaseUnused(), RELEASE_INTERVAL_MS).unref();
   return {
     disk,
     trash,
@@ -79,6 +82,7 @@ export function assembleNamespace(given: Given): Holding {
       skills.release(userId);
     },
     close() {
+      clearInterval(releasing);
       void skills.close();
       meaning.close();
       disk.close();

@@ -20,6 +20,7 @@ import { readCertificates } from '../runtime/image/recipe.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Sandboxes } from '../runtime/sandboxes.ts';
 import type { Site } from '../runtime/spec.ts';
+import type { Skills } from '../skills/skills.ts';
 import type { Database } from '../store/database.ts';
 import { indexSchedules } from '../store/schedule-index.ts';
 import { Fetcher } from '../tools/fetch/fetcher.ts';
@@ -68,6 +69,7 @@ export interface Parts {
   invites: Invites;
   trash: TrashOptions;
   disk: Disk;
+  skills: Skills;
   chat: Chatting;
   saving: Saving;
   close(): void;
@@ -83,7 +85,11 @@ export function assemble(foundations: Foundations): Parts {
   const certificates = readCertificates(foundations.settings.ca_bundle);
   const base = { ...foundations, ...records, owner: agentOwner(), certificates };
 
-  const { stopTending, ...computers } = assembleComputers(base);
+  const { stopTending, ...computers } = assembleComputers({
+    ...base,
+    sealing: () => secrets.keyring.sealer('results'),
+    onSleep: (id) => userDatabases.release(id),
+  });
   const { plans, images, runtime, sandboxes } = computers;
   const holding = assembleNamespace({ ...base, plans, runtime, embedder: () => chat.embedder() });
   const { trash, userDatabases, meaning, namespaces, skills, disk } = holding;
@@ -226,6 +232,7 @@ export function assemble(foundations: Foundations): Parts {
     invites: access.invites,
     trash,
     disk,
+    skills,
     chat,
     saving,
     close() {

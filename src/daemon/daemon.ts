@@ -10,7 +10,7 @@ import { openDatabase } from '../store/database.ts';
 import { lockDataFolder } from '../store/lock.ts';
 import { SYSTEM_MIGRATIONS } from '../store/system-schema.ts';
 import { assemble, type Parts } from './assemble.ts';
-import { refuseLostDatabase, sweepTrash } from './housekeeping.ts';
+import { refuseLostDatabase, sweepTrash, tidy } from './housekeeping.ts';
 import { announce, localKey } from './local-access.ts';
 import { checkEngine } from './preflight.ts';
 
@@ -18,7 +18,8 @@ export interface Daemon {
   url: string;
   /** The container that it runs in. */
   container: string | undefined;
-  usernames(): string[];
+  /** Anybody's, for an example. */
+  someUsername(): string | undefined;
   /** The one-time link that makes the admin, for as long as no admin can sign in. */
   firstRunLink(): string | undefined;
   /** Resolves once there is an image to run. Containers then come up in the background. */
@@ -62,24 +63,29 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   parts.chat.recover();
   const firstRunLink = parts.invites.firstRunLink();
   const withdraw = announce(data, url);
-  const stopSweeping = sweepTrash(data, parts.trash, log, (id) => parts.disk.changed(id));
+  let closed = false;
+  let chores: (() => void)[] = [];
   log.info({ url, data: data.root }, 'listening');
 
   return {
     url,
     container: placement.container,
-    usernames: () => parts.users.list().map((user) => user.username),
+    someUsername: () => parts.users.firstUsername(),
     firstRunLink: () => (parts.invites.hasAdmin() ? undefined : firstRunLink),
-    boot(onBuild) {
+    async boot(onBuild) {
       parts.images.once('progress', onBuild);
-      return boot(parts, log)
-        .then(parts.chat.startSchedules)
-        .finally(() => parts.images.off('progress', onBuild));
+      await boot(parts, log).finally(() => parts.images.off('progress', onBuild));
+      parts.chat.startSchedules();
+      // These visit every user, so they begin once the daemon has said that it is ready.
+      setImmediate(() => {
+        if (!closed) chores = [tidy(data, parts, log), sweepTrash(data, parts.trash, log, (id) => parts.disk.changed(id))];
+      });
     },
     outdated: once(outdating.signal, 'abort').then(() => undefined),
     async close() {
       withdraw();
-      stopSweeping();
+      closed = true;
+      for (const stop of chores) stop();
       server.close();
       parts.chat.close();
       await Promise.all([parts.images.close(), parts.runtime.close(), parts.saving.close()]);

@@ -1,5 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { DataFolder } from '../core/data-folder.ts';
 import { readFileSet } from '../core/digest.ts';
 import { explain } from '../core/errors.ts';
@@ -8,9 +10,16 @@ import { packagePath } from '../core/package.ts';
 import { Trash, type TrashOptions } from '../files/trash.ts';
 import { README } from '../namespace/router.ts';
 import { SIGNPOSTS } from '../namespace/signposts.ts';
+import type { Runtime } from '../runtime/runtime.ts';
 import { Shelf } from '../skills/shelf.ts';
+import type { Skills } from '../skills/skills.ts';
 import type { Discards } from '../store/discards.ts';
 import { publish, publishTree } from '../store/shipped.ts';
+
+interface Untidy {
+  skills: Skills;
+  runtime: Runtime;
+}
 
 const SWEEP_INTERVAL_MS = 6 * 3600_000;
 
@@ -24,13 +33,45 @@ export function publishShippedFiles(data: DataFolder): void {
   for (const folder of [data.sharedSkills, data.tools]) mkdirSync(folder, { recursive: true });
 }
 
-/** Finishes what a crash cut short: unfinished writes go, and what was deleted moves to the trash. */
+/** Finishes what a crash cut short and nobody may see half done. `tidy` does the rest, which grows with the users. */
 export function recover(data: DataFolder, discards: Discards): void {
-  for (const { folder } of backstages(data))
-    rmSync(join(folder, 'staging'), { recursive: true, force: true });
-  const trees = [data.sharedSkills, ...backstages(data).map(({ id }) => data.skills(id))];
-  for (const folder of trees) new Shelf(folder).recover();
+  new Shelf(data.sharedSkills).recover();
   discards.finish();
+}
+
+/**
+ * Removes the unfinished writes of earlier runs, finishes each user's skill installs, and prunes containers and
+ * images, now and then until the returned function is called. Requests are served meanwhile.
+ */
+export function tidy(data: DataFolder, { skills, runtime }: Untidy, log: Log): () => void {
+  let stopped = false;
+  const warn = (error: unknown): void => {
+    if (!stopped) log.warn({ cause: explain(error) }, 'tidying up failed');
+  };
+  async function sweep(): Promise<void> {
+    for (const { id, folder } of backstages(data)) {
+      await setImmediate();
+      if (stopped) return;
+      await removeLeftovers(join(folder, 'staging')).catch(warn);
+      skills.recover(id);
+    }
+    if (!stopped) await runtime.prune();
+  }
+  sweep().catch(warn);
+  const timer = setInterval(() => sweep().catch(warn), SWEEP_INTERVAL_MS).unref();
+  return () => {
+    stopped = true;
+    clearInterval(timer);
+  };
+}
+
+/** What changed since this process began is an upload under way. */
+async function removeLeftovers(staging: string): Promise<void> {
+  for (const name of existsSync(staging) ? readdirSync(staging) : []) {
+    const path = join(staging, name);
+    const changed = lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? Infinity;
+    if (changed < performance.timeOrigin) await rm(path, { recursive: true, force: true });
+  }
 }
 
 /** A new database would know none of the homes, and everybody would seem to have lost theirs. */
@@ -50,6 +91,7 @@ export function sweepTrash(
 ): () => void {
   async function sweep(): Promise<void> {
     for (const { id, folder } of backstages(data)) {
+      await setImmediate();
       const area = { kind: 'mount', id, at: '/', source: folder, backstage: folder, writable: true } as const;
       const erased = await new Trash(area, options).eraseExpired().catch((error: unknown) => {
         log.warn({ folder, cause: explain(error) }, 'old trash could not be erased');

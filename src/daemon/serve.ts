@@ -62,6 +62,6 @@ async function bootAndWelcome(daemon: Daemon, data: DataFolder, settings: Settin
     if (link) console.log(`\nWhile the image is built, you can open this link to set Berth up:\n  ${link}\n`);
   });
   const url = settings.public_url ?? daemon.url;
-  console.log(welcome(url, data, daemon.usernames(), daemon.firstRunLink(), daemon.container));
+  console.log(welcome(url, data, daemon.someUsername(), daemon.firstRunLink(), daemon.container));
   return true;
 }

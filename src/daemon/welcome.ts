@@ -5,7 +5,7 @@ import { shellWord } from '../core/shell.ts';
 export function welcome(
   url: string,
   data: DataFolder,
-  usernames: string[],
+  somebody: string | undefined,
   firstRunLink?: string,
   container?: string,
 ): string {
@@ -15,7 +15,7 @@ export function welcome(
   const variables = container ? process.env : { XDG_DATA_HOME: process.env.XDG_DATA_HOME };
   const isDefault = data.root === findDataFolder(undefined, variables).root;
   const berth = isDefault ? program : `${program} --data-dir ${shellWord(data.root)}`;
-  const [username = 'alice'] = usernames;
+  const username = somebody ?? 'alice';
   return [
     '',
     `Berth is ready at ${url}`,
@@ -24,7 +24,7 @@ export function welcome(
       ? ['To make the admin account, open this link. It works once:', `  ${firstRunLink}`, '']
       : []),
     'Try this in another terminal:',
-    ...(usernames.length === 0 ? [`  ${berth} user add ${username}`] : []),
+    ...(somebody === undefined ? [`  ${berth} user add ${username}`] : []),
     `  ${berth} exec --user ${username} -- python3 --version`,
     '',
     'For the built-in chat, `berth model add` connects a model.',

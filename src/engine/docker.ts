@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DockerError, docker, dockerAtLength, dockerStream, follow, isAbsent, unlessAbsent } from './cli.ts';
 import type { Container, Engine, Label } from './engine.ts';
 import { helperFlags, labelFlags, limitFlags, runFlags } from './flags.ts';
-import { parseContainers, parseInfo, parseLayer, parseNetworks } from './inspect.ts';
+import { parseContainers, parseInfo, parseLayer, parseNetworks, parseOutlines } from './inspect.ts';
 import { podmanFacts } from './podman-info.ts';
 
 const QUESTION_TIMEOUT_MS = 15_000;
@@ -19,9 +19,14 @@ export const dockerEngine: Engine = {
 
   inspect: async (name) => (await inspectAll([name]))[0],
 
-  async list(label) {
-    const ids = await labelled(label);
+  async list(label, only) {
+    const ids = await labelled(label, only);
     return ids.length === 0 ? [] : inspectAll(ids);
+  },
+
+  async outline(label, key) {
+    const format = `--format=[{{json .Names}},{{json .State}},{{json .Image}},{{json (.Label "${key}")}}]`;
+    return parseOutlines(await docker(['ps', '--all', '--no-trunc', format, filter(label)]));
   },
 
   count: async (label) => (await labelled(label)).length,
@@ -96,6 +101,25 @@ export const dockerEngine: Engine = {
   hasImage: async (tag) =>
     Boolean(await unlessAbsent(docker(['image', 'inspect', '--format={{.Id}}', tag], QUESTION_TIMEOUT_MS))),
 
+  isImageUsed: async (tag) => (await docker(['ps', '--all', '--quiet', `--filter=ancestor=${tag}`])) !== '',
+
+  async layers(reference) {
+    const ids = lines(await docker(['images', '--quiet', reference]));
+    if (ids.length === 0) return [];
+    const format = '--format={{range .RootFS.Layers}}{{.}} {{end}}';
+    return lines(await docker(['image', 'inspect', format, ...ids])).map((line) => line.trim().split(' '));
+  },
+
+  async removeImage(tag) {
+    try {
+      await unlessAbsent(docker(['rmi', tag]));
+      return true;
+    } catch (error) {
+      if (says(error, /conflict|in use/i)) return false;
+      throw error;
+    }
+  },
+
   pull: (tag, work) => dockerAtLength(['pull', tag], work),
 
   async importImage(tag, script, work) {
@@ -131,8 +155,8 @@ async function inspectFound(kind: 'container' | 'network', names: string[]): Pro
   }
 }
 
-async function labelled(label: Label): Promise<string[]> {
-  return lines(await docker(['ps', '--all', '--quiet', filter(label)]));
+async function labelled(label: Label, only?: 'awake'): Promise<string[]> {
+  return lines(await docker(['ps', ...(only ? [] : ['--all']), '--quiet', filter(label)]));
 }
 
 function filter(label: Label): string {

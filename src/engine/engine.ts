@@ -8,7 +8,10 @@ export interface Engine {
   info(): Promise<EngineInfo>;
 
   inspect(name: string): Promise<Container | undefined>;
-  list(label: Label): Promise<Container[]>;
+  /** With `awake`, only those that run or are paused. */
+  list(label: Label, only?: 'awake'): Promise<Container[]>;
+  /** Far cheaper than `list` where there are thousands. Each comes with its value of the label `key`. */
+  outline(label: Label, key: string): Promise<Outline[]>;
   count(label: Label): Promise<number>;
   /** What a container has written to its own disk. For the size, the engine walks all of it. */
   layer(name: string, options: { withSize: boolean }): Promise<Layer | undefined>;
@@ -34,6 +37,12 @@ export interface Engine {
   removeNetwork(name: string): Promise<boolean>;
 
   hasImage(tag: string): Promise<boolean>;
+  /** By any container at all, running or not. */
+  isImageUsed(tag: string): Promise<boolean>;
+  /** The layers of the image with this tag, or of each image in this repository, the lowest first. */
+  layers(reference: string): Promise<string[][]>;
+  /** Never with force. False if the engine holds that it is still in use. */
+  removeImage(tag: string): Promise<boolean>;
   pull(tag: string, work: Work): Promise<void>;
   /** Makes an image from the root file system that a script writes, as a tar, to its output. */
   importImage(tag: string, script: string, work: Work): Promise<void>;
@@ -111,6 +120,8 @@ export interface Container extends ContainerSpec {
   /** Of its first process, on the host. */
   pid: number;
 }
+
+export type Outline = Pick<Container, 'name' | 'state' | 'image'> & { labelled: string };
 
 export interface Helper {
   image: string;

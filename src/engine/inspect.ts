@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { unavailable } from './cli.ts';
-import type { Container, EngineInfo, EngineKind, Layer, Network } from './engine.ts';
+import type { Container, EngineInfo, EngineKind, Layer, Network, Outline } from './engine.ts';
 
 // Mounts come from the top-level list, because Podman has no HostConfig.Mounts.
 const containersSchema = z.array(
@@ -62,6 +62,21 @@ const STATES: Record<string, Container['state']> = {
   dead: 'broken',
 };
 
+// Podman puts one before each tag.
+const REGISTRY = /^(docker\.io\/library|localhost)\//;
+
+const outlinesSchema = z.array(z.tuple([z.string(), z.string(), z.string(), z.string()]));
+
+export function parseOutlines(text: string): Outline[] {
+  const json = `[${text.split('\n').filter(Boolean).join()}]`;
+  return parse(outlinesSchema, json).map(([name, state, image, labelled]) => ({
+    name,
+    labelled,
+    state: STATES[state] ?? 'stopped',
+    image: image.replace(REGISTRY, ''),
+  }));
+}
+
 export function parseContainers(json: string): Container[] {
   return parse(containersSchema, json).map(({ Config, HostConfig, State, ...container }) => ({
     id: container.Id,
@@ -70,7 +85,7 @@ export function parseContainers(json: string): Container[] {
     startedAt: State.StartedAt,
     pid: State.Pid,
     labels: Config.Labels ?? {},
-    image: Config.Image.replace(/^(docker\.io\/library|localhost)\//, ''),
+    image: Config.Image.replace(REGISTRY, ''),
     user: Config.User,
     init: HostConfig.Init ?? false,
     network: Object.keys(container.NetworkSettings.Networks ?? {}).join(', ') || 'none',

@@ -41,25 +41,26 @@ execute_cmd runs bash on this computer. Its commands differ from user to user, s
 
 /** Which of the curated commands each computer had when it was last asked. */
 export class CommandHints {
-  readonly #latest = new WeakMap<Computer, string[]>();
+  // By id, since a sleeping computer's object is let go, and asking again would wake it.
+  readonly #latest = new Map<string, string>();
 
   /** Never fails. A probe that does leaves no list, since the old one may no longer be true. */
   async probe(computer: Computer): Promise<void> {
     try {
       const { stdout } = await new Commands(computer).run({ command: PROBE, timeout: PROBE_SECONDS });
-      this.#latest.set(computer, stdout.head.split('\n'));
+      this.#latest.set(computer.id, stdout.head.slice(0, PROBE.length));
     } catch {
-      this.#latest.delete(computer);
+      this.#latest.delete(computer.id);
     }
   }
 
   /** Asks again if that is cheap. A computer is woken only if it was never asked, and not waited for long. */
   async read(computer: Computer, hurried = false): Promise<string[]> {
-    if (computer.link.admitted || !(hurried || this.#latest.has(computer))) {
+    if (computer.link.admitted || !(hurried || this.#latest.has(computer.id))) {
       const patience = hurried ? HURRIED_PATIENCE_MS : PATIENCE_MS;
       await Promise.race([this.probe(computer), sleep(patience, undefined, { ref: false })]);
     }
-    return this.#latest.get(computer) ?? [];
+    return this.#latest.get(computer.id)?.split('\n') ?? [];
   }
 }
 

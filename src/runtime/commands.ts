@@ -80,9 +80,15 @@ export class Commands {
     return { id: request.id, report: this.#read(report) };
   }
 
+  /** It wakes no computer, since nothing runs in one that sleeps. */
   async list(): Promise<ListedProcess[]> {
-    const { processes } = listingSchema.parse(await this.#computer.call({ op: 'list' }));
-    return [...this.#computer.link.savedResults.list(), ...processes];
+    const { asleep, link } = this.#computer;
+    const live = asleep ? [] : listingSchema.parse(await this.#computer.call({ op: 'list' })).processes;
+    const saved = link.savedResults.list();
+    return [
+      ...saved,
+      ...live.filter(({ process_id: id }) => saved.every(({ process_id }) => process_id !== id)),
+    ];
   }
 
   /** The status and the new output, once the command has exited or the time is up. */
@@ -111,11 +117,15 @@ export class Commands {
   }
 
   async #report(request: { op: string; id: string; timeout?: number }): Promise<Report> {
+    const { savedResults } = this.#computer.link;
+    const earlier = savedResults.take(request.id);
+    if (earlier) return earlier;
     try {
       return this.#read(await this.#computer.call(request, { signal: this.#signal }));
     } catch (error) {
-      const saved = this.#computer.link.savedResults.take(request.id);
-      if (saved) return this.#read(saved);
+      // The call may have waited for the very recreate that saved it.
+      const saved = savedResults.take(request.id);
+      if (saved) return saved;
       throw error;
     }
   }

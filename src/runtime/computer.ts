@@ -3,19 +3,22 @@ import PQueue from 'p-queue';
 import { BerthError, explain, hasCode } from '../core/errors.ts';
 import { measure, secondsSince } from '../core/measurements.ts';
 import { timestamp } from '../core/time.ts';
-import type { Container } from '../engine/engine.ts';
+import type { ByteStream, Container } from '../engine/engine.ts';
 import type { CallOptions } from './channel/call.ts';
-import type { Request } from './channel/channel.ts';
+import type { ChannelEvents, Request } from './channel/channel.ts';
 import type { Confinement } from './confinement.ts';
 import { drift, reasonsFor } from './drift.ts';
 import type { Host } from './host.ts';
 import { Link } from './link.ts';
 import { mountsOf } from './mounts.ts';
-import { pendingNotice, runawayNotice } from './notices.ts';
+import { pendingNotice, runawayNotice, SCRATCH_NOTICE } from './notices.ts';
 import { endContainer, type Outcome, reconcile, retire } from './reconcile.ts';
 import type { ComputerRecord } from './records.ts';
 import type { Report } from './reports.ts';
-import { desiredSpec, userOf } from './spec.ts';
+import type { SavedResults } from './saved-results.ts';
+import type { Sleeper } from './sleep/awake.ts';
+import { isQuiet, type Leavings, prepareSleep } from './sleep/fall-asleep.ts';
+import { desiredSpec, STOP_GRACE_SECONDS, userOf } from './spec.ts';
 import type { Subject } from './subject.ts';
 
 // Not at once, so that whoever stopped the container can finish what they were doing with it.
@@ -24,8 +27,23 @@ const LONGEST_RETRY_MS = 30_000;
 const IDLE_POLL_MS = 2000;
 const ATTEMPTS = 3;
 
+interface Belongings {
+  record: ComputerRecord;
+  savedResults: SavedResults;
+  farewell: string;
+  /** It is made for one job, so it neither sleeps nor counts as awake. */
+  temporary: boolean;
+}
+
+interface Calling extends CallOptions {
+  /** May refuse at the last moment. */
+  check?(): void;
+  /** It does not start the idle time again. */
+  passive?: boolean;
+}
+
 /** One person's container over time. Every event leads to the same reconcile, and those run one at a time. */
-export class Computer implements Subject {
+export class Computer implements Subject, Sleeper {
   readonly id: string;
   readonly host: Host;
   readonly record: ComputerRecord;
@@ -38,6 +56,7 @@ export class Computer implements Subject {
   /** Why the last reconcile failed. It may name a host path, so it is for an admin alone. */
   failure: { at: string; message: string } | undefined;
 
+  readonly #temporary: boolean;
   readonly #turns = new PQueue({ concurrency: 1 });
   #queued: Promise<Outcome> | undefined;
   #latest: Promise<Outcome> | undefined;
@@ -48,32 +67,52 @@ export class Computer implements Subject {
   #waitsForImage = false;
   #closed = false;
 
-  constructor(id: string, host: Host, record: ComputerRecord, farewell: string) {
+  constructor(id: string, host: Host, { record, savedResults, farewell, temporary }: Belongings) {
     this.id = id;
     this.host = host;
     this.record = record;
     this.farewell = farewell;
+    this.#temporary = temporary;
     // Without capabilities root could not become the user, and there is no sudo whose children it must end.
     const user = (): string => (this.confinement?.sealed ? userOf(host.site) : '0');
-    this.link = new Link((containerId) => host.engine.connect(containerId, user(), host.guestCommand), {
+    const events: ChannelEvents = {
       onStall: () => void this.heal(),
       onBreak: (cause) => {
         if (!this.#closed) host.log.warn({ computer: this.#title, cause }, 'channel broke');
         host.networks.doubtFirewall();
         this.#retryLater();
       },
-    });
+    };
+    const dial = (containerId: string): ByteStream =>
+      host.engine.connect(containerId, user(), host.guestCommand);
+    this.link = new Link(dial, events, savedResults);
   }
 
-  /** Sends one request to the guest, first healing the computer if it must. It is never sent twice. `check` may refuse at the last moment. */
-  async call(request: Request, options?: CallOptions & { check?(): void }): Promise<unknown> {
+  /** Nothing of it runs, and nothing but a call or a login will change that. */
+  get asleep(): boolean {
+    return !this.host.awake.has(this.id) && this.record.power !== 'awake';
+  }
+
+  get up(): boolean {
+    return this.link.admitted !== undefined;
+  }
+
+  get staysAwake(): boolean {
+    return this.record.alwaysAwake;
+  }
+
+  /** Sends one request to the guest, first waking or healing the computer if it must. It is never sent twice. */
+  async call(request: Request, options: Calling = {}): Promise<unknown> {
     if (this.waiting) await this.#applyWaiting();
     for (;;) {
-      // No await may come between this check and the call, or a revocation could slip in.
+      // No await may come between this check and the call, or a revocation or a sleep could slip in.
       const channel = this.link.admitted;
       if (channel) {
-        options?.check?.();
-        return channel.call(request, options);
+        options.check?.();
+        if (options.passive || options.standing) return channel.call(request, options);
+        const touch = (): void => this.host.awake.touch(this.id);
+        touch();
+        return channel.call(request, options).finally(touch);
       }
       await (this.#latest ?? this.ensure());
     }
@@ -82,6 +121,7 @@ export class Computer implements Subject {
   /** Callers who arrive before a queued reconcile has begun share it. */
   ensure(): Promise<Outcome> {
     if (this.#queued) return this.#queued;
+    if (!this.#temporary) this.host.awake.add(this);
     const queued = this.#turns
       .add(async () => {
         await Promise.resolve();
@@ -142,7 +182,7 @@ export class Computer implements Subject {
       // A reconcile under way may be creating a container that must not outlive its account.
       // One that still waits for the image will find the account closed.
       const plan = this.host.plan(this.id);
-      if (plan && !plan.onDemand) void this.heal();
+      if (plan && !plan.onDemand && !this.asleep) void this.heal();
       if (!plan && !this.#waitsForImage) await this.#turns.onIdle();
       return undefined;
     } catch (error) {
@@ -173,6 +213,39 @@ export class Computer implements Subject {
     return this.link.isIdle();
   }
 
+  async isQuiet(): Promise<boolean> {
+    const channel = this.link.admitted;
+    return channel ? isQuiet(channel) : !this.#latest;
+  }
+
+  /**
+   * Calls are admitted while the guest is asked, and any of them calls the sleep off. One that comes later finds no
+   * channel, and its reconcile waits for the stop. So none is ever sent to a container on its way down.
+   */
+  async sleep(undisturbed: () => boolean): Promise<boolean> {
+    if (this.#closed || this.#latest || this.link.broken) return false;
+    // One that a crash or a revocation left running has not been asked what runs in it.
+    if (!this.up && (await this.host.observe(this.id))?.state === 'running') await this.ensure();
+    return this.#turns.add(async () => {
+      const channel = this.link.admitted;
+      const leavings = channel ? await prepareSleep(this, channel) : await this.#leavingsIfDown();
+      const unchanged = this.link.admitted === channel && !channel?.calls && !this.link.broken;
+      if (!leavings || !unchanged || !undisturbed() || this.#latest || this.#closed) return false;
+      await this.#stop(leavings);
+      return true;
+    });
+  }
+
+  /** Removes a sleeping computer's container, which its next wake would replace anyway, so that its image can go. */
+  dropOutdated(): Promise<void> {
+    return this.#turns.add(async () => {
+      const observed = this.asleep ? await this.host.observe(this.id) : undefined;
+      const { tag } = this.host.images;
+      if (observed?.state !== 'stopped' || observed.image === tag) return;
+      await endContainer(this, observed, [`image changed from ${observed.image} to ${tag}`]);
+    });
+  }
+
   /** What the user should be told along with a command's result. */
   takeNotices(): string[] {
     const restore = this.restoreNotice;
@@ -192,6 +265,35 @@ export class Computer implements Subject {
 
   get #title(): string {
     return this.host.plan(this.id)?.title ?? this.id;
+  }
+
+  /** One that fails to start stays as it is, for an admin to see. */
+  async #leavingsIfDown(): Promise<Leavings | undefined> {
+    if (this.failure) return undefined;
+    const state = (await this.host.observe(this.id))?.state ?? 'stopped';
+    return state === 'stopped' ? { finished: [], scratchUsed: false } : undefined;
+  }
+
+  /** Everything before the engine is asked happens in one turn of the event loop. */
+  async #stop({ finished, scratchUsed }: Leavings): Promise<void> {
+    const { containerId } = this.link;
+    this.link.savedResults.add(finished);
+    this.link.close('The computer went to sleep.');
+    clearTimeout(this.#timer);
+    this.waiting = undefined;
+    // On record, since this object may be gone by the next command.
+    const untold = [...this.takeNotices(), ...(scratchUsed ? [SCRATCH_NOTICE] : [])];
+    this.record.leaveNotice([...new Set(untold)].join(' ') || null);
+    this.record.notePower('asleep');
+    this.host.awake.remove(this.id);
+    try {
+      await this.host.engine.stop(containerId ? [containerId] : [], STOP_GRACE_SECONDS);
+    } catch (error) {
+      this.host.awake.add(this);
+      throw error;
+    }
+    this.host.log.info({ computer: this.#title }, 'computer asleep');
+    this.host.onSleep(this.id);
   }
 
   async #reconcileUntilAdmitted(): Promise<Outcome> {
@@ -252,6 +354,8 @@ export class Computer implements Subject {
     if (!outcome) throw new BerthError('forbidden', this.farewell);
     if (this.waiting) this.#watchForIdle();
     this.link.admit();
+    this.record.notePower('awake');
+    void this.host.awake.makeRoomFor(this.id);
     return outcome;
   }
 
@@ -261,7 +365,8 @@ export class Computer implements Subject {
   }
 
   #retryLater(): void {
-    this.#after(this.#retryMs, () => this.heal());
+    // For a sleeping one, only a revocation can be unfinished, and that must not wake it.
+    this.#after(this.#retryMs, async () => void (await (this.asleep ? this.revoke() : this.heal())));
     this.#retryMs = Math.min(LONGEST_RETRY_MS, this.#retryMs * 2);
   }
 
@@ -274,7 +379,8 @@ export class Computer implements Subject {
 
   async #applyWaiting(): Promise<void> {
     const overdue = this.waiting && Date.now() >= this.waiting.deadline;
-    if (overdue || (await this.link.isIdle().catch(() => false))) await this.heal();
+    const due = overdue || (await this.link.isIdle().catch(() => false));
+    if (due && !this.asleep) await this.heal();
   }
 
   #after(delayMs: number, work: () => Promise<void>): void {

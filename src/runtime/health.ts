@@ -5,6 +5,10 @@ import { readUsage, type Usage } from './usage.ts';
 
 export interface Condition {
   state: 'running' | 'stopped' | 'absent';
+  /** It is not running because nobody needs it. The next call that does wakes it. */
+  asleep: boolean;
+  /** Its user's choice that it never sleeps. */
+  always_awake: boolean;
   /** Why a recreate waits for the user's processes, and until when at most. */
   pending: { reason: string; deadline: string }[];
   last_recreate: Recreation | null;
@@ -19,16 +23,20 @@ export interface Health extends Condition {
   memory: Usage['memory'] | null;
 }
 
-export function conditionOf({ waiting, record }: Computer, observed: Container | undefined): Condition {
+type Seen = Pick<Container, 'state' | 'image'> | undefined;
+
+export function conditionOf({ waiting, record, asleep }: Computer, observed: Seen): Condition {
   const { reasons = [], deadline = 0 } = (observed && waiting) ?? {};
   return {
     state: observed ? (observed.state === 'running' ? 'running' : 'stopped') : 'absent',
+    asleep: asleep && observed?.state !== 'running',
+    always_awake: record.alwaysAwake,
     pending: reasons.map((reason) => ({ reason, deadline: new Date(deadline).toISOString() })),
     last_recreate: record.lastRecreate,
   };
 }
 
-export async function healthOf(computer: Computer, observed: Container | undefined): Promise<Health> {
+export async function healthOf(computer: Computer, observed: Seen): Promise<Health> {
   const usage = observed?.state === 'running' ? await readUsage(computer) : null;
   return {
     ...conditionOf(computer, observed),

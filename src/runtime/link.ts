@@ -1,19 +1,20 @@
 import { z } from 'zod';
 import type { ByteStream } from '../engine/engine.ts';
 import { Channel, type ChannelEvents } from './channel/channel.ts';
-import { SavedResults } from './saved-results.ts';
+import { readFinished, type SavedResults } from './saved-results.ts';
 
 const busySchema = z.object({ busy: z.boolean() });
 
 /** The daemon's hold on one computer's container: the channel, and whether new calls may use it. */
 export class Link {
-  readonly savedResults = new SavedResults();
+  readonly savedResults: SavedResults;
   readonly #dial: (containerId: string) => ByteStream;
   readonly #events: ChannelEvents;
   #held: { containerId: string; channel: Channel } | undefined;
   #admitting = false;
 
-  constructor(dial: (containerId: string) => ByteStream, events: ChannelEvents) {
+  constructor(dial: (containerId: string) => ByteStream, events: ChannelEvents, savedResults: SavedResults) {
+    this.savedResults = savedResults;
     this.#dial = dial;
     this.#events = events;
   }
@@ -21,6 +22,10 @@ export class Link {
   /** The channel, if a reconcile has found its container fit for commands. */
   get admitted(): Channel | undefined {
     return this.#admitting && this.#held?.channel.open ? this.#held.channel : undefined;
+  }
+
+  get containerId(): string | undefined {
+    return this.#held?.containerId;
   }
 
   /** True if the channel ended, and not by Berth's doing. */
@@ -73,7 +78,7 @@ export class Link {
     const channel = await this.connect(containerId);
     this.suspend();
     if (!(await this.isIdle())) return false;
-    await this.savedResults.collect(channel);
+    this.savedResults.add(await readFinished((request) => channel.call(request)));
     return true;
   }
 

@@ -35,3 +35,6 @@ export function restoreNotice({ state, names }: RestoreOutcome): string | undefi
     'They stay on record, and the next recreate tries again.'
   );
 }
+
+export const SCRATCH_NOTICE =
+  'This computer slept while it was idle. It is sealed and keeps /tmp in memory, so that was emptied; the home is untouched.';

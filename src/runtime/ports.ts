@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Computer } from './computer.ts';
+import { glance } from './usage.ts';
 
 const portSchema = z.object({
   port: z.int().min(1).max(65535),
@@ -17,13 +18,27 @@ export type ListeningPort = z.output<typeof portSchema>;
 // Each connection is a call on the channel, and a busy page must leave some for commands.
 const connections = new WeakMap<Computer, PQueue>();
 
-/** What a connection to the container's own localhost can reach. runtime-image/guest/ports.py is the other side. */
+/**
+ * What a connection to the container's own localhost can reach. Pages poll this, so it neither wakes a computer nor
+ * keeps one awake. runtime-image/guest/ports.py is the other side.
+ */
 export async function listPorts(computer: Computer): Promise<{ ports: ListeningPort[] }> {
-  return listingSchema.parse(await computer.call({ op: 'port_list', most: LIMITS.listedPorts }));
+  const request = { op: 'port_list', most: LIMITS.listedPorts };
+  if (computer.asleep) return { ports: [] };
+  // Just after a crash, servers may be running in a container that has no channel yet.
+  const listing = await (computer.up ? glance(computer, request) : computer.call(request, { passive: true }));
+  return listingSchema.parse(listing ?? { ports: [] });
 }
 
 /** A TCP connection to that localhost, through the channel. A failure to connect is the stream's error. */
 export function connectToPort(computer: Computer, port: number): Duplex {
+  // A tab that was left open goes on asking, and would wake it for nothing.
+  if (computer.asleep) {
+    throw new BerthError(
+      'not_found',
+      `Nothing listens on port ${port}: this computer is asleep. Start the server again.`,
+    );
+  }
   const queue = connections.get(computer) ?? new PQueue({ concurrency: LIMITS.portConnections });
   connections.set(computer, queue);
   if (queue.size >= LIMITS.waitingPortConnections) {
@@ -53,7 +68,10 @@ export function connectToPort(computer: Computer, port: number): Duplex {
       if (connection.push(data)) resolve();
     });
   queue
-    .add(() => computer.call({ op: 'port_connect', port }, { input, signal, onOutput }), { signal })
+    // Passive, because a server is itself a process that keeps the computer awake.
+    .add(() => computer.call({ op: 'port_connect', port }, { input, signal, onOutput, passive: true }), {
+      signal,
+    })
     .then(
       () => connection.push(null),
       (error: Error) => connection.destroy(error),

@@ -75,7 +75,7 @@ export async function reconcile(
 /** Ends a container and tells its user why, now if a command is running and again at their next one. */
 export async function endContainer(subject: Subject, container: Container, reasons: string[]): Promise<void> {
   const why = `Berth restarted this computer because ${reasons.join('; ')}.`;
-  if (container.state !== 'stopped') {
+  if (container.state !== 'stopped' || subject.record.power === 'asleep') {
     subject.record.leaveNotice(`${why} ${AFTER_RECREATE}`);
   }
   subject.link.close(why);
@@ -88,12 +88,14 @@ export async function endContainer(subject: Subject, container: Container, reaso
 }
 
 export async function retire(
-  { host, link, record, farewell }: Subject,
+  { id, host, link, record, farewell }: Subject,
   observed: Container | undefined,
 ): Promise<void> {
   link.close(farewell);
+  host.awake.remove(id);
   if (observed) await host.engine.remove(observed.id);
   record.erase();
+  link.savedResults.erase();
   await host.networks.removeUnused();
 }
 
@@ -159,7 +161,8 @@ async function converge(
   }
 
   const reasons = reasonsFor(drifts, 'update', 'attach');
-  if (observed.state !== 'running') reasons.unshift(`the container was ${observed.state}`);
+  if (observed.state !== 'running')
+    reasons.unshift(record.power === 'asleep' ? 'it was asleep' : `the container was ${observed.state}`);
   const action = observed.state !== 'running' ? 'started' : reasons.length > 0 ? 'updated' : 'reused';
   return { action, containerId: observed.id, reasons, waiting };
 }

@@ -13,6 +13,8 @@ interface Row {
   mounts_start: string | null;
   mounts: string | null;
   last_recreate: string | null;
+  power: 'awake' | 'asleep' | null;
+  always_awake: number;
 }
 
 const EMPTY: Row = {
@@ -21,7 +23,17 @@ const EMPTY: Row = {
   mounts_start: null,
   mounts: null,
   last_recreate: null,
+  power: null,
+  always_awake: 0,
 };
+
+/** The computers that a boot starts. */
+export function recordedAwake(db: Database): string[] {
+  return db
+    .prepare<[], string>("SELECT id FROM computers WHERE power = 'awake' OR always_awake")
+    .pluck()
+    .all();
+}
 
 /** What the runtime must remember about one computer across a crash. Reads come from memory. */
 export class ComputerRecord {
@@ -33,6 +45,23 @@ export class ComputerRecord {
     this.#db = db;
     this.#id = id;
     this.#row = db.prepare<[string], Row>('SELECT * FROM computers WHERE id = ?').get(id) ?? EMPTY;
+  }
+
+  /** How Berth last left it, a shutdown apart. Null if it has never run. */
+  get power(): Row['power'] {
+    return this.#row.power;
+  }
+
+  notePower(power: 'awake' | 'asleep'): void {
+    this.#saveIfAble('power', power);
+  }
+
+  get alwaysAwake(): boolean {
+    return this.#row.always_awake === 1;
+  }
+
+  setAlwaysAwake(always: boolean): void {
+    this.#save('always_awake', Number(always));
   }
 
   /** When a recreate first had to wait for the user's processes. */
@@ -79,7 +108,7 @@ export class ComputerRecord {
   }
 
   /** A full disk must not stop a revocation, so this never fails. */
-  #saveIfAble(column: 'notice' | 'last_recreate', value: string | null): void {
+  #saveIfAble<Column extends keyof Row>(column: Column, value: Row[Column]): void {
     try {
       this.#save(column, value);
     } catch {
@@ -94,7 +123,8 @@ export class ComputerRecord {
   #write(row: Row): void {
     this.#db
       .prepare(
-        'INSERT OR REPLACE INTO computers VALUES (@id, @waiting_since, @notice, @mounts_start, @mounts, @last_recreate)',
+        `INSERT OR REPLACE INTO computers
+         VALUES (@id, @waiting_since, @notice, @mounts_start, @mounts, @last_recreate, @power, @always_awake)`,
       )
       .run({ ...row, id: this.#id });
     this.#row = row;

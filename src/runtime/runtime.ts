@@ -10,9 +10,12 @@ import { type Confinement, confinementOf } from './confinement.ts';
 import { type Condition, conditionOf, type Health, healthOf } from './health.ts';
 import { Host, type HostOptions } from './host.ts';
 import type { Gap } from './network/firewall.ts';
-import { ComputerRecord } from './records.ts';
+import { prune } from './prune.ts';
+import { ComputerRecord, recordedAwake } from './records.ts';
 import { SANDBOX_PREFIX } from './sandbox-records.ts';
-import { COMPUTER_LABEL, containerName, type Plan } from './spec.ts';
+import { SavedResults, type Sealing } from './saved-results.ts';
+import { COMPUTER_LABEL, containerName, type Plan, STOP_GRACE_SECONDS } from './spec.ts';
+import { WeakRegistry } from './weak-registry.ts';
 
 export interface RuntimeStatus extends Condition {
   container: string;
@@ -30,7 +33,6 @@ export interface Ensured {
   reasons: string[];
 }
 
-const STOP_GRACE_SECONDS = 2;
 const SETTLE_MS = 5000;
 const CLOSED = { sealed: true, reach: NO_REACH };
 const TEMPORARY_PREFIX = 'throwaway-';
@@ -39,26 +41,40 @@ const TEMPORARY_PREFIX = 'throwaway-';
 export class Runtime {
   readonly #host: Host;
   readonly #db: Database;
-  readonly #everyone: () => string[];
+  readonly #sealing: () => Sealing;
   readonly #onDiscard: (id: string) => void;
-  readonly #computers = new Map<string, Computer>();
-  readonly #temporary = new Map<string, HostOptions['plan']>();
+  // Those that are awake are held by `Host.awake`, so a sleeping one costs no memory.
+  readonly #computers = new WeakRegistry<Computer>();
+  readonly #ticking: NodeJS.Timeout;
+  readonly #temporary = new Map<string, { plan: HostOptions['plan']; computer: Computer }>();
   // Half of the places, so that somebody who logs in during boot does not queue behind everybody.
   readonly #background = new PQueue({ concurrency: LIMITS.concurrentReconciles / 2 });
   #closed = false;
 
-  constructor(options: HostOptions & { db: Database; everyone(): string[]; onDiscard(id: string): void }) {
-    this.#host = new Host({ ...options, plan: (id) => (this.#temporary.get(id) ?? options.plan)(id) });
+  constructor(options: HostOptions & { db: Database; sealing(): Sealing; onDiscard(id: string): void }) {
+    this.#host = new Host({ ...options, plan: (id) => (this.#temporary.get(id)?.plan ?? options.plan)(id) });
     this.#onDiscard = options.onDiscard;
     this.#db = options.db;
-    this.#everyone = options.everyone;
+    this.#sealing = options.sealing;
+    const { awake } = this.#host;
+    this.#ticking = setInterval(() => awake.tick(), awake.periodMs).unref();
     options.images.on('changed', () => this.reconcileAll());
+  }
+
+  /** How many computers and sandboxes take commands right now. It does not ask the engine. */
+  get awakeCount(): number {
+    return this.#host.awake.count;
   }
 
   computer(id: string): Computer {
     let computer = this.#computers.get(id);
     if (!computer) {
-      computer = new Computer(id, this.#host, new ComputerRecord(this.#db, id), farewellOf(id));
+      computer = new Computer(id, this.#host, {
+        record: new ComputerRecord(this.#db, id),
+        savedResults: new SavedResults(this.#db, id, this.#sealing),
+        farewell: farewellOf(id),
+        temporary: id.startsWith(TEMPORARY_PREFIX),
+      });
       this.#computers.set(id, computer);
       if (this.#closed) void computer.close();
     }
@@ -68,8 +84,9 @@ export class Runtime {
   /** A computer that is on no record, so that after a crash its container is swept. `discard` it afterwards. */
   temporary(plan: (id: string) => Plan | undefined): Computer {
     const id = TEMPORARY_PREFIX + newId();
-    this.#temporary.set(id, plan);
-    return this.computer(id);
+    const computer = this.computer(id);
+    this.#temporary.set(id, { plan, computer });
+    return computer;
   }
 
   /** Ends for good a temporary computer, or a sandbox that is off the record. Gives what is still pending. */
@@ -106,13 +123,14 @@ export class Runtime {
 
   /** Asks the engine once, and gives a way to read any computer's health from its answer. It wakes nobody. */
   async survey(): Promise<(id: string) => Promise<Health>> {
-    const observed = new Map((await this.#host.observeAll()).map((each) => [each.name, each]));
-    return (id) => healthOf(this.computer(id), observed.get(containerName(this.#host.site, id)));
+    const outlines = await this.#host.outline();
+    return (id) => healthOf(this.computer(id), outlines.get(id));
   }
 
-  /** What is known with no question to the engine. A computer that is not in it has not been used since the start. */
+  /** What is known with no question to the engine. A computer that is not in it is asleep. */
   known(): { computers: ReadonlyMap<string, Computer>; gap: Gap | undefined } {
-    return { computers: this.#computers, gap: this.#host.networks.gap };
+    const computers = new Map(this.#computers.values().map((each) => [each.id, each]));
+    return { computers, gap: this.#host.networks.gap };
   }
 
   async ensure(
@@ -120,8 +138,17 @@ export class Runtime {
     { recreate, reason }: { recreate?: boolean; reason?: string } = {},
   ): Promise<Ensured> {
     const computer = this.computer(id);
+    this.#host.awake.touch(id);
     const { action, containerId, reasons } = await (recreate ? computer.recreate(reason) : computer.ensure());
     return { container: containerName(this.#host.site, id), container_id: containerId, action, reasons };
+  }
+
+  /** Turning it on wakes the computer, and turning it off starts its idle time. */
+  async keepAwake(id: string, always: boolean): Promise<void> {
+    const computer = this.computer(id);
+    computer.record.setAlwaysAwake(always);
+    this.#host.awake.touch(id);
+    if (always) await computer.heal();
   }
 
   /** Removes a name from a host folder with root's rights, for a daemon that lacks them. */
@@ -152,19 +179,34 @@ export class Runtime {
     return [...this.#computers.values()].filter(({ link }) => link.connected);
   }
 
-  /** Finishes the revocations that a crash cut short. This needs no image, so it runs before any build. */
+  /**
+   * Adopts the containers that a crash left running, and finishes the revocations that it cut short. A stopped one
+   * holds nothing until a reconcile starts it. This needs no image, so it runs before any build.
+   */
   async enforceAll(): Promise<void> {
-    const enforcing = (await this.#host.observeAll()).map(async (container) => {
+    const enforcing = (await this.#host.observeAll('awake')).map(async (container) => {
       const id = container.labels[COMPUTER_LABEL];
       if (id === undefined || container.name !== containerName(this.#host.site, id)) return;
       const computer = this.computer(id);
+      this.#host.awake.add(computer);
       await computer.enforce(container).catch(() => computer.revoke());
     });
     await Promise.all(enforcing);
   }
 
+  /** It wakes nobody who is asleep. */
   reconcileAll(): void {
-    for (const id of this.#everyone()) void this.#background.add(() => this.computer(id).heal());
+    for (const id of new Set([...this.#host.awake.ids(), ...recordedAwake(this.#db)])) {
+      void this.#background.add(async () => {
+        const computer = this.computer(id);
+        if (this.#host.plan(id)?.onDemand || (computer.asleep && !computer.staysAwake)) return;
+        await computer.heal();
+      });
+    }
+  }
+
+  prune(): Promise<void> {
+    return prune(this.#host, (id) => this.computer(id));
   }
 
   /** For a timer: loads the firewall again, and removes the networks that nothing uses. */
@@ -176,15 +218,16 @@ export class Runtime {
   /** Stops every container, all at once. */
   async close(): Promise<void> {
     this.#closed = true;
+    clearInterval(this.#ticking);
     this.#background.clear();
-    const computers = [...this.#computers.values()];
+    const computers = this.#computers.values();
     // A reconcile under way may start a container, which must be there before they are listed.
     await Promise.race([
       Promise.all(computers.map((each) => each.close())),
       sleep(SETTLE_MS, 0, { ref: false }),
     ]);
     try {
-      const awake = (await this.#host.observeAll()).filter(({ state }) => state !== 'stopped');
+      const awake = await this.#host.observeAll('awake');
       await this.#host.engine.stop(
         awake.map(({ id }) => id),
         STOP_GRACE_SECONDS,

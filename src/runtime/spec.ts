@@ -39,6 +39,7 @@ export interface Site {
 
 export { COMPUTER_LABEL };
 export const NETWORK_LABEL = 'berth.network';
+export const STOP_GRACE_SECONDS = 2;
 export const GUEST_TARGET = '/opt/berth';
 // Without site packages or PYTHON variables, so that nothing the user installs can break it.
 export const PYTHON = ['/usr/lib/berth/berth-guest', '-ESBs', '-Xutf8'];

@@ -54,7 +54,7 @@ export async function endProcess(computer: Computer, id: string): Promise<void> 
 }
 
 /** Looking never starts a container, and as a standing call it does not make one busy either. */
-async function glance(computer: Computer, request: Request): Promise<unknown> {
+export async function glance(computer: Computer, request: Request): Promise<unknown> {
   const signal = AbortSignal.timeout(LIMITS.usageSeconds * 1000);
   try {
     return await computer.link.admitted?.call(request, { signal, standing: true });

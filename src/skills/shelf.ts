@@ -18,7 +18,7 @@ export class Shelf {
     this.folder = folder;
   }
 
-  /** Call this at start, before anything else uses the folder. */
+  /** Call this only while nothing else uses the folder. */
   recover(): void {
     for (const id of this.#names('ready')) attempt(() => this.#putIn(id));
     attempt(() => rmSync(join(`${this.folder}.work`, 'scrap'), { recursive: true, force: true }));

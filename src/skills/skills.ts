@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { DataFolder } from '../core/data-folder.ts';
 import { explain } from '../core/errors.ts';
+import { LIMITS } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
 import type { Files } from '../files/files.ts';
 import type { Room } from '../files/room.ts';
@@ -9,6 +10,7 @@ import type { Principal, User } from '../policy/principal.ts';
 import { Catalog, type Layer } from './catalog.ts';
 import { Installer, type Previous } from './installer.ts';
 import { PROJECT_SKILLS, projectSkills } from './project-skills.ts';
+import { Shelf } from './shelf.ts';
 import { type WritableScope, writableScope } from './skill.ts';
 import { Tree } from './tree.ts';
 
@@ -26,6 +28,8 @@ export class Skills extends EventEmitter<{ changed: [userId: string | undefined]
   readonly #log: Log;
   readonly #roomOf: (userId?: string) => Room;
   readonly #trees = new Map<string, Tree>();
+  /** When each user's own tree was last asked for, while it is open. */
+  readonly #usedAt = new Map<string, number>();
 
   constructor(data: DataFolder, log: Log, roomOf: (userId?: string) => Room) {
     super();
@@ -58,8 +62,20 @@ export class Skills extends EventEmitter<{ changed: [userId: string | undefined]
       .sort((a, b) => b.at.localeCompare(a.at));
   }
 
-  /** Stops watching a user's folder, which is about to move. */
+  /** Finishes a user's installs that a crash cut short. An open tree has had that, and may be in the middle of one. */
+  recover(userId: string): void {
+    if (!this.#usedAt.has(userId)) new Shelf(this.#data.skills(userId)).recover();
+  }
+
+  /** For a timer, so that people who are away cost no memory and none of the kernel's watches. */
+  releaseUnused(now = Date.now()): void {
+    for (const [userId, usedAt] of this.#usedAt)
+      if (now - usedAt >= LIMITS.watchedSkillsMinutes * 60_000) this.release(userId);
+  }
+
+  /** Stops watching a user's folder, as when it is about to move. */
   release(userId: string): void {
+    this.#usedAt.delete(userId);
     const folder = this.#data.skills(userId);
     void this.#trees.get(folder)?.close();
     this.#trees.delete(folder);
@@ -83,6 +99,8 @@ export class Skills extends EventEmitter<{ changed: [userId: string | undefined]
   }
 
   #own({ id }: User): Tree {
+    this.recover(id);
+    this.#usedAt.set(id, Date.now());
     return this.#tree(this.#data.skills(id), id);
   }
 

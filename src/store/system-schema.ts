@@ -58,7 +58,18 @@ export const SYSTEM_MIGRATIONS = [
     notice TEXT,
     mounts_start TEXT,
     mounts TEXT,
-    last_recreate TEXT
+    last_recreate TEXT,
+    power TEXT,
+    always_awake INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+  CREATE INDEX computers_awake ON computers (id) WHERE power = 'awake' OR always_awake;
+
+  CREATE TABLE saved_results (
+    computer TEXT NOT NULL,
+    id TEXT NOT NULL,
+    listed TEXT NOT NULL,
+    report TEXT NOT NULL,
+    PRIMARY KEY (computer, id)
   ) STRICT;
 
   CREATE TABLE spaces (

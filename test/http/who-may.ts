@@ -22,6 +22,7 @@ const TABLE: [string[], string][] = [
     ADMINS,
     'GET /v1/disk, PUT /v1/disk/users/:username, PUT /v1/disk/folders/:name, PUT /v1/disk/projects/:owner/:slug',
   ],
+  [[...OPERATORS, ...ADMINS, 'acting key'], 'PATCH /v1/runtime'],
   [ADMINS, 'GET /v1/computers, POST /v1/computers/:username/ensure, POST /v1/computers/:username/recreate'],
   [
     CALLERS,

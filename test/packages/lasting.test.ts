@@ -6,14 +6,21 @@ import { refusal, sharedBerth } from '../support/fixtures.ts';
 import { berthRunBy } from '../support/identities.ts';
 import { cutOffNetwork, keptFiles, make } from './support.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ env: { BERTH_IDLE_SECONDS: '1' } });
 beforeAll(() => cutOffNetwork(berth));
+
+/** One who sleeps only when a test says so. */
+async function addUser() {
+  const member = await berth.addUser();
+  await member.client.runtime.update({ always_awake: true });
+  return member;
+}
 
 // It hangs for as long as ~/hang exists, and says so with ~/hanging.
 const SLOW_POSTINST = 'while [ -e /root/hang ]; do touch /root/hanging; sleep .1; done';
 
 async function userInMidRestore() {
-  const ann = await berth.addUser();
+  const ann = await addUser();
   await make(
     ann,
     `deb libslow 1; deb slow 1 'Depends: libslow\\n' '${SLOW_POSTINST}'; publish
@@ -24,8 +31,8 @@ async function userInMidRestore() {
   return ann;
 }
 
-test('every ordinary install outlasts a stop, a recreate and a lost share, with no network', async () => {
-  const [ann, bob] = await Promise.all([berth.addUser(), berth.addUser()]);
+test('every ordinary install outlasts a sleep, a recreate and a lost share, with no network', async () => {
+  const [ann, bob] = await Promise.all([addUser(), addUser()]);
   const folder = await berth.addFolder([[ann, 'write']]);
   await make(
     ann,
@@ -49,8 +56,10 @@ test('every ordinary install outlasts a stop, a recreate and a lost share, with 
     expect(result.notices.join()).not.toContain('restore');
   };
 
-  await docker('stop', await ann.containerId());
+  await ann.client.runtime.update({ always_awake: false });
+  await expect.poll(() => ann.client.runtime.status()).toMatchObject({ state: 'stopped', asleep: true });
   await check();
+  await ann.client.runtime.update({ always_awake: true });
   await ann.client.runtime.recreate();
   await check();
   const before = await ann.containerId();
@@ -65,7 +74,7 @@ test('every ordinary install outlasts a stop, a recreate and a lost share, with 
 });
 
 test('what is removed stays removed, and only the files in use are kept', async () => {
-  const ann = await berth.addUser();
+  const ann = await addUser();
   await make(
     ann,
     `deb libgone 1; deb gone 1 'Depends: libgone\\n'; deb stays 1; publish; deb stays 2 'Conflicts: git\\n'; wheel old 1.0
@@ -81,7 +90,7 @@ test('what is removed stays removed, and only the files in use are kept', async 
 });
 
 test('pip works with and without sudo in any order, over the image and in a virtual environment', async () => {
-  const ann = await berth.addUser();
+  const ann = await addUser();
   await make(ann, 'wheel demo 1.0; wheel demo 2.0; wheel wheel 99');
   expect(
     await ann.run('sudo python3 -m pip install -q demo==1.0 && pip install -q demo==2.0 && demo'),
@@ -99,7 +108,7 @@ test('pip works with and without sudo in any order, over the image and in a virt
 });
 
 test("debconf's answers, libraries and certificates in /usr/local count again after a recreate", async () => {
-  const ann = await berth.addUser();
+  const ann = await addUser();
   await make(
     ann,
     `deb licensed 1 '' '. /usr/share/debconf/confmodule; db_get licensed/accept && [ "$RET" = true ]'
@@ -114,7 +123,7 @@ test("debconf's answers, libraries and certificates in /usr/local count again af
 });
 
 test('a failed restore is reported, costs no other package, and forgets nothing', async () => {
-  const ann = await berth.addUser();
+  const ann = await addUser();
   await make(
     ann,
     `deb good 1; deb later 1; deb moody 1 '' '[ ! -e /root/sulk ]'; deb lost 1; publish
@@ -140,7 +149,7 @@ test('a failed restore is reported, costs no other package, and forgets nothing'
 });
 
 test('a damaged record is set aside, and new installs last again', async () => {
-  const ann = await berth.addUser();
+  const ann = await addUser();
   await make(
     ann,
     'deb one 1; sudo dpkg -i sources/apt/one-1.deb; echo [ | sudo tee /usr/local/.berth/system.json',
@@ -191,7 +200,7 @@ test('a restore holds up no other restore and no revocation, and a viewer gets n
 });
 
 test("Berth's own work runs nothing from /usr/local/bin", async () => {
-  const ann = await berth.addUser();
+  const ann = await addUser();
   await make(
     ann,
     `deb one 1; sudo dpkg -i sources/apt/one-1.deb; wheel demo 1.0; echo needle > /usr/local/etc/hay
@@ -209,7 +218,7 @@ test("Berth's own work runs nothing from /usr/local/bin", async () => {
 });
 
 test("the box's tools are on every PATH, and read-only", async () => {
-  const ann = await berth.addUser();
+  const ann = await addUser();
   mkdirSync(join(berth.dataDir, 'tools/bin'), { recursive: true });
   writeFileSync(join(berth.dataDir, 'tools/bin/boxtool'), '#!/bin/sh\necho box\n', { mode: 0o755 });
   expect(await ann.sh('boxtool; sudo boxtool; bash -lc boxtool')).toBe('box\nbox\nbox');

@@ -66,6 +66,8 @@ test('the overview shows usage, opens a preview, ends a program and restarts', a
   await button(dialog(page), 'Restart').click();
   await page.getByText('A restart was asked for.').waitFor();
   await page.getByText('Nothing is running right now.').waitFor();
+  await page.getByRole('switch', { name: /^Always awake/ }).click();
+  await expect.poll(async () => (await ann.client.runtime.status()).always_awake).toBe(true);
 });
 
 test('a terminal resizes, comes back after a reload or a lost socket, and has the keys that a phone lacks', async () => {

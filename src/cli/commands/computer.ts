@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
 import { connectAsUser, userOption } from '../connect.ts';
 import { show } from '../output.ts';
 
@@ -18,10 +18,25 @@ export function addComputerCommands(program: Command): void {
         command,
         status,
         [
-          `${status.container} is ${status.state} (${status.image}).`,
+          `${status.container} is ${status.asleep ? 'asleep' : status.state} (${status.image}).`,
+          ...(status.always_awake ? ['It is always awake.'] : []),
           `Profile ${status.profile}, network ${status.network.mode}. ${status.network.problem ?? ''}`.trim(),
           ...pending,
         ].join('\n'),
+      );
+    });
+
+  computer
+    .command('always-awake')
+    .description('keep it from sleeping when it is idle, or let it sleep again')
+    .addArgument(new Argument('<choice>').choices(['on', 'off']))
+    .addOption(userOption())
+    .action(async (choice: string, _, command: Command) => {
+      const status = await connectAsUser(command).runtime.update({ always_awake: choice === 'on' });
+      show(
+        command,
+        status,
+        `${status.container} ${status.always_awake ? 'is always awake' : 'may sleep when it is idle'}.`,
       );
     });
 

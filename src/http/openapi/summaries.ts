@@ -85,6 +85,7 @@ export const SUMMARIES: Record<string, string> = {
   'POST /v1/me/apps/:app/code': 'Get a code that links an app to your account',
   'DELETE /v1/me/apps/:app/links/:id': 'Undo a link to your account',
   'GET /v1/runtime': 'The state of your container',
+  'PATCH /v1/runtime': 'Choose whether your container is always awake',
   'POST /v1/runtime/ensure': 'Make sure that your container runs',
   'POST /v1/runtime/recreate': 'Replace your container now',
   'GET /v1/runtime/usage': 'The memory and processor time that your container uses',

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { userOf } from '../../policy/capabilities.ts';
 import type { Principal } from '../../policy/principal.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
@@ -16,6 +17,18 @@ export function runtimeRoutes(
       path: '/v1/runtime',
       needs: 'namespace.read',
       handle: ({ principal }) => runtime.status(userOf(principal).id),
+    }),
+    route({
+      method: 'PATCH',
+      path: '/v1/runtime',
+      needs: 'command.run',
+      body: z.strictObject({ always_awake: z.boolean() }),
+      async handle(request) {
+        const { id } = userOf(request.principal);
+        if (request.body.always_awake) tools.permit(request.principal, like('execute_cmd', request));
+        await runtime.keepAwake(id, request.body.always_awake);
+        return runtime.status(id);
+      },
     }),
     route({
       method: 'POST',

@@ -7,6 +7,7 @@ import { BerthError, hasCode } from '../../core/errors.ts';
 import type { Engine, Work } from '../../engine/engine.ts';
 import type { Meta } from '../../store/meta.ts';
 import { baseImage } from './base.ts';
+import { FormerImages } from './former.ts';
 import { stepper } from './progress.ts';
 import { type Ingredients, type Layer, type Recipe, recipe } from './recipe.ts';
 
@@ -15,6 +16,7 @@ export class Images extends EventEmitter<{ progress: [message: string]; changed:
   readonly #engine: Engine;
   readonly #meta: Meta;
   readonly #ingredients: Ingredients;
+  readonly #former: FormerImages;
   readonly #builds = new PQueue({ concurrency: 1 });
   readonly #stopping = new AbortController();
   #recipe: Recipe;
@@ -28,6 +30,7 @@ export class Images extends EventEmitter<{ progress: [message: string]; changed:
     this.#engine = engine;
     this.#meta = meta;
     this.#ingredients = ingredients;
+    this.#former = new FormerImages(engine, meta);
     this.#recipe = recipe(ingredients, meta.get('image_refreshed_at') ?? 'never');
   }
 
@@ -93,6 +96,23 @@ export class Images extends EventEmitter<{ progress: [message: string]; changed:
     return this.#refreshing;
   }
 
+  /** The former tags that `prune` will try to remove. */
+  due(): string[] {
+    return this.#former.due();
+  }
+
+  /** Not beside a build, which may be taking one of them back. */
+  async prune(): Promise<string[]> {
+    return this.building || this.due().length === 0 ? [] : this.#former.prune();
+  }
+
+  /** Builds it again if it has gone, as when another installation pruned a tag that no container was using. */
+  async keep(): Promise<void> {
+    if (this.building || (await this.canRun())) return;
+    this.doubt();
+    await this.ensure();
+  }
+
   async close(): Promise<void> {
     this.#stopping.abort();
     await this.#builds.onIdle();
@@ -102,6 +122,7 @@ export class Images extends EventEmitter<{ progress: [message: string]; changed:
     const replaced = this.#meta.get('image');
     this.#recipe = built;
     this.#usable = this.#meta.set('image', built.site.tag);
+    this.#former.replaceWith([built.site.tag, built.tools.tag]);
     if (replaced && replaced !== this.#usable) this.emit('changed');
     return this.#usable;
   }

@@ -25,6 +25,8 @@ export interface Ingredients
   certificates: string;
 }
 
+export const SITE_REPOSITORY = 'berth-runtime';
+
 export function recipe(ingredients: Ingredients, refreshedAt: string): Recipe {
   const { image_variant: variant, owner } = ingredients;
   const tools = layer(`berth-tools:${variant}`, {
@@ -32,7 +34,7 @@ export function recipe(ingredients: Ingredients, refreshedAt: string): Recipe {
     args: { REFRESHED_AT: refreshedAt },
     target: variant,
   });
-  const site = layer(`berth-runtime:${variant}`, {
+  const site = layer(`${SITE_REPOSITORY}:${variant}`, {
     files: {
       ...readFileSet(packagePath('runtime-image/site')),
       'ca-bundle.pem': ingredients.certificates,

@@ -79,7 +79,10 @@ function Computer(computer: ListedComputer): ReactNode {
       title={user}
       badges={
         <>
-          <Badge tone={state === 'running' ? 'good' : 'plain'}>{own.states[state]}</Badge>
+          <Badge tone={state === 'running' ? 'good' : 'plain'}>
+            {own.states[computer.asleep ? 'asleep' : state]}
+          </Badge>
+          {computer.always_awake && <Badge tone="plain">{own.alwaysAwake}</Badge>}
           {!active && <Badge tone="warn">{words.deactivated}</Badge>}
           {image_current === false && <Badge tone="warn">{words.oldImage}</Badge>}
           {error && <Badge tone="bad">{words.failing}</Badge>}

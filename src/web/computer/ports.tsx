@@ -16,8 +16,7 @@ export function Ports(): ReactNode {
   const words = useComputerWords();
   const query = useQuery({
     queryKey: ['computer', 'ports'],
-    // Asking for the ports would start a computer that has stopped since its status was read.
-    queryFn: async () => ((await berth.runtime.usage()).usage ? (await berth.previews.ports()).ports : []),
+    queryFn: async () => (await berth.previews.ports()).ports,
     refetchInterval: POLL_MS.lists,
   });
   return (

@@ -5,6 +5,7 @@ import { useFormat } from '../i18n/format.ts';
 import { useSession } from '../session.tsx';
 import { Button } from '../ui/button.tsx';
 import { confirm } from '../ui/confirm.tsx';
+import { Checkbox } from '../ui/field.tsx';
 import { List, Row } from '../ui/list.tsx';
 import { Badge, Note } from '../ui/note.tsx';
 import { toast } from '../ui/toast.tsx';
@@ -17,7 +18,7 @@ export function State({ status, mayRun }: Situation): ReactNode {
   const format = useFormat();
   const explain = useReasons();
   const restart = useRestart();
-  const { state, pending, profile, network, last_recreate: last } = status;
+  const { state, asleep, pending, profile, network, last_recreate: last } = status;
   const running = state === 'running';
   const reach = profile === 'sealed' ? 'sealed' : network.mode;
   const now = mayRun && (
@@ -40,10 +41,10 @@ export function State({ status, mayRun }: Situation): ReactNode {
         <Row
           icon={Monitor}
           title={words.yours}
-          badges={<Badge tone={running ? 'good' : 'plain'}>{words.states[state]}</Badge>}
+          badges={<Badge tone={running ? 'good' : 'plain'}>{words.states[asleep ? 'asleep' : state]}</Badge>}
           detail={running ? words.yoursLead : words.asleep}
         >
-          {!running && <StartButton />}
+          {!running && <StartButton asleep={asleep} />}
         </Row>
         <Row
           icon={reach === 'sealed' ? Lock : reach === 'none' ? WifiOff : Globe}
@@ -59,15 +60,31 @@ export function State({ status, mayRun }: Situation): ReactNode {
           />
         )}
       </List>
+      {mayRun && <AlwaysAwake chosen={status.always_awake} />}
     </>
   );
 }
 
-export function StartButton(): ReactNode {
+function AlwaysAwake({ chosen }: { chosen: boolean }): ReactNode {
+  const words = useComputerWords();
+  const choose = useAction((always_awake: boolean) => berth.runtime.update({ always_awake }));
+  return (
+    <Checkbox
+      role="switch"
+      label={words.alwaysAwake}
+      hint={words.alwaysAwakeLead}
+      checked={choose.isPending ? choose.variables : chosen}
+      onChange={({ target }) => choose.mutate(target.checked)}
+    />
+  );
+}
+
+export function StartButton({ asleep }: { asleep?: boolean }): ReactNode {
+  const words = useComputerWords();
   const start = useAction(() => berth.runtime.ensure());
   return (
     <Button icon={Play} small busy={start.isPending} onClick={() => start.mutate()}>
-      {useComputerWords().start}
+      {asleep ? words.wake : words.start}
     </Button>
   );
 }

@@ -9,7 +9,11 @@ export const useComputerWords = defineWords({
     yours: 'Your computer',
     yoursLead: 'This is where your assistant runs programs for you.',
     asleep: 'It starts by itself when it is needed. Your files are kept.',
-    states: { running: 'Running', stopped: 'Stopped', absent: 'Not started' },
+    states: { running: 'Running', stopped: 'Stopped', absent: 'Not started', asleep: 'Asleep' },
+    wake: 'Wake',
+    alwaysAwake: 'Always awake',
+    alwaysAwakeLead:
+      'Otherwise it may sleep when nothing is running, which frees memory. Waking takes about a second.',
     start: 'Start',
     reach: {
       internet: {
@@ -73,7 +77,11 @@ export const useComputerWords = defineWords({
     yours: 'Il tuo computer',
     yoursLead: 'È qui che il tuo assistente esegue i programmi per te.',
     asleep: 'Si avvia da solo quando serve. I tuoi file restano al loro posto.',
-    states: { running: 'Acceso', stopped: 'Spento', absent: 'Non avviato' },
+    states: { running: 'Acceso', stopped: 'Spento', absent: 'Non avviato', asleep: 'A riposo' },
+    wake: 'Riattiva',
+    alwaysAwake: 'Sempre attivo',
+    alwaysAwakeLead:
+      'Altrimenti può andare a riposo quando non c’è nulla in esecuzione, liberando memoria. Si riattiva in circa un secondo.',
     start: 'Avvia',
     reach: {
       internet: {
@@ -141,7 +149,11 @@ export const useComputerWords = defineWords({
     yours: 'Votre ordinateur',
     yoursLead: 'C’est ici que votre assistant exécute des programmes pour vous.',
     asleep: 'Il démarre tout seul en cas de besoin. Vos fichiers sont conservés.',
-    states: { running: 'En marche', stopped: 'Arrêté', absent: 'Non démarré' },
+    states: { running: 'En marche', stopped: 'Arrêté', absent: 'Non démarré', asleep: 'En veille' },
+    wake: 'Réveiller',
+    alwaysAwake: 'Toujours éveillé',
+    alwaysAwakeLead:
+      'Sinon, il peut se mettre en veille quand rien ne s’exécute, ce qui libère de la mémoire. Le réveil prend environ une seconde.',
     start: 'Démarrer',
     reach: {
       internet: {
