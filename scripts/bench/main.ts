@@ -1,4 +1,5 @@
 import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
 import { Berth } from '../../test/support/berth.ts';
 import { docker } from './callers.ts';
 import { chatBenchmarks } from './chat.ts';
@@ -7,6 +8,7 @@ import { fileBenchmarks } from './files.ts';
 import { mcpBenchmarks } from './mcp.ts';
 import { format } from './measure.ts';
 import { memoryBenchmarks } from './memory.ts';
+import { scaleBenchmarks } from './scale.ts';
 import { skillBenchmarks } from './skills.ts';
 import { terminalBenchmarks } from './terminals.ts';
 import { textBenchmarks } from './text.ts';
@@ -22,9 +24,17 @@ const GROUPS = {
   chat: chatBenchmarks,
 };
 
-const asked = process.argv.slice(2);
-const unknown = asked.filter((name) => !(name in GROUPS));
-if (unknown.length > 0) throw new Error(`Usage: npm run bench -- [${Object.keys(GROUPS).join(' | ')}]`);
+const { values, positionals: asked } = parseArgs({
+  allowPositionals: true,
+  options: { users: { type: 'string', default: '200' }, registered: { type: 'string', default: '2000' } },
+});
+const sizes = { awake: Number(values.users), registered: Number(values.registered) };
+const unknown = asked.filter((name) => name !== 'scale' && !(name in GROUPS));
+if (unknown.length > 0 || !Object.values(sizes).every((size) => Number.isInteger(size) && size > 1)) {
+  throw new Error(
+    `Usage: npm run bench -- [${Object.keys(GROUPS).join(' | ')} | scale [--users 200] [--registered 2000]]`,
+  );
+}
 
 const versions = (await docker('version', '--format={{.Client.Version}}, engine {{.Server.Version}}')).trim();
 console.log(`${cpus().length} x ${cpus()[0]?.model}; Node ${process.version}; docker client ${versions}\n`);
@@ -38,3 +48,6 @@ for (const [name, benchmarks] of Object.entries(GROUPS)) {
     await berth.destroy();
   }
 }
+
+// It takes far longer than the rest, so it runs only when named.
+if (asked.includes('scale')) for await (const line of scaleBenchmarks(sizes)) console.log(line);
