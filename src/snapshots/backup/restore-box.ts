@@ -69,7 +69,9 @@ export async function restoreBox(
 /** The old box may still run, even on this engine. So its containers, and where it sends its backups, stay its own. */
 function keepIdentity(restored: Database, running: Database, sameKey: boolean): void {
   restored.exec(`DELETE FROM meta; DELETE FROM data_keys WHERE purpose = 'backups';
-    DELETE FROM computers; DELETE FROM sandboxes; DELETE FROM discards;
+    DELETE FROM computers WHERE NOT always_awake;
+    REPLACE INTO computers (id, always_awake) SELECT id, 1 FROM computers;
+    DELETE FROM sandboxes; DELETE FROM discards;
     UPDATE disk_use SET stale = 1`);
   const copy = (table: string, condition: string): void => {
     for (const row of running.prepare<[], unknown[]>(`SELECT * FROM ${table} WHERE ${condition}`).raw().all())
