@@ -99,6 +99,11 @@ function tryWithoutDaemon(real: DataFolder, settings: Settings, facts: ImageFact
       ...records,
       owner,
       certificates: readCertificates(settings.ca_bundle),
+      // Its computers are all temporary, so none sleeps or leaves results.
+      onSleep() {},
+      sealing() {
+        throw new Error('The doctor has no keys.');
+      },
     });
     try {
       const built = await images.exists();
