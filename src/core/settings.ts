@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { allowListSchema } from './address-rules.ts';
 import { MIB } from './limits.ts';
 import { KEY_PATTERN } from './names.ts';
-import { zoneSchema } from './zones.ts';
 import { ALLOWANCE_HELP, parseAllowance, parseSize } from './sizes.ts';
+import { zoneSchema } from './zones.ts';
 
 export const IMAGE_VARIANTS = ['base', 'standard', 'full'] as const;
 export type ImageVariant = (typeof IMAGE_VARIANTS)[number];

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { explain } from '../core/errors.ts';
-import type { Disk } from '../disk/disk.ts';
 import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
+import type { Disk } from '../disk/disk.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { TrashOptions } from '../files/trash.ts';
 import type { Route } from '../http/route.ts';
@@ -73,7 +73,13 @@ export function assembleSnapshots(given: Given): Saving {
   const backups = new Backups(parts, given.keyring.sealer('backups'));
   const recovery = new Recovery({ ...parts, ...trash, snapshots, destination: backups.destination });
   const past = new Past({ ...given, snapshots });
-  const restores = new Restores({ ...parts, snapshots, past, trash, usernameOf: (id) => users.byId(id)?.username });
+  const restores = new Restores({
+    ...parts,
+    snapshots,
+    past,
+    trash,
+    usernameOf: (id) => users.byId(id)?.username,
+  });
   const status = (): BackupStatus => backupStatus(snapshots, backups, settings.daily_snapshots);
 
   recovery

@@ -78,7 +78,11 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
       parts.chat.startSchedules();
       // These visit every user, so they begin once the daemon has said that it is ready.
       setImmediate(() => {
-        if (!closed) chores = [tidy(data, parts, log), sweepTrash(data, parts.trash, log, (id) => parts.disk.changed(id))];
+        if (!closed)
+          chores = [
+            tidy(data, parts, log),
+            sweepTrash(data, parts.trash, log, (id) => parts.disk.changed(id)),
+          ];
       });
     },
     outdated: once(outdating.signal, 'abort').then(() => undefined),

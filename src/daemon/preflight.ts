@@ -24,6 +24,11 @@ export async function checkEngine(
   for (const [limit, enforced] of Object.entries(info.enforces)) {
     if (!enforced) log.warn(`this kernel cannot limit a container's ${limit}, so that limit is off`);
   }
-  const abilities = { engineKind: info.kind, podman: info.podman, engineFolder: info.folder, limits: enforceableLimits(settings, info) };
+  const abilities = {
+    engineKind: info.kind,
+    podman: info.podman,
+    engineFolder: info.folder,
+    limits: enforceableLimits(settings, info),
+  };
   return { ...(await place(info, data, settings, log)), abilities };
 }

@@ -34,6 +34,8 @@ async function belongings(member: Member) {
     ],
     history: await client.memory.history({ path: 'user-memory/tea.md' }),
     skills: await skillsOf(member),
+    schedules: await client.schedules.list(),
+    due: member.berth.query(`SELECT next_at FROM schedule_index WHERE user_id = '${member.id}'`),
     secret: await member.sh('echo $DEMO_API_KEY'),
     conversations: await Promise.all(conversations.map(({ id }) => new Talk(client, id).messages())),
   };
@@ -68,6 +70,7 @@ beforeAll(async () => {
   await ada.tool('write_file', { path: 'user-memory/tea.md', content: 'Likes oolong.' });
   await ada.tool('write_file', { path: 'shared-memory/wifi.md', content: 'On the fridge.' });
   await ada.client.secrets.set('DEMO_API_KEY', { kind: 'variable', value: 'opensesame' });
+  await ada.client.schedules.create({ command: 'date', cron: '0 0 29 2 *' });
   model.script({ text: 'Hello, Ada.' });
   await (await Talk.begin(ada.client)).say('Hello');
   adasKey = (await old.admin.keys.create({ name: 'laptop', user: 'ada' })).key;

@@ -85,9 +85,9 @@ test('a reader restores a copy into their home, and never into the folder', asyn
 
 test("a restore that would pass the folder's limit is refused before anything is unpacked", async () => {
   const name = folder.split('/')[1];
-  await berth.admin.disk.setLimit({ folder: name }, '4m');
+  await berth.admin.disk.setLimit({ kind: 'folder', name }, '4m');
   const request = { path: `${folder}/big`, to: `${folder}/bigger` };
-  await berth.admin.as('ada').trash.empty(folder);
+  await ada.client.trash.empty(folder);
   await expect(ada.client.snapshots.restore(request)).rejects.toMatchObject(refusal('disk_limit'));
   expect(await ada.list(folder)).not.toContain(request.to);
 });

@@ -1,6 +1,6 @@
 import { statfs } from 'node:fs/promises';
-import { formatSize } from '../../core/sizes.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { formatSize } from '../../core/sizes.ts';
 import { failure, ok, type Verdict, warning } from './findings.ts';
 
 export interface Space {
@@ -39,5 +39,10 @@ export function judgeDataSpace(space: Space): Verdict {
 }
 
 export function judgeReserve({ low, reserve }: { low: boolean; reserve: number }): Verdict | undefined {
-  return low ? failure(`The disk is down to its reserve of ${formatSize(reserve)}, so members cannot write.`, MAKE_ROOM) : undefined;
+  return low
+    ? failure(
+        `The disk is down to its reserve of ${formatSize(reserve)}, so members cannot write.`,
+        MAKE_ROOM,
+      )
+    : undefined;
 }

@@ -111,7 +111,11 @@ export class Recovery {
     const { data, audit, users, log } = this.#parts;
     const { backup, user, as, replace = false } = request;
     const report: Work['report'] = (progress) => {
-      if (this.#parts.isFull()) throw new BerthError('disk_full', "The backup does not fit on the data folder's disk. Nothing was changed.");
+      if (this.#parts.isFull())
+        throw new BerthError(
+          'disk_full',
+          "The backup does not fit on the data folder's disk. Nothing was changed.",
+        );
       work.report(progress);
     };
     const unpacking = { ...work, report, archive, into: new DataFolder(data.restoring) };

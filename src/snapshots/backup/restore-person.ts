@@ -80,7 +80,10 @@ export async function restorePerson(
     } finally {
       if (present) await box.changes.commit([person], () => setActive(present.active));
     }
-    box.onRestored(userId, projects.map(({ id }) => id));
+    box.onRestored(
+      userId,
+      projects.map(({ id }) => id),
+    );
     const shares = box.spaces.sharesOf(userId).map(({ name }) => name);
     return present
       ? [...notes, `What ${person.user} had until now is in the data folder's trash.`]

@@ -7,12 +7,12 @@ import type { Files, Located } from '../../files/files.ts';
 import { HostBackend } from '../../files/host/backend.ts';
 import type { Namespace } from '../../files/namespaces.ts';
 import { within } from '../../files/room.ts';
-import type { Extraction } from '../restic/archive.ts';
 import { Trash, type TrashOptions } from '../../files/trash.ts';
 import { childOf, quoted, shown } from '../../namespace/paths.ts';
 import type { MountArea } from '../../namespace/view.ts';
 import type { User } from '../../policy/principal.ts';
 import { progressOf, type Work } from '../job.ts';
+import type { Extraction } from '../restic/archive.ts';
 import type { Snapshot } from '../restic/snapshot.ts';
 import type { Snapshots } from '../snapshots.ts';
 import { type Differences, differences, type Wish } from './differences.ts';
@@ -93,12 +93,20 @@ export class Restores {
     const skipped = await alone(files, destination, async ({ area, segments }) => {
       const staging = join(area.backstage, 'staging', newId());
       try {
-        const found = await this.#lane.run(user.id, files.signal, () => this.#compare(files, wish, snapshot, report));
+        const found = await this.#lane.run(user.id, files.signal, () =>
+          this.#compare(files, wish, snapshot, report),
+        );
         if (found.patterns.length === 0) return found.skipped;
         const { owner, trashRoomOf } = this.#parts.trash;
         // On its way to a linked directory it lies in the data folder.
         await within(files.roomOf(area) ?? trashRoomOf?.(area.id), found.bytes, async () => {
-          const extraction = { snapshot, folder: origin.saved.slice(0, -1), only: found.patterns, into: staging, signal: files.signal };
+          const extraction = {
+            snapshot,
+            folder: origin.saved.slice(0, -1),
+            only: found.patterns,
+            into: staging,
+            signal: files.signal,
+          };
           await this.#lane.run(user.id, files.signal, () => this.#bringOut(extraction, report));
           report({ message: 'Putting it in place' });
           await merge(namespace, wish, stagedIn(staging, wish, area, owner), owner, steps);
@@ -171,7 +179,11 @@ export class Restores {
   async #compare(files: Files, wish: Wish, snapshot: Snapshot, report: Work['report']): Promise<Differences> {
     report({ message: 'Comparing' });
     const found = await this.#parts.snapshots.use((archive) =>
-      differences(files, wish, archive.entries(snapshot, wish.origin.saved, { deep: true, signal: files.signal })),
+      differences(
+        files,
+        wish,
+        archive.entries(snapshot, wish.origin.saved, { deep: true, signal: files.signal }),
+      ),
     );
     if (found) return found;
     throw notInSnapshot(wish.origin, snapshot);
@@ -183,7 +195,11 @@ export class Restores {
     const step = { message: 'Reading the snapshot' };
     report(step);
     function onProgress(done: number, total: number): void {
-      if (isFull()) throw new BerthError('disk_full', "The box's disk is too full for this restore. Try one folder at a time.");
+      if (isFull())
+        throw new BerthError(
+          'disk_full',
+          "The box's disk is too full for this restore. Try one folder at a time.",
+        );
       report(progressOf(step, done, total));
     }
     await snapshots.use((archive) => archive.extract({ ...extraction, owners: 'agent', onProgress }));

@@ -39,9 +39,11 @@ export function Past({ path, snapshot }: { path: string; snapshot: string }): Re
         within={{ top: snapshots.data?.area, snapshot }}
       >
         {writable && (
-          <div className="cluster"><Button small icon={Camera} busy={take.isPending} onClick={() => take.mutate()}>
-            {words.take}
-          </Button></div>
+          <div className="cluster">
+            <Button small icon={Camera} busy={take.isPending} onClick={() => take.mutate()}>
+              {words.take}
+            </Button>
+          </div>
         )}
       </Header>
       <div className={styles.scrolls}>
