@@ -4,6 +4,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { docker } from '../support/docker.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 import { berthRunBy } from '../support/identities.ts';
+import { endFromOutside } from '../support/outside.ts';
 import { cutOffNetwork, keptFiles, make } from './support.ts';
 
 const berth = sharedBerth({ env: { BERTH_IDLE_SECONDS: '1' } });
@@ -163,7 +164,7 @@ test('a damaged record is set aside, and new installs last again', async () => {
 
 test('a restore that a crash cuts short is finished by the next start, and commands wait for it', async () => {
   const ann = await userInMidRestore();
-  await docker('kill', await ann.containerId());
+  await endFromOutside(ann, 'kill', await ann.containerId());
   await expect.poll(async () => (await ann.client.runtime.ensure()).action).toBe('reused');
   const { process_id } = await ann.run('slow; cat; apt-mark showauto libslow', { background: true });
   const written = await ann.tool('process', {

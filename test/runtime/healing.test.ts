@@ -1,14 +1,20 @@
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
+import type { Member } from '../support/berth.ts';
 import { docker } from '../support/docker.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
+import { breaks, endFromOutside } from '../support/outside.ts';
 
 const berth = sharedBerth();
+let ann: Member;
+beforeAll(async () => {
+  ann = await berth.addUser();
+});
 
+/** The command also heals what the last test broke, and takes its notices. */
 async function userWithFile() {
-  const user = await berth.addUser();
-  await user.sh('echo kept > file');
-  return { user, container: await user.idleContainerId() };
+  await ann.sh('rm -f count; echo kept > file');
+  return { user: ann, container: await ann.idleContainerId() };
 }
 
 test('a second reconcile does nothing', async () => {
@@ -29,7 +35,8 @@ test.each([
   [['rm', '--force'], false],
 ])('after docker %j the next command works, with no login', async (verb, keepsContainer) => {
   const { user, container } = await userWithFile();
-  await docker(...verb, container);
+  // A pause breaks no channel.
+  await (verb[0] === 'pause' ? docker('pause', container) : endFromOutside(user, ...verb, container));
   expect(await user.sh('echo once >> count; cat file count')).toBe('kept\nonce');
   expect((await user.containerId()) === container).toBe(keepsContainer);
 });
@@ -39,10 +46,7 @@ test.each([
   [['rm', '--force'], 'removed from outside'],
 ])('after docker %j the next reply says that processes ended', async (verb, words) => {
   const { user, container } = await userWithFile();
-  await docker(...verb, container);
-  await expect
-    .poll(() => berth.logged('channel broke').some(({ computer }) => computer === user.name))
-    .toBe(true);
+  await endFromOutside(user, ...verb, container);
   expect((await user.run('true')).notices).toEqual([expect.stringContaining(words)]);
 });
 
@@ -65,8 +69,8 @@ test('status tells of a pause, and a login reports what it did', async () => {
 });
 
 test('a broken channel heals with no call at all', async () => {
-  const { container } = await userWithFile();
-  await docker('kill', container);
+  const { user, container } = await userWithFile();
+  await endFromOutside(user, 'kill', container);
   await expect.poll(() => docker('inspect', '--format={{.State.Status}}', container)).toBe('running');
 });
 
@@ -83,10 +87,9 @@ test('background commands outlive their channel', async () => {
   const { user, container } = await userWithFile();
   const { process_id } = await user.run('read -r line; echo "$line"', { background: true });
   const { stdout: client } = await execa('pgrep', ['-P', String(berth.pid), '-f', container]);
+  const before = breaks(user);
   process.kill(Number(client), 'SIGKILL');
-  await expect
-    .poll(() => berth.logged('channel broke').some(({ computer }) => computer === user.name))
-    .toBe(true);
+  await expect.poll(() => breaks(user)).toBeGreaterThan(before);
   const first = await user.client.tools.call('process', {
     action: 'write',
     process_id,
@@ -99,7 +102,7 @@ test('background commands outlive their channel', async () => {
 test('a computer that its user wrecked is recreated', async () => {
   const { user, container } = await userWithFile();
   await user.sh('sudo rm /usr/bin/python3*');
-  await docker('kill', container);
+  await endFromOutside(user, 'kill', container);
   const result = await user.run('cat file');
   expect(result.stdout).toBe('kept\n');
   expect(result.notices.join()).toContain('would not start or answer');
