@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { type Command, Option } from 'commander';
 import { ApiError, type Client, type ClientOptions, createClient } from '../client/index.ts';
 import { type DataFolder, findDataFolder } from '../core/data-folder.ts';
@@ -19,6 +20,9 @@ export function connectAsUser(command: Command): Client {
 }
 
 export function connect(command: Command, acting: Omit<ClientOptions, 'url' | 'key'> = {}): Client {
+  // fetch parses HTTP in WebAssembly. Optimising that takes a third of a verb's time, and its exit waits for it.
+  setFlagsFromString('--no-wasm-tier-up');
+  setFlagsFromString('--no-wasm-dynamic-tiering');
   return createClient({ ...targetOf(command), ...acting });
 }
 
