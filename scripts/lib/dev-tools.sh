@@ -6,7 +6,13 @@ ensure_dev_tools() {
   for tool in shellcheck flake8 mypy; do
     have "$tool" || packages+=("$tool")
   done
-  [[ -n ${CHROMIUM:-} ]] || have chromium || packages+=(chromium)
+  if [[ -z ${CHROMIUM:-} ]]; then
+    have chromium || packages+=(chromium)
+    # It makes the browser tests much cheaper. They can do without it, and Ubuntu does not have it.
+    if grep -qsx ID=debian /etc/os-release; then
+      have chromium-headless-shell || packages+=(chromium-headless-shell)
+    fi
+  fi
   if [[ $(uname -s) == Linux ]]; then
     have ip || packages+=(iproute2)
     { have nsenter && have setpriv; } || packages+=(util-linux)

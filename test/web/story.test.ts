@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ScriptedModel } from '../chat/scripted-model.ts';
 import { PASSWORD } from '../support/browser.ts';
 import { sharedBerth } from '../support/fixtures.ts';
@@ -212,23 +212,31 @@ test('a part of the app that fails to load once is asked for again', async () =>
   await link(page, 'Holiday').waitFor();
 });
 
-test('the first load is under 200 KB of gzipped script, and the app can be installed', async () => {
-  const page = await open(ann, '/healthz');
-  const scripts = [];
-  page.on('response', (response) => response.request().resourceType() === 'script' && scripts.push(response));
-  await page.goto('/');
-  await field(page, 'Message').waitFor();
-  const sizes = await Promise.all(scripts.map(async (script) => gzipSync(await script.body()).length));
-  const total = sizes.reduce((sum, size) => sum + size, 0);
-  expect(total).toBeGreaterThan(50_000);
-  expect(total).toBeLessThan(200_000);
-  expect(scripts[0].headers()['content-encoding']).toBe('gzip');
+describe('in the whole browser', () => {
+  // The headless shell finds nothing wrong with installing any page.
+  const open = sharedChromium(berth, { whole: true });
 
-  const session = await page.context().newCDPSession(page);
-  expect(await session.send('Page.getAppManifest')).toMatchObject({
-    errors: [],
-    data: expect.stringContaining('standalone'),
+  test('the first load is under 200 KB of gzipped script, and the app can be installed', async () => {
+    const page = await open(ann, '/healthz');
+    const scripts = [];
+    page.on(
+      'response',
+      (response) => response.request().resourceType() === 'script' && scripts.push(response),
+    );
+    await page.goto('/');
+    await field(page, 'Message').waitFor();
+    const sizes = await Promise.all(scripts.map(async (script) => gzipSync(await script.body()).length));
+    const total = sizes.reduce((sum, size) => sum + size, 0);
+    expect(total).toBeGreaterThan(50_000);
+    expect(total).toBeLessThan(200_000);
+    expect(scripts[0].headers()['content-encoding']).toBe('gzip');
+
+    const session = await page.context().newCDPSession(page);
+    expect(await session.send('Page.getAppManifest')).toMatchObject({
+      errors: [],
+      data: expect.stringContaining('standalone'),
+    });
+    const { installabilityErrors } = await session.send('Page.getInstallabilityErrors');
+    expect(installabilityErrors.filter(({ errorId }) => errorId !== 'in-incognito')).toEqual([]);
   });
-  const { installabilityErrors } = await session.send('Page.getInstallabilityErrors');
-  expect(installabilityErrors.filter(({ errorId }) => errorId !== 'in-incognito')).toEqual([]);
 });

@@ -17,9 +17,11 @@ const QUIET = [
   '--disable-gpu',
 ];
 
-export async function launch(): Promise<Browser> {
+/** `whole` is for what the headless shell lacks, such as a verdict on whether an app can be installed. */
+export async function launch({ whole = false } = {}): Promise<Browser> {
   const executablePath = join(import.meta.dirname, 'chromium');
-  return chromium.launch({ executablePath, args: QUIET });
+  const env = whole ? { ...process.env, CHROMIUM: process.env.CHROMIUM || 'chromium' } : process.env;
+  return chromium.launch({ executablePath, args: QUIET, env });
 }
 
 export async function addPerson(berth: Berth, username: string, more = {}): Promise<Member> {
@@ -31,10 +33,10 @@ export async function addPerson(berth: Berth, username: string, more = {}): Prom
  * One Chromium for a whole file. It gives a way to open a path, signed in as somebody or as nobody. The test
  * fails if that page throws, breaks its content security policy or asks another host for anything.
  */
-export function sharedChromium(berth: Berth) {
+export function sharedChromium(berth: Berth, kind: { whole?: boolean } = {}) {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await launch();
+    browser = await launch(kind);
   });
   afterAll(() => browser?.close());
 
