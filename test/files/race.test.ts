@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchFolder, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 // Checking a path and then opening it loses about one race in seven.
 const ROUNDS = 150;
 
@@ -17,12 +17,15 @@ while not os.path.exists('stop'):
         swaps += libc.renameat2(-100, name, -100, b'spare/' + os.path.basename(name), 2) == 0
 print(swaps)`;
 
-const OPERATIONS = {
+const READS = {
   download: (ann, file) => ann.get(file),
   read: (ann, path) => ann.tool('read_file', { path }),
   list: (ann) => ann.tool('list_files', { path: 'race', depth: 3 }),
   'list inside': (ann) => ann.tool('list_files', { path: 'race/door' }),
   zip: async (ann) => (await ann.client.files.zip('race')).text(),
+};
+
+const CHANGES = {
   upload: (ann, file) => ann.put(file, 'plain text'),
   write: (ann, path) => ann.tool('write_file', { path, content: 'plain text' }),
   append: (ann, path) => ann.tool('append_file', { path, content: '.' }),
@@ -71,7 +74,7 @@ test('a link swapped in during any host operation leaves the canary unread and u
   );
   const { process_id } = await ann.run('python3 -c "$SWAPPER"', { env: { SWAPPER }, background: true });
 
-  for (const [name, operation] of Object.entries(OPERATIONS)) {
+  async function race([name, operation]) {
     let done = 0;
     for (let round = 0; round < ROUNDS || (done === 0 && round < 20 * ROUNDS); round++) {
       const file = round % 2 ? 'race/door/file.txt' : 'race/leaf.txt';
@@ -79,10 +82,12 @@ test('a link swapped in during any host operation leaves the canary unread and u
         (result) => ({ result, done: ++done }),
         ({ code, message }) => ({ code, message }),
       );
-      expect(JSON.stringify(outcome), name).not.toMatch(/CANARY|"code":"internal"/);
+      expect(JSON.stringify(outcome), name).not.toMatch(/CANARY|"code":"(internal|rate_limited)"/);
     }
     expect(done, name).toBeGreaterThan(0);
   }
+  // Side by side, since the swapper takes a whole core for as long as this lasts. Reads first, while the tree is small.
+  for (const operations of [READS, CHANGES]) await Promise.all(Object.entries(operations).map(race));
 
   await ann.put('stop', '');
   expect(Number((await ann.tool('process', { action: 'wait', process_id })).stdout)).toBeGreaterThan(ROUNDS);
