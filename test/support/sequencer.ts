@@ -1,16 +1,24 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-/** Files that use the standard image come last, by when the global setup has built it. */
-export class StandardImageLast extends BaseSequencer {
+/** An order that keeps every core busy to the end, and is the same in every run. */
+export class LongOnesEarly extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const rank = ({ moduleId }: TestSpecification): number => {
-      const text = readFileSync(moduleId, 'utf8');
-      // Those with no daemon are quick, and fill the gaps beside the last long one.
-      if (!/\b(shared|own)Berth\(/.test(text)) return 3;
-      if (!text.includes("'standard'")) return 0;
-      return text.includes("'full'") ? 1 : 2;
-    };
-    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+    const kinds = { base: [], full: [], standard: [], quick: [] };
+    const size = ({ moduleId }: TestSpecification): number => statSync(moduleId).size;
+    for (const file of files.toSorted((a, b) => size(b) - size(a))) kinds[kindOf(file)].push(file);
+    const { base, full, standard, quick } = kinds;
+    // By then the global setup has built the standard image, and enough is left to run beside the full one's build.
+    const early = base.splice(0, Math.ceil(base.length * 0.6));
+    // Those of one project together, since a change of project costs a new process.
+    quick.sort((a, b) => b.project.name.localeCompare(a.project.name));
+    return [...early, ...full, ...standard, ...base, ...quick];
   }
+}
+
+function kindOf({ moduleId }: TestSpecification) {
+  const text = readFileSync(moduleId, 'utf8');
+  if (!/Berth\(|berthRunBy\(/.test(text)) return 'quick';
+  if (!text.includes("'standard'")) return 'base';
+  return text.includes("'full'") ? 'full' : 'standard';
 }
