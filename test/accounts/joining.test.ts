@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { Browser, PASSWORD } from '../support/browser.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const tokenIn = (link) => new URL(link).hash.slice(1);
 const accept = (link, username, browser = new Browser(berth)) =>
   browser.send('POST', '/v1/invites/accept', { token: tokenIn(link), username, password: PASSWORD });

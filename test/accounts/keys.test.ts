@@ -4,7 +4,7 @@ import { createClient } from '../../src/client/index.ts';
 import { Browser, PASSWORD } from '../support/browser.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth({ env: { BERTH_MAX_APP_USERS: '5' } });
+const berth = sharedBerth({ offline: true, env: { BERTH_MAX_APP_USERS: '5' } });
 const forbidden = refusal('forbidden');
 
 beforeAll(async () => {

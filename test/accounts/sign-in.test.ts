@@ -4,7 +4,7 @@ import { Browser, PASSWORD } from '../support/browser.ts';
 import { docker } from '../support/docker.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth({ env: { BERTH_TRUSTED_PROXIES: '127.0.0.1' } });
+const berth = sharedBerth({ offline: true, env: { BERTH_TRUSTED_PROXIES: '127.0.0.1' } });
 const signIn = (name, password = PASSWORD) => new Browser(berth).signIn(name, password);
 const attempt = (address, username, password) =>
   new Browser(berth, { 'x-forwarded-for': address }).send('POST', '/v1/sign-in', { username, password });

@@ -5,7 +5,7 @@ import { createClient } from '../../src/client/index.ts';
 import { docker } from '../support/docker.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const exists = async (container) =>
   (await docker('ps', '--all', '--quiet', `--filter=id=${container}`)) !== '';
 

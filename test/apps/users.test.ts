@@ -5,7 +5,7 @@ import { Browser, PASSWORD } from '../support/browser.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 import { OpenWebUi } from './support.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const forbidden = refusal('forbidden');
 
 async function newApp(name: string) {

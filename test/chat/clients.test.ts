@@ -11,7 +11,7 @@ import { scratchFolder, sharedBerth } from '../support/fixtures.ts';
 import { NEVER, sharedModel } from './support.ts';
 import { USAGE } from './wire-formats.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const model = sharedModel(berth);
 let ann: Member;
 let key: string;

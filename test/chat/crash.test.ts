@@ -4,7 +4,7 @@ import { ScriptedModel } from './scripted-model.ts';
 import { addModels, NEVER, outline, Talk } from './support.ts';
 
 test('after a crash each conversation is valid and says what was interrupted, and an approval still waits', async () => {
-  const berth = await ownBerth().start();
+  const berth = await ownBerth({ offline: true }).start();
   const model = await new ScriptedModel().start();
   onTestFinished(() => model.close());
   const ann = await berth.addUser();

@@ -6,7 +6,7 @@ import { memberOf } from '../support/groups.ts';
 import { drop, skillText } from '../support/skills.ts';
 import { addModels, FORMATS, outline, sharedModel, Talk } from './support.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const model = sharedModel(berth, { takes: ['image', 'pdf', 'audio', 'video'] });
 let ann: Member;
 let kid: Member;
@@ -178,7 +178,7 @@ describe('the input guard', () => {
   });
 
   test('with block, refuses it, past the cut and in a name too', async () => {
-    const strict = await ownBerth({ env: { BERTH_INPUT_GUARD: 'block' } }).start();
+    const strict = await ownBerth({ offline: true, env: { BERTH_INPUT_GUARD: 'block' } }).start();
     await addModels(strict, model);
     const member = await strict.addUser();
     const talk = await Talk.begin(member.client);

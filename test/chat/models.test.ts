@@ -9,7 +9,7 @@ import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 import { addModels, FORMATS, outline, sharedModel, Talk } from './support.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const model = sharedModel(berth);
 const READY = { calls: [['report_ready', { word: 'ready' }]] };
 

@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from 'vitest';
 import type { Member } from '../support/berth.ts';
 import { sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 let ann: Member;
 beforeAll(async () => {
   ann = await berth.addUser();

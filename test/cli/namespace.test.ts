@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchFolder, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 
 async function say(...args) {
   const { stdout, stderr } = await berth.cli(args);

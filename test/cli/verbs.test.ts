@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratchFolder, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const json = async (...args) => JSON.parse((await berth.cli([...args, '--json'])).stdout);
 
 test('a user is added, listed, renamed, deactivated and deleted', async () => {

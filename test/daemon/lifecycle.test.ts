@@ -55,7 +55,7 @@ test('after a crash containers are adopted with their jobs, and commands that lo
 });
 
 test('boot finishes a deactivation that a crash cut short', async () => {
-  const berth = await ownBerth().start();
+  const berth = await ownBerth({ offline: true }).start();
   await (await berth.addUser()).sh('sleep 600 &');
   await berth.stop('SIGKILL');
   berth.query('UPDATE users SET active = 0');
@@ -64,7 +64,7 @@ test('boot finishes a deactivation that a crash cut short', async () => {
 });
 
 test('boot moves to the trash what was deleted, and never what the database merely does not know', async () => {
-  const berth = await ownBerth().start();
+  const berth = await ownBerth({ offline: true }).start();
   const [deleted, unknown] = await Promise.all([berth.addUser(), berth.addUser()]);
   await berth.stop('SIGKILL');
   berth.query('DELETE FROM users');

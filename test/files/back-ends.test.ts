@@ -5,7 +5,7 @@ import type { Member } from '../support/berth.ts';
 import { docker } from '../support/docker.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const ODD_NAMES = [
   '$(touch pwned)',
   '`touch pwned`',

@@ -6,7 +6,7 @@ import type { Member } from '../support/berth.ts';
 import { asRoot } from '../support/docker.ts';
 import { ownBerth, refusal, scratchFolder, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 let ann: Member;
 
 beforeAll(async () => {

@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from 'vitest';
 import type { Member } from '../support/berth.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 let ann: Member;
 let bob: Member;
 let family: string;

@@ -6,7 +6,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import type { Member } from '../support/berth.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');
 const bytesOf = async (reply) => Buffer.from(await (await reply).arrayBuffer());
 let ann: Member;

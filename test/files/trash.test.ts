@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ownBerth, refusal, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 
 test('one member gets back, whole, what another deleted', async () => {
   const [ann, bob, cat] = await Promise.all([berth.addUser(), berth.addUser(), berth.addUser()]);
@@ -53,7 +53,7 @@ test('one item or all are erased, and an id is never a path', async () => {
 });
 
 test('an item goes after 30 days', async () => {
-  const own = await ownBerth().start();
+  const own = await ownBerth({ offline: true }).start();
   const ann = await own.addUser();
   const trash = join(ann.home, '../trash');
   for (const days of [29, 31]) {

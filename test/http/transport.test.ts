@@ -8,6 +8,7 @@ const credentials = { username: 'ann', password: PASSWORD };
 
 describe('behind TLS', () => {
   const berth = sharedBerth({
+    offline: true,
     env: {
       BERTH_PUBLIC_URL: `${PUBLIC}/`,
       BERTH_ALLOWED_HOSTS: 'Box.local',
@@ -160,7 +161,7 @@ describe('behind TLS', () => {
 });
 
 describe('with a low rate and no trusted proxy', () => {
-  const berth = sharedBerth({ env: { BERTH_REQUESTS_PER_SECOND: '3' } });
+  const berth = sharedBerth({ offline: true, env: { BERTH_REQUESTS_PER_SECOND: '3' } });
 
   async function firstRefusal(browser: Browser) {
     for (let count = 0; count < 20_000; count++) {

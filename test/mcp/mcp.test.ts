@@ -130,7 +130,7 @@ describe.each(Object.entries(CLIENTS))('%s', (_, connect) => {
 });
 
 test('a long command goes on in the background, and no call outwaits the setting', async () => {
-  const own = await ownBerth({ env: { BERTH_MCP_WAIT_SECONDS: '1' } }).start();
+  const own = await ownBerth({ offline: true, env: { BERTH_MCP_WAIT_SECONDS: '1' } }).start();
   const ada = await own.addUser();
   const mcp = await connected(new OldClient(INFO), overHttp(OldTransport, { 'x-berth-user': ada.name }, own));
   const replies = [(await mcp.call('execute_cmd', { command: UNTIL_GO })).structuredContent];

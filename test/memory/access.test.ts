@@ -6,7 +6,7 @@ import { createClient } from '../../src/client/index.ts';
 import { ownBerth, refusal, sharedBerth } from '../support/fixtures.ts';
 import { addWriter } from './support.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 
 test('search covers both stores, and nobody else finds a private note', async () => {
   const [ann, bob] = [await addWriter(berth), await addWriter(berth)];
@@ -93,7 +93,7 @@ test("a user's database from a newer version is refused untouched", async () => 
 });
 
 test('notes and their history outlast a crash', async () => {
-  const own = await ownBerth().start();
+  const own = await ownBerth({ offline: true }).start();
   const ann = await addWriter(own);
   await ann.write('user-memory/n.md', 'one');
   await own.stop('SIGKILL');

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { sharedBerth } from '../support/fixtures.ts';
 import { addWriter } from './support.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const memory = async (...args) => (await berth.cli(['memory', ...args])).stdout;
 
 test('a note is found, its change is shown and undone', async () => {

@@ -6,7 +6,7 @@ import { LIMITS } from '../../src/core/limits.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 import { addWriter } from './support.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 
 test('every spelling of a path is the same note, and no file of the host or the shell', async () => {
   const ann = await addWriter(berth);

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 import { addWriter } from './support.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const NOTE = 'user-memory/n.md';
 
 test('each change keeps its author and the earlier text, through a move and a delete', async () => {

@@ -5,7 +5,7 @@ import { memberOf } from '../support/groups.ts';
 import { skillText } from '../support/skills.ts';
 import { addWriter } from './support.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const model = sharedModel(berth);
 const TOPICS = [/\b(car|automobile)\b/, /\b(doctor|physician)\b/, /\b(dog|hound)\b/];
 let sent: string[] = [];

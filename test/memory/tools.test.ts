@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { sharedBerth } from '../support/fixtures.ts';
 import { addWriter } from './support.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 
 test('a note uploaded as UTF-16 with CRLF is read, edited and searched by pattern', async () => {
   const ann = await addWriter(berth);

@@ -177,7 +177,10 @@ test("a member reads their own audit entries, and nobody else's", async () => {
 });
 
 test('the hourly cap is for each user, and the audit log keeps to its retention', async () => {
-  const own = await ownBerth({ env: { BERTH_TOOL_CALLS_PER_HOUR: '2', BERTH_AUDIT_DAYS: '30' } }).start();
+  const own = await ownBerth({
+    offline: true,
+    env: { BERTH_TOOL_CALLS_PER_HOUR: '2', BERTH_AUDIT_DAYS: '30' },
+  }).start();
   const [ada, bo] = [await own.addUser(), await own.addUser()];
   for (const member of [ada, ada, bo]) await member.list('~');
   await expect(ada.list('~')).rejects.toMatchObject(refusal('rate_limited', '2 tool calls an hour'));

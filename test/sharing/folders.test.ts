@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const folders = () => berth.admin.folders;
 
 test.each(['Family Photos', 'Città', `it's "$(id)", a=b`, '-v', '100%'])(

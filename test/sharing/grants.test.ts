@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { docker } from '../support/docker.ts';
 import { ownBerth, sharedBerth } from '../support/fixtures.ts';
+import { endFromOutside } from '../support/outside.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 
 test('read access, then write access, reaches a running container', async () => {
   const ann = await berth.addUser();
@@ -30,13 +30,13 @@ test('an attached mount is back after the container restarts', async () => {
   const container = await ann.containerId();
   const family = await berth.addFolder([[ann, 'write']]);
   await ann.put(`${family}/file`, 'text');
-  await docker('restart', '--time=0', container);
+  await endFromOutside(ann, 'restart', '--time=0', container);
   await ann.client.runtime.ensure();
   expect(await ann.sh(`cat ${family}/file`)).toBe('text');
 });
 
 test('an attached mount is known after a crash: it ends no job, and can still be revoked', async () => {
-  const own = await ownBerth().start();
+  const own = await ownBerth({ offline: true }).start();
   const ann = await own.addUser();
   const job = await ann.startJob();
   const family = await own.addFolder([[ann, 'write']]);
@@ -49,7 +49,7 @@ test('an attached mount is known after a crash: it ends no job, and can still be
 });
 
 test('with live_attach off, a grant is pending until the processes end', async () => {
-  const own = await ownBerth().start({ BERTH_LIVE_ATTACH: 'false' });
+  const own = await ownBerth({ offline: true }).start({ BERTH_LIVE_ATTACH: 'false' });
   const [ann, idle] = await Promise.all([own.addUser(), own.addUser()]);
   await idle.sh('true');
   const job = await ann.startJob();

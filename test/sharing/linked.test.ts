@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { refusal, scratchFolder, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const link = (...args) => berth.cli(['folder', 'link', ...args]);
 
 function photoDisk() {

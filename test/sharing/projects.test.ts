@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 const people = (count) => Promise.all(Array.from({ length: count }, () => berth.addUser()));
 
 async function projectOf(owner, ...members) {

@@ -87,7 +87,7 @@ test('a revocation that overtakes its grant leaves no access', async () => {
 });
 
 test('one that was committed when the daemon died is finished at the next start', async () => {
-  const own = await ownBerth().start();
+  const own = await ownBerth({ offline: true }).start();
   const { ann, path } = await writerOfFolder(own);
   await ann.startJob();
   const container = await ann.containerId();

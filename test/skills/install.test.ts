@@ -8,7 +8,7 @@ import type { Member } from '../support/berth.ts';
 import { ownBerth, refusal, scratchFolder, sharedBerth } from '../support/fixtures.ts';
 import { drop, skillsOf, skillText, zipOf } from '../support/skills.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 let ada: Member;
 let bo: Member;
 beforeAll(async () => {
@@ -194,7 +194,7 @@ test('skills dropped in by hand are picked up, edited and removed', async () => 
 });
 
 test('a start after a crash finishes an install that was whole, and drops one that was not', async () => {
-  const own = await ownBerth().start();
+  const own = await ownBerth({ offline: true }).start();
   const user = await own.addUser();
   for (const name of ['before-swap', 'in-swap', 'unfinished'])
     await upload(user, { 'SKILL.md': skillText(name, 'Old.') });

@@ -13,6 +13,7 @@ import {
   type ToolOutput,
 } from '../../src/client/index.ts';
 import { packagePath } from '../../src/core/package.ts';
+import { BUILTIN_GROUPS, DEFAULT_GROUP } from '../../src/policy/group.ts';
 import { asRoot, docker, labelled, nft } from './docker.ts';
 
 export const CLI = packagePath('dist/cli/main.js');
@@ -24,6 +25,11 @@ export interface Launch {
   /** What to run in place of `node dist/cli/main.js`, such as the same under another uid. */
   program?: [string, string[]];
   dataDir?: string;
+  /**
+   * The default group gets the network mode `none`. A bridge and its firewall cost more than the daemon's own start,
+   * so this suits tests that have nothing to do with networks, packages or which tools are offered.
+   */
+  offline?: boolean;
 }
 
 /** A real daemon in a process of its own, on a scratch data folder and the real engine. */
@@ -66,6 +72,7 @@ export class Berth {
       if (await Promise.race([child, sleep(20)])) throw new Error(`The daemon exited:\n${this.output}`);
     }
     this.url = String(this.logged('listening')[0]?.url);
+    if (this.#launch.offline) this.#takeNetworkAway();
     return this;
   }
 
@@ -157,13 +164,11 @@ export class Berth {
     stripFinalNewline: false;
   } {
     const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('BERTH_'));
-    const bundle = process.env.NODE_EXTRA_CA_CERTS;
     return {
       env: {
         ...Object.fromEntries(inherited),
-        // Node would parse the whole bundle at every start, and only the image needs it.
+        // Every start would parse it and every build would index it, though no test calls a host that needs it.
         NODE_EXTRA_CA_CERTS: undefined,
-        BERTH_CA_BUNDLE: bundle && existsSync(bundle) ? bundle : undefined,
         BERTH_DATA_DIR: this.dataDir,
         BERTH_PORT: '0',
         BERTH_IMAGE_VARIANT: 'base',
@@ -175,6 +180,12 @@ export class Berth {
       reject: false,
       stripFinalNewline: false,
     };
+  }
+
+  /** Not through the API, which would leave an entry in the audit log. */
+  #takeNetworkAway(): void {
+    const group = JSON.stringify({ ...BUILTIN_GROUPS[DEFAULT_GROUP], network: 'none' }).replaceAll("'", "''");
+    this.query(`INSERT OR IGNORE INTO security_groups VALUES ('${DEFAULT_GROUP}', '${group}')`);
   }
 
   /** A docker command that the daemon had under way outlives it, and may still make a container. */

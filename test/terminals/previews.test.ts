@@ -221,7 +221,7 @@ test("Open WebUI's proxy stays sandboxed, and carries no cookie or key", async (
 });
 
 test('with preview_url each preview has a name, on which the API never answers', async () => {
-  const named = await ownBerth().start({ BERTH_PREVIEW_URL: 'https://*.Preview.test/' });
+  const named = await ownBerth({ offline: true }).start({ BERTH_PREVIEW_URL: 'https://*.Preview.test/' });
   const member = await named.addUser();
   await startServer(member, '127.0.0.1', 3000);
   const { host, pathname, search, protocol } = new URL(
@@ -245,7 +245,7 @@ test('previews keep to their range of ports', async () => {
   onTestFinished(() => void taken.close());
   await once(taken.listen(0, '127.0.0.1'), 'listening');
   const { port } = taken.address();
-  const narrow = await ownBerth().start({ BERTH_PREVIEW_PORTS: `${port}-${port}` });
+  const narrow = await ownBerth({ offline: true }).start({ BERTH_PREVIEW_PORTS: `${port}-${port}` });
   const { previews } = (await narrow.addUser()).client;
   await expect(previews.open({ port: 3000 })).rejects.toMatchObject(refusal('rate_limited', 'preview_ports'));
   await once(taken.close(), 'close');

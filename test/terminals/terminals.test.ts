@@ -130,7 +130,7 @@ test('after 30 dropped terminals the next one opens, and only terminals in use f
 });
 
 test('a sealed computer has terminals, and an abandoned one is hung up on, but not its nohup job', async () => {
-  const brief = await ownBerth().start({ BERTH_TERMINAL_KEEP_SECONDS: '5' });
+  const brief = await ownBerth({ offline: true }).start({ BERTH_TERMINAL_KEEP_SECONDS: '5' });
   await brief.admin.groups.put('sealed', { profile: 'sealed' });
   await brief.admin.users.create({ username: 'sam', group: 'sealed' });
   const client = brief.as('sam');

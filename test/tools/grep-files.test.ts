@@ -3,7 +3,7 @@ import type { Member } from '../support/berth.ts';
 import { ownBerth, refusal, sharedBerth } from '../support/fixtures.ts';
 import { ODD_NAMES, SAVED_AS } from '../support/texts.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 let user: Member;
 beforeAll(async () => {
   user = await berth.addUser();
@@ -123,7 +123,7 @@ test('a viewer can search', async () => {
 });
 
 test('a share that the container does not have yet is searched all the same', async () => {
-  const slow = await ownBerth().start({ BERTH_LIVE_ATTACH: 'false' });
+  const slow = await ownBerth({ offline: true }).start({ BERTH_LIVE_ATTACH: 'false' });
   const member = await slow.addUser();
   await member.sh('echo phrase > own.txt');
   await member.run('sleep 600', { background: true });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 
 async function start(command, more = {}) {
   const user = await berth.addUser();

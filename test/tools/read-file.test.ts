@@ -3,7 +3,7 @@ import type { Member } from '../support/berth.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 import { ODD_NAMES, SAVED_AS } from '../support/texts.ts';
 
-const berth = sharedBerth();
+const berth = sharedBerth({ offline: true });
 let user: Member;
 beforeAll(async () => {
   user = await berth.addUser();
