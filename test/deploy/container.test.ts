@@ -11,7 +11,7 @@ import { installGuest } from '../../src/runtime/guest.ts';
 import type { Berth, Launch } from '../support/berth.ts';
 import { docker } from '../support/docker.ts';
 import { ownBerth, refusal, scratchFolder } from '../support/fixtures.ts';
-import { baseImageTag, CA_BUNDLE } from './base-image.ts';
+import { baseImageTag } from './base-image.ts';
 
 const DATA = '/var/lib/berth';
 const image = baseImageTag();
@@ -34,7 +34,6 @@ function containedBerth(mounts: (berth: Berth) => string[]): { berth: Berth; nam
     ...[`--user=${process.getuid()}:${process.getgid()}`, `--group-add=${statSync(socket).gid}`],
     ...['PORT', 'IMAGE_VARIANT', 'BOOTSTRAP_KEY'].map((variable) => `--env=BERTH_${variable}`),
     ...[`--env=BERTH_DATA_DIR=${DATA}`, '--env=HOME=/tmp', '--env=NODE_EXTRA_CA_CERTS='],
-    ...(CA_BUNDLE ? ['--env=BERTH_CA_BUNDLE=/ca.pem', bind(CA_BUNDLE, '/ca.pem')] : []),
     ...['dist', 'runtime-image', 'agents', 'skills', 'package.json'].map((each) =>
       bind(packagePath(each), `/app/${each}`),
     ),
