@@ -5,8 +5,7 @@ import { KEY_PATTERN } from './names.ts';
 import { ALLOWANCE_HELP, parseAllowance, parseSize } from './sizes.ts';
 import { zoneSchema } from './zones.ts';
 
-export const IMAGE_VARIANTS = ['base', 'standard', 'full'] as const;
-export type ImageVariant = (typeof IMAGE_VARIANTS)[number];
+const IMAGE_VARIANTS = ['base', 'standard', 'full'] as const;
 
 // Flags and variables arrive as text, so each type below also takes its spelling as text.
 const lowerCase = (value: unknown): unknown => (typeof value === 'string' ? value.toLowerCase() : value);

@@ -19,8 +19,6 @@ one, work on a copy in your home.
   'shared-memory': memory('shared-memory', 'The notes that members share'),
 } as const;
 
-export type Signpost = keyof typeof SIGNPOSTS;
-
 function memory(root: string, what: string): string {
   return `# ${root}
 

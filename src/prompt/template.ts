@@ -2,7 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 
-export const PLACEHOLDERS = [
+const PLACEHOLDERS = [
   'USER',
   'FOLDERS',
   'SANDBOX_COMMANDS',

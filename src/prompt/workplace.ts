@@ -17,7 +17,7 @@ export type Workplace = Pick<Origin, 'folder' | 'project'>;
 
 const GUIDE = 'AGENTS.md';
 
-export const AT_HOME = 'Your working folder is the home: commands start there, and so does a relative path.';
+const AT_HOME = 'Your working folder is the home: commands start there, and so does a relative path.';
 
 export const IN_ISOLATION = `${AT_HOME}
 

@@ -161,8 +161,8 @@ test("one command adds a model of Ollama's with its real context", async () => {
   expect((await cli('model list')).stdout).toMatch(/hf.co\/q\/qwen3 +ollama +chat \(default\) +4096 +image/);
   expect((await cli('model test')).stdout).toContain('calls tools');
   expect(model.requests[1].body.model).toBe('hf.co/q/qwen3');
-  expect((await cli('model remove hf.co/q/qwen3')).exitCode).toBe(0);
-  await cli('provider remove ollama');
+  expect((await cli('model delete hf.co/q/qwen3')).exitCode).toBe(0);
+  await cli('provider rm ollama');
   expect((await berth.admin.models.list()).models.map(({ id }) => id)).toEqual(FORMATS);
 });
 

@@ -1,6 +1,10 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { applyDelta, deltaBetween, revert } from '../../src/memory/delta.ts';
+
+// A diff gives up after a while, which a busy machine must not bring about.
+vi.useFakeTimers({ toFake: ['Date'] });
+afterAll(() => vi.useRealTimers());
 
 const text = fc.string({
   unit: fc.constantFrom('a', 'b', '\n', '\r\n', '. ', '。', '😀', '😁'),

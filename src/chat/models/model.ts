@@ -1,9 +1,9 @@
 import { z } from 'zod';
 
-export const PROVIDER_KINDS = ['openai', 'anthropic'] as const;
+const PROVIDER_KINDS = ['openai', 'anthropic'] as const;
 export const MEDIA_KINDS = ['image', 'pdf', 'audio', 'video'] as const;
 /** `system` writes titles and summaries. */
-export const PURPOSES = ['chat', 'system', 'embeddings'] as const;
+const PURPOSES = ['chat', 'system', 'embeddings'] as const;
 
 export const DEFAULT_CONTEXT = 32_768;
 const MOST_TOKENS = 100_000_000;

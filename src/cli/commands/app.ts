@@ -17,7 +17,6 @@ export function addAppCommands(program: Command): void {
 
   command
     .command('list')
-    .alias('ls')
     .description('list apps, and what their new users get')
     .action(async () => {
       const result = await connect(command).apps.list();

@@ -10,7 +10,6 @@ export function addApprovalCommands(program: Command): void {
 
   approval
     .command('list')
-    .alias('ls')
     .description('show what waits, with all of its arguments')
     .action(async () => {
       const result = await connect(approval).approvals.list();

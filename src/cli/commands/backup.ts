@@ -23,7 +23,7 @@ export function addBackupCommands(program: Command): void {
     .option('--to <repository>', 'where; the box then goes there every day (default: where it went last)')
     .option('--ssh-key <file>', 'for sftp:, a private key with no passphrase')
     .option('--once', 'use that place this once, and leave the daily backup as it is')
-    .option('--user <username>', 'only this person, and the projects that they own')
+    .option('-u, --user <username>', 'only this person, and the projects that they own')
     .addHelpText('after', REPOSITORY_HELP)
     .action((options: Options) => run(backup, options));
 

@@ -30,24 +30,21 @@ export function addConnectorCommands(program: Command): void {
 
   group
     .command('delete <name>')
-    .alias('rm')
     .description('remove one for everybody')
     .action(async (name: string) =>
       show(group, await connect(group).connectors.delete(name), `Deleted ${name}.`),
     );
 
-  verb('list', 'list them')
-    .alias('ls')
-    .action(async (_, command: Command) => {
-      const result = await connectAsUser(command).connectors.list();
-      const rows = result.connectors.map(({ name, kind, on, tools, problem, last_error, description }) => ({
-        name,
-        kind,
-        on: on ? `yes, ${tools.length} tools` : 'no',
-        notes: problem ?? (last_error ? `See berth connector status ${name}` : description),
-      }));
-      show(command, result, table(rows, 'There are none yet. An admin adds one with `berth connector set`.'));
-    });
+  verb('list', 'list them').action(async (_, command: Command) => {
+    const result = await connectAsUser(command).connectors.list();
+    const rows = result.connectors.map(({ name, kind, on, tools, problem, last_error, description }) => ({
+      name,
+      kind,
+      on: on ? `yes, ${tools.length} tools` : 'no',
+      notes: problem ?? (last_error ? `See berth connector status ${name}` : description),
+    }));
+    show(command, result, table(rows, 'There are none yet. An admin adds one with `berth connector set`.'));
+  });
 
   verb('status <name>', 'show its tools and its last error').action(
     async (name: string, _, command: Command) => {

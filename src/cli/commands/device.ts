@@ -34,7 +34,6 @@ export function addDeviceCommands(program: Command): void {
 
   device
     .command('list')
-    .alias('ls')
     .description('list where a person is signed in')
     .option('-u, --user <username>', "whose sign-ins; a personal key's own by default")
     .action(async ({ user }: { user?: string }) => {
@@ -51,7 +50,6 @@ export function addDeviceCommands(program: Command): void {
 
   device
     .command('revoke <id>')
-    .alias('rm')
     .description('sign one device out, by the id that `list` shows')
     .action(async (id: string) => show(device, await connect(device).signIns.end(id), `Signed out ${id}.`));
 }

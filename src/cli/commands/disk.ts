@@ -10,7 +10,6 @@ export function addDiskCommands(program: Command): void {
 
   disk
     .command('list', { isDefault: true })
-    .alias('ls')
     .description('list every user, folder and project, the largest first; for an admin')
     .action(async (_, command: Command) => {
       const listing = await connect(command).disk.list();

@@ -23,7 +23,6 @@ export function addFolderCommands(program: Command): void {
 
   folder
     .command('add <name>')
-    .alias('create')
     .description('make an empty shared folder')
     .action(async (name: string) => showMade('Made', await connect(folder).folders.create(name)));
 
@@ -38,7 +37,6 @@ export function addFolderCommands(program: Command): void {
 
   folder
     .command('list')
-    .alias('ls')
     .description('list shared folders and their members')
     .action(async () => {
       const result = await connect(folder).folders.list();
@@ -69,7 +67,6 @@ export function addFolderCommands(program: Command): void {
 
   folder
     .command('delete <name>')
-    .aliases(['rm', 'unlink'])
     .description("move it to the data folder's trash; a linked directory stays as it is")
     .option('-y, --yes', 'do not ask first')
     .action(async (name: string, options: { yes?: boolean }) => {

@@ -9,7 +9,6 @@ export function addGroupCommands(program: Command): void {
 
   group
     .command('list')
-    .alias('ls')
     .description('list the groups and their members')
     .action(async () => {
       const result = await connect(group).groups.list();
@@ -70,7 +69,6 @@ export function addGroupCommands(program: Command): void {
 
   group
     .command('delete <name>')
-    .alias('rm')
     .description('remove a group that has no members, or reset a builtin one')
     .action(async (name: string) => {
       const result = await connect(group).groups.delete(name);

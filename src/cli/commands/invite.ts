@@ -9,7 +9,6 @@ export function addInviteCommands(program: Command): void {
 
   invite
     .command('add [note]')
-    .alias('create')
     .description('print a link that makes one account; the note says whom it is for')
     .addOption(new Option('--role <role>', 'what they may do').choices(ROLES).default('operator'))
     .option('--group <group>', 'their security group, such as restricted')
@@ -22,7 +21,6 @@ export function addInviteCommands(program: Command): void {
 
   invite
     .command('list')
-    .alias('ls')
     .description('list the invites that are open')
     .action(async () => {
       const result = await connect(invite).invites.list();
@@ -38,7 +36,6 @@ export function addInviteCommands(program: Command): void {
 
   invite
     .command('revoke <id>')
-    .alias('rm')
     .description('revoke an invite, by the id that `list` shows')
     .action(async (id: string) => show(invite, await connect(invite).invites.revoke(id), `Revoked ${id}.`));
 }

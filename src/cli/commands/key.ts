@@ -18,7 +18,6 @@ export function addKeyCommands(program: Command): void {
 
   key
     .command('add <name>')
-    .alias('create')
     .description('make a key and print it, this once')
     .option('-u, --user <username>', 'whose key it is')
     .option('--scope <scope>', `beyond being its owner: ${SCOPES.join(', ')}; may be repeated`, addScopes)
@@ -33,7 +32,6 @@ export function addKeyCommands(program: Command): void {
 
   key
     .command('list')
-    .alias('ls')
     .description('list keys')
     .option('--reaching', "list the keys that can open this key's owner's files, whoever holds them")
     .action(async ({ reaching }: { reaching?: boolean }) => {
@@ -56,7 +54,6 @@ export function addKeyCommands(program: Command): void {
 
   key
     .command('revoke <id>')
-    .alias('rm')
     .description('revoke a key, by the id that `list` shows')
     .action(async (id: string) => show(key, await connect(key).keys.revoke(id), `Revoked ${id}.`));
 }

@@ -13,7 +13,6 @@ export function addModelCommands(program: Command): void {
 
   model
     .command('list')
-    .alias('ls')
     .description('list those that are added')
     .action(async () => {
       const result = await connect(model).models.list();
@@ -67,9 +66,8 @@ export function addModelCommands(program: Command): void {
     });
 
   model
-    .command('remove <id>')
-    .aliases(['rm', 'delete'])
-    .description('remove one; its conversations go on with the default')
+    .command('delete <id>')
+    .description('delete one; its conversations go on with the default')
     .action(async (id: string) => show(model, await connect(model).models.delete(id), `Removed ${id}.`));
 
   addProviderCommands(program);

@@ -20,7 +20,6 @@ export function addPackageCommands(program: Command): void {
 
   group
     .command('list')
-    .alias('ls')
     .description('list what was installed on top of the image')
     .addArgument(kindArgument())
     .action(async (kind?: PackageKind) => {
@@ -66,7 +65,6 @@ export function addPackageCommands(program: Command): void {
 
   group
     .command('remove <specs...>')
-    .alias('rm')
     .description('remove packages')
     .action(async (specs: string[]) => {
       show(group, await api().remove(specs, watching), `Removed ${specs.join(', ')}.`);

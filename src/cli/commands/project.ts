@@ -41,7 +41,6 @@ export function addProjectCommands(program: Command): void {
 
   project
     .command('add <name>')
-    .alias('create')
     .description('make a project; its path comes from its name')
     .option('--description <text>', 'what it is for')
     .action(async (name: string, { description }: { description?: string }) => {
@@ -51,7 +50,6 @@ export function addProjectCommands(program: Command): void {
 
   project
     .command('list')
-    .alias('ls')
     .description('list the projects that you own or were invited to')
     .action(async () => {
       const result = await connectAsUser(project).projects.list();
@@ -99,7 +97,6 @@ export function addProjectCommands(program: Command): void {
 
   project
     .command('delete <project>')
-    .alias('rm')
     .description("move it to the data folder's trash")
     .option('-y, --yes', 'do not ask first')
     .action(async (path: string, options: { yes?: boolean }) => {

@@ -13,14 +13,13 @@ export interface ProviderOptions {
   askKey?: boolean;
 }
 
-export const PRESET_NAMES = PROVIDER_PRESETS.map(({ name }) => name).join(', ');
+const PRESET_NAMES = PROVIDER_PRESETS.map(({ name }) => name).join(', ');
 
 export function addProviderCommands(program: Command): void {
   const provider = program.command('provider').description('manage the servers that run models');
 
   provider
     .command('list')
-    .alias('ls')
     .description('list them')
     .action(async () => {
       const result = await connect(provider).providers.list();
@@ -42,9 +41,8 @@ export function addProviderCommands(program: Command): void {
     });
 
   provider
-    .command('remove <name>')
-    .aliases(['rm', 'delete'])
-    .description('remove one, with its key and its models')
+    .command('delete <name>')
+    .description('delete one, with its key and its models')
     .option('-y, --yes', 'do not ask')
     .action(async (name: string, options: { yes?: boolean }) => {
       await confirm(`Remove ${name}, its key and its models?`, options);

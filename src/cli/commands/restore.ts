@@ -39,7 +39,7 @@ export function addRestoreCommand(program: Command): void {
     )
     .option('--list', 'only list the backups')
     .option('--backup <id>', 'which one (default: the last)')
-    .option('--user <username>', 'only this person, by the name that they had')
+    .option('-u, --user <username>', 'only this person, by the name that they had')
     .option('--as <username>', 'give them another name')
     .option(
       '--replace',

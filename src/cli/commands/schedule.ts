@@ -27,20 +27,18 @@ export function addScheduleCommands(program: Command): void {
       told(command, 'Added', await connectAsUser(command).schedules.create(fieldsOf(command))),
     );
 
-  verb('list', 'list them')
-    .alias('ls')
-    .action(async (_, command: Command) => {
-      const result = await connectAsUser(command).schedules.list();
-      const rows = result.schedules.map(({ id, name, description, state, next_at, last_run }) => ({
-        id,
-        name,
-        when: description,
-        next: next_at ? wallClock(next_at, result.time_zone) : state,
-        last: last_run?.state ?? '',
-      }));
-      const listing = table(rows, 'There are none yet. Make one with `berth schedule add`.');
-      show(command, result, `${listing}\nThe time zone is ${result.time_zone}.`);
-    });
+  verb('list', 'list them').action(async (_, command: Command) => {
+    const result = await connectAsUser(command).schedules.list();
+    const rows = result.schedules.map(({ id, name, description, state, next_at, last_run }) => ({
+      id,
+      name,
+      when: description,
+      next: next_at ? wallClock(next_at, result.time_zone) : state,
+      last: last_run?.state ?? '',
+    }));
+    const listing = table(rows, 'There are none yet. Make one with `berth schedule add`.');
+    show(command, result, `${listing}\nThe time zone is ${result.time_zone}.`);
+  });
 
   verb('show <id>', 'show one, with its last runs')
     .option('--all', 'with the output of every run, and not only the last')
@@ -82,14 +80,12 @@ export function addScheduleCommands(program: Command): void {
     told(command, 'Not running now:', await connectAsUser(command).schedules.stop(id)),
   );
 
-  verb('delete <id>', 'delete it, with its results')
-    .alias('rm')
-    .action(async (id: string, _, command: Command) =>
-      show(command, await connectAsUser(command).schedules.delete(id), `Deleted ${id}.`),
-    );
+  verb('delete <id>', 'delete it, with its results').action(async (id: string, _, command: Command) =>
+    show(command, await connectAsUser(command).schedules.delete(id), `Deleted ${id}.`),
+  );
 
   program
-    .command('timezone [zone]')
+    .command('time-zone [zone]')
     .description("show or set a person's time zone, such as Europe/Rome; `default` is the box's")
     .addOption(userOption())
     .action(async (zone: string | undefined, _, command: Command) => {

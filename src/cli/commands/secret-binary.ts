@@ -17,7 +17,6 @@ export function addBinaryCommands(secret: Command): void {
 
   binary
     .command('list')
-    .alias('ls')
     .description('list them')
     .action(async () => {
       const result = await connect(binary).secrets.binaries.list();
@@ -54,7 +53,6 @@ export function addBinaryCommands(secret: Command): void {
 
   binary
     .command('delete <name>')
-    .alias('rm')
     .description('remove one, or undo the changes to git, gh or psql')
     .action(async (name: string) =>
       show(binary, await connect(binary).secrets.binaries.delete(name), `Removed your settings for ${name}.`),

@@ -48,19 +48,17 @@ Examples:
     show(command, saved, described(saved));
   });
 
-  verb('list', 'list them, without their values')
-    .alias('ls')
-    .action(async (_, command: Command) => {
-      const result = await connectAsUser(command).secrets.list();
-      const rows = result.secrets.map(({ name, kind, binaries, hosts, agents }) => ({
-        name,
-        kind,
-        for: binaries?.join(',') ?? '-',
-        hosts: hosts?.join(',') ?? '-',
-        agents: agents?.join(',') || '-',
-      }));
-      show(command, result, table(rows, 'There are none yet. Add one with `berth secret set`.'));
-    });
+  verb('list', 'list them, without their values').action(async (_, command: Command) => {
+    const result = await connectAsUser(command).secrets.list();
+    const rows = result.secrets.map(({ name, kind, binaries, hosts, agents }) => ({
+      name,
+      kind,
+      for: binaries?.join(',') ?? '-',
+      hosts: hosts?.join(',') ?? '-',
+      agents: agents?.join(',') || '-',
+    }));
+    show(command, result, table(rows, 'There are none yet. Add one with `berth secret set`.'));
+  });
 
   verb('reveal <name>', 'print a value; needs a key of your own with the approve scope').action(
     async (name: string, _, command: Command) => {
@@ -69,11 +67,10 @@ Examples:
     },
   );
 
-  verb('delete <name>', 'delete one, and end the runs that have it')
-    .alias('rm')
-    .action(async (name: string, _, command: Command) =>
+  verb('delete <name>', 'delete one, and end the runs that have it').action(
+    async (name: string, _, command: Command) =>
       show(command, await connectAsUser(command).secrets.delete(name), `Deleted ${name}.`),
-    );
+  );
 
   addBinaryCommands(secret);
   addMasterKeyCommands(secret);

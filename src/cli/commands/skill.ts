@@ -24,7 +24,6 @@ export function addSkillCommands(program: Command): void {
 
   skill
     .command('list')
-    .alias('ls')
     .description('list skills by priority, broken and shadowed ones too')
     .action(async () => {
       const result = await api().skills.list();
@@ -64,7 +63,6 @@ export function addSkillCommands(program: Command): void {
 
   skill
     .command('delete <id>')
-    .alias('rm')
     .description('remove a skill')
     .option(...GLOBAL)
     .action(async (id: string, options: AddOptions) => {

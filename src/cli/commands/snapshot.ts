@@ -17,7 +17,6 @@ export function addSnapshotCommands(program: Command): void {
 
   snapshot
     .command('list [path]')
-    .alias('ls')
     .description('list the snapshots of the home, or of the folder or project that a path is in')
     .action(async (path?: string) => {
       const result = await api().list(path);

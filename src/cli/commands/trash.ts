@@ -17,7 +17,6 @@ export function addTrashCommands(program: Command): void {
 
   trash
     .command('list')
-    .alias('ls')
     .description('list what was deleted, newest first')
     .action(async () => {
       const api = connectAsUser(trash).trash;

@@ -17,7 +17,6 @@ export function addUserCommands(program: Command): void {
 
   user
     .command('add <username>')
-    .alias('create')
     .description('add a person, with a home and a computer of their own')
     .addOption(new Option('--role <role>', 'what they may do').choices(ROLES).default('operator'))
     .option('--group <name>', 'their security group, such as restricted for a child')
@@ -31,7 +30,6 @@ export function addUserCommands(program: Command): void {
 
   user
     .command('list')
-    .alias('ls')
     .description('list everybody')
     .action(async () => {
       const result = await connect(user).users.list();
@@ -91,7 +89,6 @@ export function addUserCommands(program: Command): void {
 
   user
     .command('delete <username>')
-    .alias('rm')
     .description("delete a person; their files move to the data folder's trash")
     .option('-y, --yes', 'do not ask first')
     .action(async (username: string, options: { yes?: boolean }) => {

@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import type { Architecture } from './platform.ts';
 
-export const ELF_MAGIC = '\x7fELF';
+const ELF_MAGIC = '\x7fELF';
 
 const MACHINES: Record<Architecture, number> = { amd64: 62, arm64: 183 };
 const [ET_EXEC, ET_DYN, PT_INTERP] = [2, 3, 3];

@@ -7,7 +7,7 @@ import { useReasons } from '../computer/reason-words.ts';
 import { useComputerWords } from '../computer/words.ts';
 import { useFormat } from '../i18n/format.ts';
 import { Button } from '../ui/button.tsx';
-import { Code } from '../ui/code.tsx';
+import { Code, withLine } from '../ui/code.tsx';
 import { confirm } from '../ui/confirm.tsx';
 import { List, Row } from '../ui/list.tsx';
 import { Loaded } from '../ui/loaded.tsx';
@@ -21,7 +21,6 @@ import { useComputersWords } from './computers-words.ts';
 import { FindingRow } from './finding.tsx';
 
 const POLL_MS = 10_000;
-const KEPT_LINES = 100;
 const TONES = {
   ready: 'good',
   building: 'accent',
@@ -134,7 +133,7 @@ function SystemImage(): ReactNode {
     async mutationFn(verb: 'build' | 'refresh') {
       setLines([]);
       for await (const event of berth.image[verb]())
-        if (event.type === 'progress') setLines((before) => [...before, event.message].slice(-KEPT_LINES));
+        if (event.type === 'progress') setLines((before) => withLine(before, event.message));
     },
     onSuccess: () => toast(words.built),
     onSettled: () => refresh(),

@@ -5,15 +5,13 @@ import { AddModel } from '../admin/add-model.tsx';
 import { berth } from '../api.ts';
 import { useSession } from '../session.tsx';
 import { Button } from '../ui/button.tsx';
-import { Code } from '../ui/code.tsx';
+import { Code, withLine } from '../ui/code.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Note } from '../ui/note.tsx';
 import { Section } from '../ui/page.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { Frame } from './frame.tsx';
 import { useEntryWords } from './words.ts';
-
-const KEPT_LINES = 100;
 
 /** What follows the first account. */
 export default function Welcome(): ReactNode {
@@ -46,7 +44,7 @@ function Build(): ReactNode {
     queryKey: ['first-build'],
     async queryFn({ signal }) {
       for await (const event of berth.with({ signal }).image.build())
-        if (event.type === 'progress') setLines((before) => [...before, event.message].slice(-KEPT_LINES));
+        if (event.type === 'progress') setLines((before) => withLine(before, event.message));
       return true;
     },
     staleTime: 'static',

@@ -6,15 +6,13 @@ import { berth, refresh } from '../api.ts';
 import { useFormat } from '../i18n/format.ts';
 import { useSession } from '../session.tsx';
 import { Button } from '../ui/button.tsx';
-import { Code } from '../ui/code.tsx';
+import { Code, withLine } from '../ui/code.tsx';
 import { Badge, Note } from '../ui/note.tsx';
 import { Card } from '../ui/page.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { SecretDialog, useSecrets } from './secret-dialog.tsx';
 import styles from './settings.module.css';
 import { useConnectorWords } from './words/connectors.ts';
-
-const PROGRESS_LINES = 50;
 
 export function Connector(connector: ConnectorStatus): ReactNode {
   const { name, description, host, on, problem, last_error, needs } = connector;
@@ -28,7 +26,7 @@ export function Connector(connector: ConnectorStatus): ReactNode {
     mutationFn(wanted: boolean) {
       setProgress([]);
       if (!wanted) return berth.connectors.turnOff(name);
-      const onProgress = (line: string): void => setProgress((all) => [...all, line].slice(-PROGRESS_LINES));
+      const onProgress = (line: string): void => setProgress((all) => withLine(all, line));
       return berth.connectors.turnOn(name, { onProgress });
     },
     onSettled: refresh,

@@ -5,6 +5,12 @@ import { IconButton } from './button.tsx';
 import styles from './code.module.css';
 
 const COPIED_MS = 2000;
+const FOLLOWED_LINES = 200;
+
+/** The end of a log that `Code` follows, with one more line. */
+export function withLine(lines: string[], line: string): string[] {
+  return [...lines, line].slice(-FOLLOWED_LINES);
+}
 
 /** Output, a command or a key. With `follow` it is short and stays at its end, as a log does. */
 export function Code({ text, copy, follow }: { text: string; copy?: boolean; follow?: boolean }): ReactNode {
@@ -35,7 +41,7 @@ export function Diff({ text }: { text: string }): ReactNode {
   );
 }
 
-export function CopyButton({ text }: { text: string }): ReactNode {
+function CopyButton({ text }: { text: string }): ReactNode {
   const common = useCommon();
   const [copied, setCopied] = useState(false);
   return (

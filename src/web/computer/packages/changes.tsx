@@ -4,7 +4,7 @@ import type { InstalledPackage } from '../../../packages/source.ts';
 import { useCommon } from '../../i18n/common.ts';
 import { createStore } from '../../store.ts';
 import { Button } from '../../ui/button.tsx';
-import { Code } from '../../ui/code.tsx';
+import { Code, withLine } from '../../ui/code.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Note } from '../../ui/note.tsx';
 import { Problem } from '../../ui/problem.tsx';
@@ -18,7 +18,6 @@ interface Change {
   outcome?: InstalledPackage[] | Error;
 }
 
-const KEPT_LINES = 200;
 const shown = createStore<Change | undefined>(undefined);
 
 /** Counts the changes that have ended. Listing packages is costly, so it is done again only after one. */
@@ -41,7 +40,7 @@ export function useChange() {
     };
     shown.set(change);
     const outcome = await work({
-      onProgress: (line) => show({ lines: [...change.lines, line].slice(-KEPT_LINES) }),
+      onProgress: (line) => show({ lines: withLine(change.lines, line) }),
     }).then(
       ({ packages }) => packages,
       (error: Error) => error,

@@ -1,4 +1,4 @@
-export const ARROWS = { left: 'D', down: 'B', up: 'A', right: 'C' };
+const ARROWS = { left: 'D', down: 'B', up: 'A', right: 'C' };
 
 /** A full-screen program asks for the `application` form. */
 export function arrow(direction: keyof typeof ARROWS, application: boolean): string {
