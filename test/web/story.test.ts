@@ -145,6 +145,7 @@ test('an agent runs rm -rf on a shared folder, and a member gets it back', async
   await button(his, 'Restore this folder').click();
   await button(his.getByRole('dialog'), 'Restore').click();
   await button(his, 'Undo: Family').waitFor();
+  await button(his, 'Restore recipes.md').waitFor({ state: 'detached' });
   expect(await (await files.download('shared/Family/Photos/beach.txt')).text()).toBe('sand');
   await button(his, 'Undo: Family').click();
   await button(his, 'Restore recipes.md').click();
