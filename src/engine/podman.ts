@@ -12,7 +12,7 @@ export const podmanEngine: Engine = {
 
   inspect: (name) => dockerEngine.inspect(name).then((found) => found && asRequested(found)),
 
-  list: async (label) => (await dockerEngine.list(label)).map(asRequested),
+  list: async (label, only) => (await dockerEngine.list(label, only)).map(asRequested),
 
   run: async (spec) => docker(['run', '--detach', ...podmanRunFlags(spec), spec.image]),
 

@@ -32,7 +32,7 @@ export function withHostPaths(engine: Engine, paths: HostPaths): Engine {
     runHelper: async (helper) => engine.runHelper(outward(helper)),
     openHelper: (helper) => engine.openHelper(outward(helper)),
     inspect: (name) => engine.inspect(name).then((found) => found && inward(found)),
-    list: async (label) => (await engine.list(label)).map(inward),
+    list: async (label, only) => (await engine.list(label, only)).map(inward),
   };
   return { ...engine, ...translated };
 }

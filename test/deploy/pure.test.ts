@@ -69,6 +69,12 @@ test("a host folder that is spelled like the daemon's own is not taken for it", 
   expect(container.mounts.map(({ source }) => source)).toEqual(['host:/data/home', '/data/local']);
 });
 
+test('a list of those who are awake stays one when its paths are translated', async () => {
+  const list = async (_, only) => (only === 'awake' ? [] : [{ mounts: [], state: 'stopped' }]);
+  const engine = withHostPaths({ ...dockerEngine, list }, HostPaths.SAME);
+  expect(await engine.list({ key: 'a', value: 'b' }, 'awake')).toEqual([]);
+});
+
 test('host_paths takes pairs of absolute paths, with spaces', () => {
   const load = (text: string) =>
     loadSettings({ flags: {}, env: { BERTH_HOST_PATHS: text }, file: '/none' }).host_paths;
