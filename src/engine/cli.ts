@@ -34,8 +34,8 @@ export async function docker(args: string[], timeout = TIMEOUT_MS): Promise<stri
 }
 
 /** Runs a long docker command, reporting its output as it comes. */
-export async function dockerAtLength(args: string[], work: Work): Promise<void> {
-  await follow('docker', args, work, { stdin: 'ignore' });
+export async function dockerAtLength(args: string[], work: Work, env?: Options['env']): Promise<void> {
+  await follow('docker', args, work, { stdin: 'ignore', env });
 }
 
 /** Runs any program to its end. Its error holds the last lines that it printed. */
@@ -43,18 +43,18 @@ export async function follow(
   program: string,
   args: string[],
   work: Work,
-  streams: Pick<Options, 'stdin' | 'stdout'>,
+  options: Pick<Options, 'stdin' | 'stdout' | 'env'>,
 ): Promise<void> {
   work.signal.throwIfAborted();
   const child = execa(program, args, {
     ...BASE,
-    ...streams,
+    ...options,
     buffer: false,
     all: true,
     cancelSignal: work.signal,
   });
   const last: string[] = [];
-  for await (const line of child.iterable({ from: streams.stdout ? 'stderr' : 'all' })) {
+  for await (const line of child.iterable({ from: options.stdout ? 'stderr' : 'all' })) {
     if (last.push(String(line)) > KEPT_LINES) last.shift();
     work.onLine(String(line));
   }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DockerError, docker, dockerAtLength, dockerStream, follow, isAbsent, unlessAbsent } from './cli.ts';
 import type { Container, Engine, Label } from './engine.ts';
-import { helperFlags, labelFlags, limitFlags, runFlags } from './flags.ts';
+import { buildFlags, helperFlags, labelFlags, limitFlags, runFlags } from './flags.ts';
 import { parseContainers, parseInfo, parseLayer, parseNetworks, parseOutlines } from './inspect.ts';
 import { podmanFacts } from './podman-info.ts';
 
@@ -134,10 +134,10 @@ export const dockerEngine: Engine = {
     }
   },
 
-  build({ tag, context, target, args }, work) {
-    const flags = Object.entries(args).map(([name, value]) => `--build-arg=${name}=${value}`);
-    if (target) flags.push(`--target=${target}`);
-    return dockerAtLength(['build', '--force-rm', `--tag=${tag}`, ...flags, context], work);
+  async build(build, work) {
+    // Only the builder that is named after the context reads this engine's images and leaves its result there.
+    const builder = await docker(['context', 'inspect', '--format={{.Name}}']);
+    await dockerAtLength(['build', ...buildFlags(build), build.context], work, { BUILDX_BUILDER: builder });
   },
 };
 

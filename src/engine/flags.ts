@@ -1,4 +1,4 @@
-import type { ContainerSpec, Helper, Limits, Mount } from './engine.ts';
+import type { Build, ContainerSpec, Helper, Limits, Mount } from './engine.ts';
 
 export function runFlags(spec: ContainerSpec): string[] {
   const [uid, gid] = spec.user.split(':');
@@ -41,6 +41,15 @@ export function helperFlags(helper: Helper): string[] {
       : []),
     ...(helper.relabels ? [`--volume=${helper.relabels}:/relabelled:z`] : []),
     ...helper.mounts.map(mountFlag),
+  ];
+}
+
+export function buildFlags({ tag, target, args }: Build): string[] {
+  return [
+    '--force-rm',
+    `--tag=${tag}`,
+    ...Object.entries(args).map(([name, value]) => `--build-arg=${name}=${value}`),
+    ...(target ? [`--target=${target}`] : []),
   ];
 }
 

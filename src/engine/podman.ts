@@ -1,8 +1,8 @@
 import { newId } from '../core/ids.ts';
-import { docker, dockerStream } from './cli.ts';
+import { docker, dockerAtLength, dockerStream } from './cli.ts';
 import { dockerEngine } from './docker.ts';
 import type { Container, ContainerSpec, Engine, Mount } from './engine.ts';
-import { helperFlags, mountFlag, runFlags } from './flags.ts';
+import { buildFlags, helperFlags, mountFlag, runFlags } from './flags.ts';
 
 const DROPPED_LABEL = 'berth.dropped';
 
@@ -32,6 +32,10 @@ export const podmanEngine: Engine = {
     const flags = [...helperFlags({ ...helper, mounts: [] }), ...helper.mounts.map(podmanMountFlag)];
     return dockerStream(['run', '--interactive', ...flags, helper.image, ...helper.command]);
   },
+
+  // Podman has no BuildKit. Buildx would start one in a container, which shares no image with the engine.
+  build: (build, work) =>
+    dockerAtLength(['build', ...buildFlags(build), build.context], work, { DOCKER_BUILDKIT: '0' }),
 };
 
 /** Podman joins the fields of a `--mount` with commas and parses them again, unquoted. `--volume` splits on colons. */
