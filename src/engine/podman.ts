@@ -16,6 +16,9 @@ export const podmanEngine: Engine = {
 
   run: async (spec) => docker(['run', '--detach', ...podmanRunFlags(spec), spec.image]),
 
+  // Podman 4 has no such call, and later ones take it but ignore `--cpus`.
+  update: () => Promise.reject(new Error("Podman cannot change a container's limits in place.")),
+
   async runHelper(helper) {
     const name = `berth-helper-${newId()}`;
     // With --rm, Podman 4.3 reports every exit as a success: a firewall that was never loaded would pass.

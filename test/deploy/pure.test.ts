@@ -9,6 +9,7 @@ import { helperFlags } from '../../src/engine/flags.ts';
 import { HostPaths } from '../../src/engine/host-paths.ts';
 import { parseInfo } from '../../src/engine/inspect.ts';
 import { readMountTable } from '../../src/engine/own-container.ts';
+import { podmanEngine } from '../../src/engine/podman.ts';
 import { parsePodmanFacts } from '../../src/engine/podman-info.ts';
 import { withHostPaths } from '../../src/engine/translate.ts';
 import { silentEngine } from '../../src/runtime/doctor/findings.ts';
@@ -146,4 +147,9 @@ test('only the folder that a helper names is relabelled, and with the shared lab
     relabels: '/srv/berth',
   });
   expect(flags.filter((flag) => /:z$/i.test(flag))).toEqual(['--volume=/srv/berth:/relabelled:z']);
+});
+
+test('Podman is not trusted to change limits in place', async () => {
+  const limits = { memoryBytes: 0, cpus: 1, pids: 0 };
+  await expect(podmanEngine.update('a', limits)).rejects.toThrow('in place');
 });
