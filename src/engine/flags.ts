@@ -68,6 +68,8 @@ export function limitFlags({ memoryBytes, cpus, pids }: Limits): string[] {
 
 /** `--mount` is parsed as CSV, so a comma or a quote in a path must be quoted. `-v` would split on colons. */
 export function mountFlag({ source, target, writable }: Mount): string {
-  const fields = ['type=bind', `source=${source}`, `target=${target}`, ...(writable ? [] : ['readonly'])];
+  // Client 29 refuses a value that ends in white space, as a linked directory may. The engine drops the slash.
+  const from = source.replace(/\p{White_Space}$/u, '$&/');
+  const fields = ['type=bind', `source=${from}`, `target=${target}`, ...(writable ? [] : ['readonly'])];
   return `--mount=${fields.map((field) => `"${field.replaceAll('"', '""')}"`).join(',')}`;
 }

@@ -5,7 +5,7 @@ import { ownAddressOf } from '../../src/core/own-address.ts';
 import { agentOwner } from '../../src/core/owner.ts';
 import { commandOwnerOf } from '../../src/daemon/placement.ts';
 import { dockerEngine } from '../../src/engine/docker.ts';
-import { helperFlags } from '../../src/engine/flags.ts';
+import { helperFlags, mountFlag } from '../../src/engine/flags.ts';
 import { HostPaths } from '../../src/engine/host-paths.ts';
 import { parseInfo } from '../../src/engine/inspect.ts';
 import { readMountTable } from '../../src/engine/own-container.ts';
@@ -152,4 +152,9 @@ test('only the folder that a helper names is relabelled, and with the shared lab
 test('Podman is not trusted to change limits in place', async () => {
   const limits = { memoryBytes: 0, cpus: 1, pids: 0 };
   await expect(podmanEngine.update('a', limits)).rejects.toThrow('in place');
+});
+
+test('no field of a mount ends in white space', () => {
+  expect(mountFlag(mount('/x', '/nas/My films '))).toContain('"source=/nas/My films /",');
+  expect(mountFlag(mount('/x', '/nas/My films'))).toContain('"source=/nas/My films",');
 });
