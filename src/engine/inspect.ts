@@ -44,6 +44,8 @@ const layerSchema = z.tuple([
 
 const infoSchema = z.object({
   DockerRootDir: z.string().nullish(),
+  DriverStatus: z.array(z.array(z.string())).nullish(),
+  Containerd: z.object({ Address: z.string().nullish() }).nullish(),
   OperatingSystem: z.string().nullish(),
   SecurityOptions: z.array(z.string()).nullish(),
   ServerVersion: z.string().min(1),
@@ -136,9 +138,18 @@ export function parseInfo(json: string): EngineInfo {
     cpus: info.NCPU,
     podman,
     selinux: info.SecurityOptions?.includes('name=selinux') ?? false,
-    folder: info.DockerRootDir ?? undefined,
+    folder: layersFolder(info),
     enforces: { memory: info.MemoryLimit, cpus: info.CpuCfsQuota, pids: info.PidsLimit },
   };
+}
+
+/** In containerd's image store, the default from Engine 29, layers lie with containerd, whatever `data-root` says. */
+function layersFolder(info: z.output<typeof infoSchema>): string | undefined {
+  const inContainerd = info.DriverStatus?.flat().includes('io.containerd.snapshotter.v1');
+  const address = info.Containerd?.Address;
+  // One that dockerd starts itself keeps them in dockerd's folder.
+  if (!inContainerd || address?.includes('/docker/containerd/')) return info.DockerRootDir ?? undefined;
+  return address === '/run/containerd/containerd.sock' ? '/var/lib/containerd' : undefined;
 }
 
 function kindOf({ OperatingSystem, SecurityOptions }: z.output<typeof infoSchema>): EngineKind {

@@ -112,10 +112,19 @@ test('commands run as root on a rootless engine alone, and what cannot work is r
   expect(() => commandOwnerOf('remapped', false, 1000)).toThrow('userns-remap');
 });
 
+const inContainerd = (Address) => ({
+  DockerRootDir: '/big',
+  DriverStatus: [['driver-type', 'io.containerd.snapshotter.v1']],
+  Containerd: { Address },
+});
 test.each([
   [{}, { podman: false, selinux: false }],
   [{ SecurityOptions: ['name=selinux'] }, { selinux: true }],
   [{ Plugins: { Log: ['k8s-file', 'none'] } }, { podman: true }],
+  [{ DockerRootDir: '/big', Containerd: { Address: '/run/containerd/containerd.sock' } }, { folder: '/big' }],
+  [inContainerd('/run/containerd/containerd.sock'), { folder: '/var/lib/containerd' }],
+  [inContainerd('/var/run/docker/containerd/containerd.sock'), { folder: '/big' }],
+  [inContainerd(undefined), { folder: undefined }],
 ])('an engine that says %j', (fields, expected) => {
   const info = { ServerVersion: '1', NCPU: 1, MemoryLimit: true, CpuCfsQuota: false, PidsLimit: true };
   expect(parseInfo(JSON.stringify({ ...info, ...fields }))).toMatchObject(expected);
