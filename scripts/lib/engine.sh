@@ -5,6 +5,7 @@ ensure_engine() {
   engine_answers && return
 
   refuse_if_denied
+  refuse_if_mismatched
   refuse_if_chosen_elsewhere
   if [[ $(command -v docker) == /snap/* ]]; then
     fail 'Docker is installed as a snap, and does not answer.' 'Start it: sudo snap start docker'
@@ -37,6 +38,12 @@ refuse_if_denied() {
     fix='You joined the docker group after this login. Log in again, or run "newgrp docker".'
   fi
   fail "you are not allowed to use the Docker engine's socket." "$engine_error" "$fix"
+}
+
+refuse_if_mismatched() {
+  [[ $engine_error == *'mum supported API version'* ]] || return 0
+  fail 'the docker command and the engine share no version of the API.' "$engine_error" \
+    "Install a docker command of the engine's own version, and unset DOCKER_API_VERSION."
 }
 
 # Berth would go on calling the chosen engine, so starting another would help nobody.

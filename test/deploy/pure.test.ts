@@ -167,3 +167,10 @@ test('no field of a mount ends in white space', () => {
   expect(mountFlag(mount('/x', '/nas/My films '))).toContain('"source=/nas/My films /",');
   expect(mountFlag(mount('/x', '/nas/My films'))).toContain('"source=/nas/My films",');
 });
+
+test.each([
+  'client version 1.41 is too old. Minimum supported API version is 1.44',
+  'API version 1.41 is not supported by this client: the minimum supported API version is 1.44',
+])('the fix for %j is another client', (said) => {
+  expect(silentEngine(new Error(said)).fix).toContain("the engine's own version");
+});

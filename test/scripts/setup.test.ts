@@ -95,6 +95,14 @@ describe('refusals', () => {
     expect(stderr).not.toContain('Starting');
   });
 
+  test('a client that is too old for the engine is named, and no other engine is started', async () => {
+    const { barePath, setup } = project();
+    const docker = 'echo "client version 1.41 is too old. Minimum supported API version is 1.44" >&2; exit 1';
+    const { exitCode, stderr } = await setup(barePath({ node, docker }));
+    expect(exitCode).toBe(1);
+    expect(stderr).toContain('share no version of the API');
+  });
+
   test('a dead context is named, with the way back', async () => {
     const { root, setup } = project();
     const env = { DOCKER_CONFIG: join(root, 'docker'), DOCKER_HOST: undefined, DOCKER_CONTEXT: undefined };

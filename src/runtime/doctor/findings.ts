@@ -64,6 +64,9 @@ function fixFor(cause: string): string {
   if (/Podman under another name/.test(cause)) {
     return "replace podman-docker with Docker's own client, and set DOCKER_HOST to Podman's socket (docs/deploy.md).";
   }
+  if (/(minimum|maximum) supported API version/i.test(cause)) {
+    return "install a docker command of the engine's own version, and unset DOCKER_API_VERSION.";
+  }
   if (/permission denied/i.test(cause)) {
     return 'join the docker group with `sudo usermod -aG docker $USER`, then log in again.';
   }
