@@ -113,3 +113,14 @@ test('each server is sent the fields that it reads', () => {
   expect(fields('openrouter.ai', 'anthropic/claude')).toEqual(['max_tokens', 'cache_control']);
   expect(fields('openrouter.ai', 'qwen/qwen3')).toEqual(['max_tokens']);
 });
+
+test.each([
+  ['api.deepseek.com', { reasoning_content: 'Hm.' }],
+  ['api.cerebras.ai', { reasoning: 'Hm.' }],
+  ['api.groq.com', {}],
+  ['api.mistral.ai', {}],
+])('%s gets earlier thoughts back as %j', (host, thoughts) => {
+  const said = { role: 'assistant', content: 'Yes.' };
+  const body = { model: 'm', messages: [{ ...said, reasoning_content: 'Hm.' }, said] };
+  expect(inDialect(`https://${host}/v1`, body).messages).toEqual([{ ...said, ...thoughts }, said]);
+});

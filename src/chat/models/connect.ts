@@ -53,9 +53,19 @@ export function inDialect(address: string, body: Body): Body {
   // OpenRouter caches Anthropic's models only when asked to.
   if (/(^|\.)openrouter\.ai$/.test(hostname))
     return /^~?anthropic\//.test(model) ? { ...body, cache_control: { type: 'ephemeral' } } : body;
+  // These refuse a request that gives a model its thoughts back as `reasoning_content`.
+  if (hostname === 'api.cerebras.ai') return withThoughtsAs('reasoning', body);
+  if (/^api\.groq\.com$|(^|\.)mistral\.ai$/.test(hostname)) return withThoughtsAs(undefined, body);
   // OpenAI's reasoning models refuse the old name, also behind a gateway, and other servers ignore the new one.
   if (!/(^|\.)(api\.openai|openai\.azure)\.com$/.test(hostname) && !/^(o\d|gpt-[5-9])/.test(model))
     return body;
   const { max_tokens, ...rest } = body;
   return { ...rest, max_completion_tokens: max_tokens };
+}
+
+function withThoughtsAs(field: string | undefined, body: Body): Body {
+  const messages = (body.messages as Body[]).map(({ reasoning_content: thoughts, ...message }) =>
+    field && thoughts ? { ...message, [field]: thoughts } : message,
+  );
+  return { ...body, messages };
 }
