@@ -44,7 +44,7 @@ export type Reason = keyof typeof MEANINGS;
 
 // No status sets an overflow apart from other bad requests, so only each server's words do.
 const OVERFLOW =
-  /(prompt|input) (is )?too (long|large)|request_too_large|context[_ ](length|size|window|limit)|input token count.{0,80}exceeds|maximum (prompt|model) length|reduce the length of the messages|model token limit|increase the physical batch size/i;
+  /(prompt|input) (is )?too (long|large)|request_too_large|context[_ ](length|size|window|limit)|input token count.{0,80}exceeds|maximum (prompt|model|input) length|reduce the length of the messages|model token limit|increase the physical batch size/i;
 // These come as 400 or 429, but no wait ends them.
 const OUT_OF_CREDIT =
   /insufficient_quota|credit[_ ]balance|spend_limit|usage_limit|API usage limits|billing_error/i;
@@ -110,6 +110,8 @@ function reasonOf(status: number | undefined, code: string, all: string): Reason
   if (status === 413 || OVERFLOW.test(all)) return 'overflow';
   // OpenRouter's 403 is for a message that its moderation has flagged.
   if (status === 401 || (status === 403 && !/moderation|flagged/i.test(all))) return 'bad_key';
+  // Gemini and xAI answer a wrong key with 400.
+  if (status === 400 && /API key not valid|a valid API key|Incorrect API key/i.test(all)) return 'bad_key';
   if (status === 404) return 'not_found';
   if (status) return status < 400 ? 'redirect' : 'refused';
   if (code === WEB_PAGE) return 'web_page';
