@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { LLMock } from '@copilotkit/aimock';
 import Sqlite from 'better-sqlite3';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
+import { findModel } from '../../src/chat/models/listing.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
 import { addModels, FORMATS, outline, sharedModel, Talk } from './support.ts';
 
@@ -61,6 +62,10 @@ test('a listing has what each server tells, and is bounded', async () => {
   serve('/v1/models', { data: [{ id: 'a.gguf', owned_by: 'llamacpp', meta: { n_ctx_train: 131_072 } }] });
   serve('/props', { default_generation_settings: { n_ctx: 16_384 }, modalities: { vision: true } });
   expect(await list()).toMatchObject([{ context_tokens: 16_384, takes: ['image'] }]);
+
+  const capabilities = { vision: true, function_calling: true };
+  serve('/v1/models', [{ id: 'models/bare', max_context_length: 131_072, capabilities }]);
+  expect(findModel(await list(), 'bare')).toMatchObject({ context_tokens: 131_072, takes: ['image'], calls_tools: true });
 
   serve('/v1/models', { data: null });
   expect(await list()).toEqual([]);

@@ -29,18 +29,30 @@ const entrySchema = z.object({
   // vLLM, Groq
   max_model_len: tokenCount,
   context_window: tokenCount,
-  // Anthropic
+  // Anthropic, then Mistral
   max_input_tokens: tokenCount,
-  capabilities: told(z.object({ image_input: support, pdf_input: support })),
+  max_context_length: tokenCount,
+  capabilities: told(
+    z.object({
+      image_input: support,
+      pdf_input: support,
+      vision: told(z.boolean()),
+      function_calling: told(z.boolean()),
+    }),
+  ),
 });
 type Entry = z.output<typeof entrySchema>;
 
-const pageSchema = z.object({
-  // Null is what Ollama says before the first pull.
-  data: z.array(told(entrySchema)).nullable(),
-  has_more: told(z.boolean()),
-  last_id: told(z.string()),
-});
+const pageSchema = z.preprocess(
+  // Together sends the bare list.
+  (page) => (Array.isArray(page) ? { data: page } : page),
+  z.object({
+    // Null is what Ollama says before the first pull.
+    data: z.array(told(entrySchema)).nullable(),
+    has_more: told(z.boolean()),
+    last_id: told(z.string()),
+  }),
+);
 
 const MOST_PAGES = 20;
 
@@ -59,11 +71,10 @@ export async function listModels(endpoint: Endpoint, signal: AbortSignal, only?:
   return { models, truncated };
 }
 
-/** Ollama lists a model with its tag, and takes it without. */
+/** Ollama lists a model with its tag and Gemini with a prefix, and both take it without. */
 export function findModel(models: AvailableModel[], name: string): AvailableModel | undefined {
-  return (
-    models.find((model) => model.name === name) ?? models.find((model) => model.name === `${name}:latest`)
-  );
+  const longer = [`${name}:latest`, `models/${name}`];
+  return models.find((model) => model.name === name) ?? models.find((model) => longer.includes(model.name));
 }
 
 async function entriesOf(
@@ -93,16 +104,18 @@ async function entriesOf(
 
 function described(entry: Entry, { kind }: Endpoint): AvailableModel {
   const { id: name, architecture, capabilities, supported_parameters } = entry;
-  const inputs = capabilities?.image_input
-    ? [capabilities.image_input.supported && 'image', capabilities.pdf_input?.supported && 'pdf']
-    : architecture?.input_modalities?.map((input) => (input === 'file' ? 'pdf' : input));
+  const sees = capabilities?.image_input?.supported ?? capabilities?.vision;
+  const inputs =
+    sees === undefined
+      ? architecture?.input_modalities?.map((input) => (input === 'file' ? 'pdf' : input))
+      : [sees && 'image', capabilities?.pdf_input?.supported && 'pdf'];
   return {
     name,
     purpose: /embed/i.test(name) ? 'embeddings' : 'chat',
     context_tokens:
-      entry.context_length ?? entry.max_model_len ?? entry.context_window ?? entry.max_input_tokens ?? null,
+      entry.context_length ?? entry.max_model_len ?? entry.context_window ?? entry.max_input_tokens ?? entry.max_context_length ?? null,
     takes: inputs ? MEDIA_KINDS.filter((media) => inputs.includes(media)) : null,
-    calls_tools: kind === 'anthropic' || (supported_parameters?.includes('tools') ?? null),
+    calls_tools: kind === 'anthropic' || (supported_parameters?.includes('tools') ?? capabilities?.function_calling ?? null),
     warning: null,
   };
 }
