@@ -24,7 +24,7 @@ export function groupChatOf(headers: IncomingHttpHeaders): string | undefined {
 
 export function isForChatApps({ url = '' }: IncomingMessage): boolean {
   const [path = ''] = url.split('?');
-  return ['/mcp', '/v1/models', '/v1/chat/completions'].includes(path) || isDialect(path);
+  return /^\/(mcp|v1\/models(\/[^/]+)?|v1\/chat\/completions)$/.test(path) || isDialect(path);
 }
 
 /** Node reads a header as Latin-1, and a path as UTF-8. An id must name the same person in both. */

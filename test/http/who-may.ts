@@ -129,7 +129,7 @@ const TABLE: [string[], string][] = [
     `GET /v1/conversations, POST /v1/conversations, GET /v1/conversations/:id, PATCH /v1/conversations/:id,
      DELETE /v1/conversations/:id, GET /v1/conversations/:id/messages, POST /v1/conversations/:id/messages,
      GET /v1/conversations/:id/events, POST /v1/conversations/:id/stop, GET /v1/chat/models, GET /v1/usage,
-     GET /v1/models, POST /v1/chat/completions, GET /v1/chat/agents, GET /v1/chat/skills`,
+     GET /v1/models, GET /v1/models/:id, POST /v1/chat/completions, GET /v1/chat/agents, GET /v1/chat/skills`,
   ],
   [
     ADMINS,

@@ -1,6 +1,6 @@
 import type { Usage } from '../../chat/models/usage.ts';
 import type { Relay } from '../../chat/relay/relay.ts';
-import type { BerthError } from '../../core/errors.ts';
+import { BerthError } from '../../core/errors.ts';
 import { newId } from '../../core/ids.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { storeUpload } from '../../files/uploads.ts';
@@ -32,16 +32,19 @@ export function openAiRoutes({ relay, tools, agentsFor, requireOwn, explain }: P
       needs: 'identified',
       discovery: true,
       makesNoAccount: true,
-      handle: ({ principal }) => ({
-        object: 'list',
-        data: agentsFor(principal).map(({ id, name }) => ({
-          id,
-          name,
-          object: 'model',
-          created: 0,
-          owned_by: 'berth',
-        })),
-      }),
+      handle: ({ principal }) => ({ object: 'list', data: agentsFor(principal).map(asModel) }),
+    }),
+    route({
+      method: 'GET',
+      path: '/v1/models/:id',
+      needs: 'identified',
+      discovery: true,
+      makesNoAccount: true,
+      handle({ principal, params }) {
+        const agent = agentsFor(principal).find(({ id }) => id === params.id);
+        if (!agent) throw new BerthError('not_found', 'You have no such agent. GET /v1/models lists yours.');
+        return asModel(agent);
+      },
     }),
     route({
       method: 'POST',
@@ -102,6 +105,10 @@ export function openAiRoutes({ relay, tools, agentsFor, requireOwn, explain }: P
       },
     }),
   ];
+}
+
+function asModel({ id, name }: { id: string; name: string }) {
+  return { id, name, object: 'model', created: 0, owned_by: 'berth' };
 }
 
 function usageOf({ input_tokens, cached_tokens, output_tokens }: Usage) {

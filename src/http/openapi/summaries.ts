@@ -18,6 +18,7 @@ export const SUMMARIES: Record<string, string> = {
   'GET /v1/conversations/:id/events': 'Follow or resume the running turn',
   'POST /v1/conversations/:id/stop': 'Stop the running turn',
   'GET /v1/models': "Your agents, as OpenAI's API lists models",
+  'GET /v1/models/:id': "One agent, as OpenAI's API describes a model",
   'POST /v1/chat/completions': "Talk to an agent by OpenAI's chat API",
   'GET /v1/delegations': 'List the tasks that your agents delegated, the newest first',
   'GET /v1/me/time-zone': 'Your time zone',
