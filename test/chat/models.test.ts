@@ -122,6 +122,15 @@ test.each(FORMATS)(
   },
 );
 
+test('a model that takes tools only with its reasoning off is asked that way from then on', async () => {
+  const refused = { status: 400, text: "To use function tools, set reasoning_effort to 'none'." };
+  const trial = () => berth.admin.providers.test('openai', { name: 'thinker' });
+  model.script(refused, READY, refused);
+  expect(await trial()).toMatchObject({ ok: true, calls_tools: true });
+  expect(await trial()).toMatchObject({ ok: false });
+  expect(model.requests.map(({ body }) => body.reasoning_effort)).toEqual([undefined, 'none', 'none']);
+});
+
 test.each(FORMATS)('a wrong address is told apart in the %s format', async (kind) => {
   const site = createServer(({ url }, response) => {
     if (url.startsWith('/moved')) response.writeHead(307, { location: `${model.url}/models` }).end();

@@ -10,6 +10,7 @@ export interface Connection {
 /** The name under which the OpenAI-compatible provider files what it wants sent back. */
 export const COMPATIBLE = 'compatible';
 export const CACHE_MARKER = { anthropic: { cacheControl: { type: 'ephemeral' } } };
+export const NO_REASONING = { providerOptions: { [COMPATIBLE]: { reasoningEffort: 'none' } } };
 
 type Body = Record<string, unknown>;
 
