@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inDialect } from '../../src/chat/models/connect.ts';
+import { connect, inDialect } from '../../src/chat/models/connect.ts';
 import { faultOf, waitAfter } from '../../src/chat/models/faults.ts';
+import { readReply } from '../../src/chat/models/reply.ts';
 import { LIMITS } from '../../src/core/limits.ts';
 
 const KEY = 'sk-very-private';
@@ -126,4 +127,27 @@ test.each([
   const said = { role: 'assistant', content: 'Yes.' };
   const body = { model: 'm', messages: [{ ...said, reasoning_content: 'Hm.' }, said] };
   expect(inDialect(`https://${host}/v1`, body).messages).toEqual([{ ...said, ...thoughts }, said]);
+});
+
+test("Gemini's signatures go back to OpenRouter with the calls that they are for", async () => {
+  const signature = { type: 'reasoning.encrypted', id: 'a', data: 'c2ln', format: 'google-gemini-v1', index: 0 };
+  const call = { id: 'a', type: 'function', function: { name: 'look', arguments: '{}' } };
+  const events = [
+    { delta: { tool_calls: [{ index: 0, ...call }] } },
+    { delta: { reasoning_details: [{ type: 'reasoning.text', text: 'Hm.' }, signature] } },
+    { delta: {}, finish_reason: 'tool_calls' },
+  ].map((choice) => `data: ${JSON.stringify({ choices: [choice] })}\n\n`);
+  let sent: unknown;
+  const fetch = async (_, { body }) => {
+    sent = JSON.parse(body).messages;
+    return new Response(events.join(''));
+  };
+  const endpoint = { kind: 'openai', base_url: 'https://router.test/v1', fetch };
+  const { language, options } = await connect(endpoint, { name: 'google/gemini-3-pro' });
+  const ask = async (prompt) => readReply((await language.doStream({ ...options, prompt })).stream);
+
+  const [{ echo: providerOptions }] = (await ask([])).parts;
+  const part = { type: 'tool-call', toolCallId: 'a', toolName: 'look', input: {}, providerOptions };
+  await ask([{ role: 'assistant', content: [part] }]);
+  expect(sent).toEqual([{ role: 'assistant', content: null, tool_calls: [call], reasoning_details: [signature] }]);
 });

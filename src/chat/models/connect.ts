@@ -1,10 +1,11 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions } from '@ai-sdk/provider';
 import type { Endpoint, Model } from './model.ts';
+import { signed } from './signatures.ts';
 
 export interface Connection {
   language: LanguageModelV3;
   /** What every request to this model carries. */
-  options: Pick<LanguageModelV3CallOptions, 'maxOutputTokens' | 'providerOptions'>;
+  options: Pick<LanguageModelV3CallOptions, 'maxOutputTokens' | 'providerOptions' | 'includeRawChunks'>;
 }
 
 /** The name under which the OpenAI-compatible provider files what it wants sent back. */
@@ -15,6 +16,8 @@ export const NO_REASONING = { providerOptions: { [COMPATIBLE]: { reasoningEffort
 type Body = Record<string, unknown>;
 
 const ANTHROPIC_OUTPUT_TOKENS = 16_000;
+/** As OpenRouter names it. */
+const ROUTED_GEMINI = /^~?google\/gemini/;
 
 /** The providers are loaded on first use, since many boxes never chat. */
 export async function connect(
@@ -44,13 +47,14 @@ export async function connect(
     fetch,
     transformRequestBody: (body: Body) => inDialect(baseURL, body),
   };
-  return { language: createOpenAICompatible(settings)(model.name), options: { maxOutputTokens } };
+  return { language: createOpenAICompatible(settings)(model.name), options: { maxOutputTokens, includeRawChunks: ROUTED_GEMINI.test(model.name) } };
 }
 
 /** Where OpenAI-compatible servers differ. */
 export function inDialect(address: string, body: Body): Body {
   const { hostname } = new URL(address);
   const model = String(body.model);
+  if (ROUTED_GEMINI.test(model)) return { ...body, messages: (body.messages as Body[]).map(signed) };
   // OpenRouter caches Anthropic's models only when asked to.
   if (/(^|\.)openrouter\.ai$/.test(hostname))
     return /^~?anthropic\//.test(model) ? { ...body, cache_control: { type: 'ephemeral' } } : body;

@@ -1,6 +1,7 @@
 import type { LanguageModelV3StreamPart, SharedV3ProviderMetadata } from '@ai-sdk/provider';
 import { BerthError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { echoOf, signaturesIn } from './signatures.ts';
 import type { Usage } from './usage.ts';
 
 /** `echo` is what the provider wants back with the part, such as the signature of a thought. */
@@ -27,6 +28,7 @@ export async function readReply(
 ): Promise<Reply> {
   const parts: ReplyPart[] = [];
   const open = new Map<string, Prose>();
+  const signatures: ReturnType<typeof signaturesIn> = [];
   let size = 0;
   let end: Omit<Reply, 'parts'> | undefined;
 
@@ -59,6 +61,12 @@ export async function readReply(
         parts.push({ type: 'call', id, name, arguments: input, echo });
         break;
       }
+      case 'raw':
+        for (const signature of signaturesIn(piece.rawValue)) {
+          size += JSON.stringify(signature).length;
+          signatures.push(signature);
+        }
+        break;
       case 'error':
         throw piece.error;
       case 'finish': {
@@ -76,6 +84,8 @@ export async function readReply(
     }
   }
   if (!end) throw new Error('its reply ended early');
+  const call = parts.find(({ type }) => type === 'call');
+  if (call && signatures.length > 0) call.echo = echoOf(signatures);
   return { parts, ...end };
 }
 
