@@ -43,7 +43,8 @@ describe("OpenAI's chat API", () => {
       const ids = (await reply.json()).data.map(({ id }) => id);
       expect(ids).toContain('assistant');
       expect(ids).not.toContain('system');
-      const one = (id: string) => berth.fetch('GET', `/v1/models/${id}`, { headers: { authorization: `Bearer ${bearer}` } });
+      const one = (id: string) =>
+        berth.fetch('GET', `/v1/models/${id}`, { headers: { authorization: `Bearer ${bearer}` } });
       expect(await (await one('assistant')).json()).toMatchObject({ id: 'assistant', object: 'model' });
       expect((await one('system')).status).toBe(404);
     }

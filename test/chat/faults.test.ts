@@ -130,7 +130,13 @@ test.each([
 });
 
 test("Gemini's signatures go back to OpenRouter with the calls that they are for", async () => {
-  const signature = { type: 'reasoning.encrypted', id: 'a', data: 'c2ln', format: 'google-gemini-v1', index: 0 };
+  const signature = {
+    type: 'reasoning.encrypted',
+    id: 'a',
+    data: 'c2ln',
+    format: 'google-gemini-v1',
+    index: 0,
+  };
   const call = { id: 'a', type: 'function', function: { name: 'look', arguments: '{}' } };
   const events = [
     { delta: { tool_calls: [{ index: 0, ...call }] } },
@@ -149,5 +155,7 @@ test("Gemini's signatures go back to OpenRouter with the calls that they are for
   const [{ echo: providerOptions }] = (await ask([])).parts;
   const part = { type: 'tool-call', toolCallId: 'a', toolName: 'look', input: {}, providerOptions };
   await ask([{ role: 'assistant', content: [part] }]);
-  expect(sent).toEqual([{ role: 'assistant', content: null, tool_calls: [call], reasoning_details: [signature] }]);
+  expect(sent).toEqual([
+    { role: 'assistant', content: null, tool_calls: [call], reasoning_details: [signature] },
+  ]);
 });

@@ -65,7 +65,11 @@ test('a listing has what each server tells, and is bounded', async () => {
 
   const capabilities = { vision: true, function_calling: true };
   serve('/v1/models', [{ id: 'models/bare', max_context_length: 131_072, capabilities }]);
-  expect(findModel(await list(), 'bare')).toMatchObject({ context_tokens: 131_072, takes: ['image'], calls_tools: true });
+  expect(findModel(await list(), 'bare')).toMatchObject({
+    context_tokens: 131_072,
+    takes: ['image'],
+    calls_tools: true,
+  });
 
   serve('/v1/models', { data: null });
   expect(await list()).toEqual([]);

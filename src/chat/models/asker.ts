@@ -55,7 +55,13 @@ export class Asker {
       signal.throwIfAborted();
       signal.addEventListener('abort', end);
       try {
-        const { stream } = await language.doStream({ ...options, ...off, prompt, tools, abortSignal: ending.signal });
+        const { stream } = await language.doStream({
+          ...options,
+          ...off,
+          prompt,
+          tools,
+          abortSignal: ending.signal,
+        });
         return await readReply(stream, onDelta);
       } catch (cause) {
         end();

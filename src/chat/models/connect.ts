@@ -47,7 +47,10 @@ export async function connect(
     fetch,
     transformRequestBody: (body: Body) => inDialect(baseURL, body),
   };
-  return { language: createOpenAICompatible(settings)(model.name), options: { maxOutputTokens, includeRawChunks: ROUTED_GEMINI.test(model.name) } };
+  return {
+    language: createOpenAICompatible(settings)(model.name),
+    options: { maxOutputTokens, includeRawChunks: ROUTED_GEMINI.test(model.name) },
+  };
 }
 
 /** Where OpenAI-compatible servers differ. */

@@ -113,9 +113,16 @@ function described(entry: Entry, { kind }: Endpoint): AvailableModel {
     name,
     purpose: /embed/i.test(name) ? 'embeddings' : 'chat',
     context_tokens:
-      entry.context_length ?? entry.max_model_len ?? entry.context_window ?? entry.max_input_tokens ?? entry.max_context_length ?? null,
+      entry.context_length ??
+      entry.max_model_len ??
+      entry.context_window ??
+      entry.max_input_tokens ??
+      entry.max_context_length ??
+      null,
     takes: inputs ? MEDIA_KINDS.filter((media) => inputs.includes(media)) : null,
-    calls_tools: kind === 'anthropic' || (supported_parameters?.includes('tools') ?? capabilities?.function_calling ?? null),
+    calls_tools:
+      kind === 'anthropic' ||
+      (supported_parameters?.includes('tools') ?? capabilities?.function_calling ?? null),
     warning: null,
   };
 }
