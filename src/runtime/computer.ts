@@ -18,7 +18,7 @@ import type { Report } from './reports.ts';
 import type { SavedResults } from './saved-results.ts';
 import type { Sleeper } from './sleep/awake.ts';
 import { isQuiet, type Leavings, prepareSleep } from './sleep/fall-asleep.ts';
-import { desiredSpec, STOP_GRACE_SECONDS, userOf } from './spec.ts';
+import { containerName, desiredSpec, STOP_GRACE_SECONDS, userOf } from './spec.ts';
 import type { Subject } from './subject.ts';
 
 // Not at once, so that whoever stopped the container can finish what they were doing with it.
@@ -236,6 +236,25 @@ export class Computer implements Subject, Sleeper {
     });
   }
 
+  /** Stops it at once, whatever runs. It then counts as asleep, so only a call that needs it starts it again. */
+  async halt(why: string): Promise<void> {
+    const { engine, site } = this.host;
+    this.record.leaveNotice(why);
+    this.link.close(why);
+    if (!this.#latest) this.#noteAsleep();
+    const stopping = engine.stop([containerName(site, this.id)], 0);
+    // A call that comes now must not be sent to the container on its way down.
+    void this.#turns.add(() => stopping.catch(() => undefined));
+    try {
+      await stopping;
+    } catch (error) {
+      // Or it would run on with nobody watching.
+      void this.heal();
+      throw error;
+    }
+    this.host.onSleep(this.id);
+  }
+
   /** Removes a sleeping computer's container, which its next wake would replace anyway, so that its image can go. */
   dropOutdated(): Promise<void> {
     return this.#turns.add(async () => {
@@ -279,13 +298,10 @@ export class Computer implements Subject, Sleeper {
     const { containerId } = this.link;
     this.link.savedResults.add(finished);
     this.link.close('The computer went to sleep.');
-    clearTimeout(this.#timer);
-    this.waiting = undefined;
+    this.#noteAsleep();
     // On record, since this object may be gone by the next command.
     const untold = [...this.takeNotices(), ...(scratchUsed ? [SCRATCH_NOTICE] : [])];
     this.record.leaveNotice([...new Set(untold)].join(' ') || null);
-    this.record.notePower('asleep');
-    this.host.awake.remove(this.id);
     try {
       await this.host.engine.stop(containerId ? [containerId] : [], STOP_GRACE_SECONDS);
     } catch (error) {
@@ -294,6 +310,13 @@ export class Computer implements Subject, Sleeper {
     }
     this.host.log.info({ computer: this.#title }, 'computer asleep');
     this.host.onSleep(this.id);
+  }
+
+  #noteAsleep(): void {
+    clearTimeout(this.#timer);
+    this.waiting = undefined;
+    this.record.notePower('asleep');
+    this.host.awake.remove(this.id);
   }
 
   async #reconcileUntilAdmitted(): Promise<Outcome> {
@@ -355,6 +378,8 @@ export class Computer implements Subject, Sleeper {
     if (this.waiting) this.#watchForIdle();
     this.link.admit();
     this.record.notePower('awake');
+    // Again, since a reconcile ahead of this one may have found the account closed.
+    if (!this.#temporary) this.host.awake.add(this);
     void this.host.awake.makeRoomFor(this.id);
     return outcome;
   }

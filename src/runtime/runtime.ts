@@ -61,11 +61,6 @@ export class Runtime {
     options.images.on('changed', () => this.reconcileAll());
   }
 
-  /** How many computers and sandboxes take commands right now. It does not ask the engine. */
-  get awakeCount(): number {
-    return this.#host.awake.count;
-  }
-
   computer(id: string): Computer {
     let computer = this.#computers.get(id);
     if (!computer) {
@@ -174,9 +169,11 @@ export class Runtime {
     return Number.parseInt(output, 10);
   }
 
-  /** The computers whose containers may be running. It asks nobody. */
+  /** The computers whose containers may be running. It is polled, so it touches none that sleeps. */
   connected(): Computer[] {
-    return [...this.#computers.values()].filter(({ link }) => link.connected);
+    return [...this.#host.awake.ids(), ...this.#temporary.keys()]
+      .flatMap((id) => this.#computers.get(id) ?? [])
+      .filter(({ link }) => link.connected);
   }
 
   /**

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { LIMITS } from '../core/limits.ts';
 import type { Request } from './channel/channel.ts';
 import type { Computer } from './computer.ts';
-import { containerName } from './spec.ts';
 
 // runtime-image/guest/disk.py is the other side. All that it says is a hint, which only its own user pays for.
 
@@ -41,18 +40,10 @@ export async function endWriters(
 }
 
 /** The last resort, which needs no help from the guest. The next call starts the container again. */
-export async function stopContainer(computer: Computer, why: string): Promise<void> {
-  const { host, record, link, id } = computer;
-  const notice = `Berth stopped this computer, because the writing went on. Its processes ended, and its files are kept. ${why}`;
-  record.leaveNotice(notice);
-  link.close(notice);
-  try {
-    await host.engine.stop([containerName(host.site, id)], 0);
-  } catch (error) {
-    // Or it would run on with nobody watching.
-    void computer.heal();
-    throw error;
-  }
+export function stopContainer(computer: Computer, why: string): Promise<void> {
+  return computer.halt(
+    `Berth stopped this computer, because the writing went on. Its processes ended, and its files are kept. ${why}`,
+  );
 }
 
 /** What deleted files still take because a process holds them open. No walk can see them. */
@@ -60,8 +51,6 @@ export async function unlinkedBytes(computer: Computer): Promise<number> {
   return z.object({ bytes: amount }).safeParse(await ask(computer, { op: 'disk_unlinked' })).data?.bytes ?? 0;
 }
 
-/** As a standing call, it neither starts a container nor keeps one awake. */
-async function ask(computer: Computer, request: Request): Promise<unknown> {
-  const signal = AbortSignal.timeout(LIMITS.diskGuestSeconds * 1000);
-  return computer.link.admitted?.call(request, { signal, standing: true }).catch(() => undefined);
+async function ask({ link }: Computer, request: Request): Promise<unknown> {
+  return link.admitted?.glance(request, LIMITS.diskGuestSeconds).catch(() => undefined);
 }

@@ -184,6 +184,8 @@ test('a writer that the guest does not show loses its container, and can then cl
   await expect
     .poll(() => berth.logged('security.disk_computer_stopped'), { timeout: 60_000 })
     .toHaveLength(1);
+  await ann.client.previews.ports();
+  expect(await ann.client.runtime.status()).toMatchObject({ state: 'stopped', asleep: true });
   const { notices } = await ann.run('rm big /tmp/berth-hidden');
   expect(notices).toEqual([expect.stringMatching(/stopped this computer.*limit of ann/)]);
   expect(await job.isRunning()).toBe(false);

@@ -10,7 +10,7 @@ const NAMED = 5;
 export function census(users: User[], computers: Computers): Pick<Status, 'users' | 'computers'> {
   const active = users.filter((user) => user.active);
   const theirs = active.flatMap(({ id }) => computers.get(id) ?? []);
-  const awake = theirs.filter(isAwake).length;
+  const awake = theirs.filter(({ up }) => up).length;
   const failing = theirs.filter(isFailing).length;
   return {
     users: { active: active.length, deactivated: users.length - active.length },
@@ -19,7 +19,7 @@ export function census(users: User[], computers: Computers): Pick<Status, 'users
       asleep: active.length - awake - failing,
       failing,
       restart_pending: theirs.filter(({ waiting }) => waiting).length,
-      sandboxes_awake: [...computers.values()].filter(isAwake).length - awake,
+      sandboxes_awake: [...computers.values()].filter(({ up }) => up).length - awake,
     },
   };
 }
@@ -39,10 +39,6 @@ export function checkComputers(users: User[], computers: Computers): Verdict | u
   );
 }
 
-function isAwake({ link }: Computer): boolean {
-  return link.admitted !== undefined;
-}
-
 function isFailing(computer: Computer): boolean {
-  return computer.failure !== undefined && !isAwake(computer);
+  return computer.failure !== undefined && !computer.up;
 }

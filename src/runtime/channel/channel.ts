@@ -70,6 +70,11 @@ export class Channel {
     }
   }
 
+  /** A question of Berth's own. As a standing call, it neither makes the computer busy nor keeps it awake. */
+  glance(request: Request, seconds: number = LIMITS.usageSeconds): Promise<unknown> {
+    return this.call(request, { standing: true, signal: AbortSignal.timeout(seconds * 1000) });
+  }
+
   /** Each open call fails with `interrupted`, led by this sentence. */
   close(why: string, cause?: string): void {
     if (!this.#open) return;

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { LIMITS } from '../../core/limits.ts';
-import type { Channel, Request } from '../channel/channel.ts';
+import type { Channel } from '../channel/channel.ts';
 import { type Finished, readFinished } from '../saved-results.ts';
 import { desiredSpec } from '../spec.ts';
 import type { Subject } from '../subject.ts';
@@ -18,7 +17,7 @@ const scratchSchema = z.object({ used: z.boolean() });
 /** Unlike `Link.isIdle`, it never makes the computer look busy to somebody else who asks meanwhile. */
 export async function isQuiet(channel: Channel): Promise<boolean> {
   if (channel.calls > 0) return false;
-  const { busy } = busySchema.parse(await ask(channel, { op: 'busy' }));
+  const { busy } = busySchema.parse(await channel.glance({ op: 'busy' }));
   return !busy && channel.calls === 0;
 }
 
@@ -31,12 +30,8 @@ export async function prepareSleep(subject: Subject, channel: Channel): Promise<
   // The engine may put files of its own in /run.
   const folders = scratch.map(({ target }) => target).filter((target) => target !== '/run');
   const scratchUsed =
-    folders.length > 0 && scratchSchema.parse(await ask(channel, { op: 'usage_scratch', folders })).used;
+    folders.length > 0 && scratchSchema.parse(await channel.glance({ op: 'usage_scratch', folders })).used;
   // For a sandbox those are the only place to work in. It ends by itself within a day.
   if (scratchUsed && plan.onDemand) return undefined;
-  return { scratchUsed, finished: await readFinished((request) => ask(channel, request)) };
-}
-
-function ask(channel: Channel, request: Request): Promise<unknown> {
-  return channel.call(request, { standing: true, signal: AbortSignal.timeout(LIMITS.usageSeconds * 1000) });
+  return { scratchUsed, finished: await readFinished((request) => channel.glance(request)) };
 }
