@@ -14,8 +14,11 @@ export function measure(measurement: Measurement): void {
   measurements.publish(measurement);
 }
 
-export function onMeasurement(listener: (measurement: Measurement) => void): void {
-  measurements.subscribe((message) => listener(message as Measurement));
+/** Until the returned function is called. */
+export function onMeasurement(listener: (measurement: Measurement) => void): () => void {
+  const forward = (message: unknown): void => listener(message as Measurement);
+  measurements.subscribe(forward);
+  return () => void measurements.unsubscribe(forward);
 }
 
 /** `start` is from `performance.now()`. */

@@ -33,7 +33,7 @@ interface Given {
 }
 
 /** The routes of the doctor, the status and the metrics. */
-export function assembleHealth(given: Given): Route[] {
+export function assembleHealth(given: Given): { routes: Route[]; close(): void } {
   const { data, users, runtime, backupStatus } = given;
   // Each shows in the doctor and, unless it is ok, in the status, the web app and the metrics. So it must be cheap.
   const concerns: Check[] = [
@@ -46,8 +46,9 @@ export function assembleHealth(given: Given): Route[] {
   ];
   const status = statusReader({ ...given, concerns });
   const metrics = new Metrics();
-  return [
+  const routes = [
     ...doctorRoutes(() => examine({ ...given, concerns })),
     ...statusRoutes(status, async () => metrics.scrape(await status())),
   ];
+  return { routes, close: metrics.close };
 }

@@ -201,6 +201,7 @@ export function assemble(foundations: Foundations): Parts {
       for (const id of [userId, ...projectIds]) disk.changed(id);
     },
   });
+  const health = assembleHealth({ ...base, ...computers, disk, backupStatus: saving.status });
   const routes = routeTable({
     ...base,
     ...computers,
@@ -212,7 +213,7 @@ export function assemble(foundations: Foundations): Parts {
     chatFolders: live.chatFolders,
     ready: {
       access: access.routes,
-      health: assembleHealth({ ...base, ...computers, disk, backupStatus: saving.status }),
+      health: health.routes,
       terminals: live.routes,
       chat: chat.routes,
       policy: guarding.routes,
@@ -238,6 +239,7 @@ export function assemble(foundations: Foundations): Parts {
     close() {
       live.previews.close();
       guarding.close();
+      health.close();
       connecting.close();
       stopTending();
       void stopPolling();

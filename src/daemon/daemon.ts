@@ -24,6 +24,8 @@ export interface Daemon {
   firstRunLink(): string | undefined;
   /** Resolves once there is an image to run. Containers then come up in the background. */
   boot(onBuild: () => void): Promise<void>;
+  /** After the boot, and only in a daemon that stays: a run that is cut short is never made again. */
+  startSchedules(): void;
   /** Resolves when a restored box waits for this daemon to close, and for the next to start. */
   outdated: Promise<void>;
   close(): Promise<void>;
@@ -75,7 +77,6 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
     async boot(onBuild) {
       parts.images.once('progress', onBuild);
       await boot(parts, log).finally(() => parts.images.off('progress', onBuild));
-      parts.chat.startSchedules();
       // These visit every user, so they begin once the daemon has said that it is ready.
       setImmediate(() => {
         if (!closed)
@@ -85,6 +86,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
           ];
       });
     },
+    startSchedules: parts.chat.startSchedules,
     outdated: once(outdating.signal, 'abort').then(() => undefined),
     async close() {
       withdraw();

@@ -89,19 +89,23 @@ export function sweepTrash(
   log: Log,
   onErased: (areaId: string) => void,
 ): () => void {
+  let stopped = false;
   async function sweep(): Promise<void> {
     for (const { id, folder } of backstages(data)) {
       await setImmediate();
-      const area = { kind: 'mount', id, at: '/', source: folder, backstage: folder, writable: true } as const;
-      const erased = await new Trash(area, options).eraseExpired().catch((error: unknown) => {
+      if (stopped) return;
+      const erased = await Trash.at(id, folder, options).eraseExpired().catch((error: unknown) => {
         log.warn({ folder, cause: explain(error) }, 'old trash could not be erased');
       });
-      if (erased) onErased(id);
+      if (erased && !stopped) onErased(id);
     }
   }
   void sweep();
   const timer = setInterval(sweep, SWEEP_INTERVAL_MS).unref();
-  return () => clearInterval(timer);
+  return () => {
+    stopped = true;
+    clearInterval(timer);
+  };
 }
 
 function backstages(data: DataFolder): { id: string; folder: string }[] {

@@ -61,6 +61,7 @@ async function bootAndWelcome(daemon: Daemon, data: DataFolder, settings: Settin
     const link = daemon.firstRunLink();
     if (link) console.log(`\nWhile the image is built, you can open this link to set Berth up:\n  ${link}\n`);
   });
+  daemon.startSchedules();
   const url = settings.public_url ?? daemon.url;
   console.log(welcome(url, data, daemon.someUsername(), daemon.firstRunLink(), daemon.container));
   return true;

@@ -48,6 +48,11 @@ export class Trash {
     this.#options = options;
   }
 
+  /** For listing and erasing alone, which need no mount. */
+  static at(id: string, backstage: string, options: TrashOptions): Trash {
+    return new Trash({ kind: 'mount', id, at: '/', source: backstage, backstage, writable: true }, options);
+  }
+
   static deletedAt(id: string): Date {
     return new Date(Number(ID.exec(id)?.[1]));
   }

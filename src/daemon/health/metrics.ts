@@ -6,12 +6,13 @@ const BACKLOG = 5000;
 
 /** Counts from the start, but loads prom-client only for a scrape, or once the backlog is worth folding up. */
 export class Metrics {
+  readonly close: () => void;
   readonly #backlog: Measurement[] = [];
   #series: Series | undefined;
   #loading: Promise<Series> | undefined;
 
   constructor() {
-    onMeasurement((measurement) => {
+    this.close = onMeasurement((measurement) => {
       if (this.#series) this.#series.count(measurement);
       // A failure to load is for a scrape to report.
       else if (this.#backlog.length < 2 * BACKLOG && this.#backlog.push(measurement) === BACKLOG)

@@ -12,6 +12,8 @@ const BUCKETS = [0.005, 0.025, 0.1, 0.5, 1, 5, 30, 120];
 // Gauges with a counter's name, which Prometheus's rules forbid.
 const MISNAMED = ['handles', 'requests', 'resources'].map((kind) => `nodejs_active_${kind}_total`);
 
+let ofProcess: Registry | undefined;
+
 export function createSeries(): Series {
   const registry = new Registry();
   const common = (name: string, help: string, labelNames: string[] = []) => ({
@@ -46,7 +48,6 @@ export function createSeries(): Series {
   const reconcileTime = timer('reconcile', 'Of reconciles, by what they did to the container.', 'action');
   const events = counter('security_events', 'Entries made in the audit log.', 'event');
   const tokens = counter('model_tokens', 'As providers report them. Input is without the cached.', 'kind');
-  let watchesProcess = false;
 
   return {
     count(each) {
@@ -71,19 +72,25 @@ export function createSeries(): Series {
     },
 
     render(status) {
-      // Not before a scrape, since watching the event loop wakes the daemon all the time.
-      if (!watchesProcess) {
-        watchesProcess = true;
-        collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 20 });
-        for (const name of MISNAMED) registry.removeSingleMetric(name);
-      }
       for (const { gauge, read } of gauges) {
         const reading = read(status);
         gauge.reset();
         if (typeof reading === 'number') gauge.set(reading);
         else for (const [value, ...labels] of reading) gauge.labels(...labels).set(value);
       }
-      return registry.metrics();
+      return Registry.merge([registry, processSeries()]).metrics();
     },
   };
+}
+
+/**
+ * Not before a scrape, since watching the event loop wakes the daemon all the time. prom-client cannot stop that,
+ * so the daemon that follows a restore shares these with the one before.
+ */
+function processSeries(): Registry {
+  if (ofProcess) return ofProcess;
+  ofProcess = new Registry();
+  collectDefaultMetrics({ register: ofProcess, eventLoopMonitoringPrecision: 20 });
+  for (const name of MISNAMED) ofProcess.removeSingleMetric(name);
+  return ofProcess;
 }

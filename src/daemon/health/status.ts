@@ -4,6 +4,7 @@ import type { Users } from '../../accounts/users.ts';
 import type { DataFolder } from '../../core/data-folder.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { VERSION } from '../../core/package.ts';
+import { timestamp } from '../../core/time.ts';
 import type { Disk } from '../../disk/disk.ts';
 import type { Status } from '../../http/routes/status.ts';
 import { judgeDataSpace, type Space, spaceAt } from '../../runtime/doctor/disk.ts';
@@ -32,8 +33,6 @@ interface Parts {
   concerns: Check[];
 }
 
-const STARTED_AT = new Date(performance.timeOrigin).toISOString();
-
 /** Gives a way to read the status. A reading wakes nobody, and asks the engine only whether it has the image. */
 export function statusReader({
   data,
@@ -45,6 +44,7 @@ export function statusReader({
   backupStatus,
   concerns,
 }: Parts): () => Promise<Status> {
+  const started_at = timestamp();
   // Shared until the engine answers, so that one that hangs does not gather a process for each scrape.
   let asking: Promise<Finding> | undefined;
   function askEngine(): Promise<Finding> {
@@ -81,7 +81,7 @@ export function statusReader({
     return {
       attention: problemsAmong([answer, ...findings]),
       version: VERSION,
-      started_at: STARTED_AT,
+      started_at,
       url: baseUrl(),
       engine: { up: engineUp },
       image: { tag: images.tag, state: images.building ? 'building' : engineUp ? built : 'unknown' },
