@@ -1,6 +1,7 @@
 import type { Users } from '../accounts/users.ts';
 import type { DataFolder } from '../core/data-folder.ts';
 import type { Owner } from '../core/owner.ts';
+import type { Disk } from '../disk/disk.ts';
 import type { Namespaces } from '../files/namespaces.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Sandboxes } from '../runtime/sandboxes.ts';
@@ -28,6 +29,7 @@ interface Given {
   runtime: Runtime;
   sandboxes: Sandboxes;
   namespaces: Namespaces;
+  disk: Disk;
   disconnect(userId: string): void;
   onChange(userId: string): void;
 }
@@ -48,6 +50,6 @@ export function assembleSharing(given: Given): Sharing {
     changes,
     blocks,
     folders: new Folders(sharing, given.placement.paths),
-    projects: new Projects(sharing, blocks),
+    projects: new Projects(sharing, blocks, (id, heir) => given.disk.requireRoomForProject(id, heir)),
   };
 }

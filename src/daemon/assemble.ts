@@ -101,6 +101,7 @@ export function assemble(foundations: Foundations): Parts {
     ...base,
     ...computers,
     namespaces,
+    disk,
     disconnect(id) {
       fetcher.disconnect(id);
       connecting.disconnect(id);

@@ -10,8 +10,10 @@ export interface Binned {
   /** Whose trash it counts as. */
   areaId: string;
   deletedMs: number;
-  /** Erases it for good, and gives the bytes that it took. */
-  erase(): Promise<number>;
+  /** In bytes. */
+  weigh(): Promise<number>;
+  /** For good. */
+  erase(): Promise<void>;
 }
 
 /** All that counts as an area's trash: what the file tools deleted there, and the projects that a user deleted. */
@@ -34,35 +36,29 @@ export class Bins {
     return [join(this.#backstage(holder), 'trash'), ...projects];
   }
 
-  async items(holder: Holder): Promise<Binned[]> {
-    const { id: areaId } = holder;
+  async files(holder: Holder): Promise<Binned[]> {
     const backstage = this.#backstage(holder);
-    const area = {
-      kind: 'mount',
-      id: areaId,
-      at: '/',
-      source: backstage,
-      backstage,
-      writable: true,
-    } as const;
-    const trash = new Trash(area, this.#options);
-    const files = (await trash.ids()).map((id) => ({
-      areaId,
+    const trash = Trash.at(holder.id, backstage, this.#options);
+    return (await trash.ids()).map((id) => ({
+      areaId: holder.id,
       deletedMs: Trash.deletedAt(id).getTime(),
-      erase: () => weighed(join(backstage, 'trash'), id, () => trash.purge(id)),
+      weigh: () => weigh(join(backstage, 'trash'), id),
+      erase: () => trash.purge(id),
     }));
-    const projects = this.deletedProjects(areaId)
+  }
+
+  projects(userId: string): Binned[] {
+    return this.deletedProjects(userId)
       .filter(({ id }) => !existsSync(this.#data.space(id)))
       .map(({ id, deleted_at }) => ({
-        areaId,
+        areaId: userId,
         deletedMs: Date.parse(deleted_at),
-        erase: () =>
-          weighed(this.#data.trash, `project-${id}`, async () => {
-            await eraseFromHost(this.#data.trash, `project-${id}`, this.#options);
-            this.#db.prepare('DELETE FROM deleted_projects WHERE id = ?').run(id);
-          }),
+        weigh: () => weigh(this.#data.trash, `project-${id}`),
+        erase: async () => {
+          await eraseFromHost(this.#data.trash, `project-${id}`, this.#options);
+          this.#db.prepare('DELETE FROM deleted_projects WHERE id = ?').run(id);
+        },
       }));
-    return [...files, ...projects];
   }
 
   deletedProjects(userId: string): { id: string; deleted_at: string }[] {
@@ -78,8 +74,6 @@ export class Bins {
   }
 }
 
-async function weighed(folder: string, name: string, erase: () => Promise<void>): Promise<number> {
-  const { bytes } = await measure(folder, undefined, name);
-  await erase();
-  return bytes;
+async function weigh(folder: string, name: string): Promise<number> {
+  return (await measure(folder, undefined, name)).bytes;
 }

@@ -20,6 +20,7 @@ import { Rooms } from './rooms.ts';
 import { Survey } from './survey.ts';
 import { type BoxSpace, Volume } from './volume.ts';
 import { Watch } from './watch.ts';
+import { noRoomForProject } from './words.ts';
 
 export interface DiskOptions {
   settings: Pick<Settings, 'user_disk_limit' | 'folder_disk_limit' | 'disk_reserve'>;
@@ -79,6 +80,16 @@ export class Disk {
     await claim.reach(bytes).finally(() => claim.settle());
   }
 
+  /** An heir is not asked, so a project must not bring them more than they have room for. */
+  async requireRoomForProject(projectId: string, heir: { id: string; username: string }): Promise<void> {
+    const limit = this.#payers.of(heir.id)?.limit;
+    const areas = this.#payers.withProjects(heir.id);
+    if (!limit || areas.includes(projectId) || this.#payers.holder(projectId)?.override !== null) return;
+    areas.push(projectId);
+    await this.#meter.refresh(areas, LIMITS.diskRefusalWaitSeconds * 1000, { mayRest: false });
+    if (this.#ledger.used(areas) > limit) throw noRoomForProject(heir.username);
+  }
+
   /** Has an area measured soon, after a change that Berth's file layer did not make. */
   changed(areaId: string): void {
     this.#meter.schedule(areaId, 0);
@@ -129,7 +140,7 @@ export class Disk {
     this.#payers.setOverride(id, allowance);
     this.#exposure.doubt();
     this.#exposure.update(this.#volume.written);
-    await this.#meter.refresh(this.#payers.of(id)?.areas ?? [], LIMITS.diskLookWaitSeconds * 1000);
+    await this.#meter.refresh(this.#payers.withProjects(id), LIMITS.diskLookWaitSeconds * 1000);
     const holder = this.#payers.holder(id);
     if (!holder) throw new BerthError('not_found', 'It was deleted meanwhile.');
     return entryOf(holder, this.#ledger, this.#payers);

@@ -61,15 +61,15 @@ export class Exposure {
       meter.schedule(id, LIMITS.diskPollMs);
     }
     const all = [...this.#areas].flatMap((id) => payers.of(id) ?? []);
-    this.payers = [...new Map(all.map((payer) => [payer.id, payer])).values()];
+    this.payers = [...new Map(all.map((payer) => [payer.governs[0], payer])).values()];
   }
 
-  /** Those that can write to a payer's areas, or with none, to the data folder's disk. */
+  /** Those that can write to what a payer governs, or with none, to the data folder's disk. */
   suspects(payer?: Payer): Suspect[] {
     const { payers, volume } = this.#given;
     return [...this.#reaches].flatMap(([computer, { userId, areas }]) => {
       const counts = (at: string, id: string | undefined): boolean =>
-        id !== undefined && (payer ? payer.areas.includes(id) : at !== '/' || volume.layers !== 'other');
+        id !== undefined && (payer ? payer.governs.includes(id) : at !== '/' || volume.layers !== 'other');
       const places = Object.fromEntries(Object.entries(areas).map(([at, id]) => [at, counts(at, id)]));
       if (!computer.link.connected || !Object.values(places).includes(true)) return [];
       const user = userId === undefined ? undefined : payers.holder(userId);

@@ -48,8 +48,8 @@ export class Meter {
   }
 
   /** The same for a caller who waits: a large area is left to rest, and a slow one keeps its last figure. */
-  async refresh(ids: string[], patienceMs: number): Promise<void> {
-    const rested = ids.filter((id) => this.#isQuick(id) || this.isRested(id, 1));
+  async refresh(ids: string[], patienceMs: number, { mayRest = true } = {}): Promise<void> {
+    const rested = ids.filter((id) => !mayRest || this.#isQuick(id) || this.isRested(id, 1));
     const waiting = new AbortController();
     const patience = sleep(patienceMs, 0, { ref: false, signal: waiting.signal }).catch(() => undefined);
     await Promise.race([this.renew(rested), patience]);
@@ -137,6 +137,8 @@ export class Meter {
     if (signal.aborted) return;
     // The walk may have missed what Berth wrote meanwhile. If it did not, that counts twice until the next one.
     for (const part of PARTS) parts[part] += Math.max(0, figure.parts[part] - before[part]);
+    // Or what was purged during the walk would count again, and more would be purged for it.
+    if (figure.parts.trash < before.trash) parts.trash = Math.min(parts.trash, figure.parts.trash);
     if (figure.exposedAt !== undefined) figure.exposedAt = written;
     const stale = exposed || figure.exposedAt !== undefined || figure.changes !== changes;
     ledger.update(id, { parts, complete, measuredAt: timestamp(), stale });

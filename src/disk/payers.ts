@@ -14,11 +14,13 @@ export interface Holder {
   override: Allowance | null;
 }
 
-/** A holder with a limit of its own, and all that counts against it. */
+/** A holder with a limit of its own, as that limit stands towards one place of writing. */
 export interface Payer extends Holder {
   limit: number | null;
-  /** Its own id, and for a user those of their projects. */
+  /** All that counts against the limit. */
   areas: string[];
+  /** Those of them where it purges trash and ends writers. The first names this payer among the others. */
+  governs: [string, ...string[]];
 }
 
 export type Defaults = Record<'user' | 'folder', Allowance>;
@@ -32,7 +34,11 @@ const HOLDERS = `
     FROM spaces WHERE kind != 'memory'
   ) h LEFT JOIN disk_limits USING (id)`;
 
-/** Whom each area counts against. A project counts against its owner, unless an admin gave it a limit of its own. */
+/**
+ * Whom each area counts against. A project counts against its owner, unless an admin gave it a limit of its own.
+ * A joint one must fit beside all else of theirs, but never crowds that out, or its other writers could have the
+ * owner's trash purged and programs ended.
+ */
 export class Payers {
   readonly defaults: Defaults;
   readonly #db: Database;
@@ -45,11 +51,9 @@ export class Payers {
     this.defaults = defaults;
     this.#diskBytes = diskBytes;
     this.#holder = db.prepare<[string], Holder>(`${HOLDERS} WHERE h.id = ?`);
-    this.#projects = db
-      .prepare<[string], string>(
-        'SELECT id FROM spaces WHERE owner_id = ? AND id NOT IN (SELECT id FROM disk_limits)',
-      )
-      .pluck();
+    this.#projects = db.prepare<[string], { id: string; joint: number }>(`
+      SELECT id, id IN (SELECT id FROM joint_projects) AS joint FROM spaces
+      WHERE owner_id = ? AND id NOT IN (SELECT id FROM disk_limits)`);
   }
 
   holder(id: string): Holder | undefined {
@@ -63,13 +67,20 @@ export class Payers {
   of(areaId: string): Payer | undefined {
     const holder = this.holder(areaId);
     if (!holder) return undefined;
-    const { id, kind, ownerId, override, linked } = holder;
-    if (ownerId !== null && override === null) return this.of(ownerId);
-    return {
-      ...holder,
-      limit: linked ? null : this.bytes(override ?? this.defaults[kind === 'user' ? kind : 'folder']),
-      areas: kind === 'user' ? [id, ...this.#projects.all(id)] : [id],
-    };
+    const payer = holder.ownerId !== null && holder.override === null ? this.holder(holder.ownerId) : holder;
+    if (!payer) return undefined;
+    const { id, kind, override, linked } = payer;
+    const limit = linked ? null : this.bytes(override ?? this.defaults[kind === 'user' ? kind : 'folder']);
+    const projects = this.#projects.all(id);
+    if (projects.some((each) => each.joint && each.id === areaId))
+      return { ...payer, limit, areas: this.withProjects(id), governs: [areaId] };
+    const areas: Payer['governs'] = [id, ...projects.flatMap((each) => (each.joint ? [] : each.id))];
+    return { ...payer, limit, areas, governs: areas };
+  }
+
+  /** A holder, and every project that counts against it. */
+  withProjects(id: string): string[] {
+    return [id, ...this.#projects.all(id).map((project) => project.id)];
   }
 
   bytes(allowance: Allowance): number | null {

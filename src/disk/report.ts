@@ -29,7 +29,7 @@ export function entryOf(holder: Holder, ledger: Ledger, payers: Payers): DiskEnt
   const { id, kind, name, override, linked } = holder;
   const payer = payers.of(id);
   const pays = payer?.id === id;
-  const areas = pays ? payer.areas : [id];
+  const areas = payers.withProjects(id);
   const { parts, measuredAt } = ledger.get(id);
   return {
     id,

@@ -4,7 +4,7 @@ import { LIMITS } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
 import type { Claim, Room } from '../files/room.ts';
 import type { Audit } from '../store/audit.ts';
-import type { Bins } from './bins.ts';
+import type { Binned, Bins } from './bins.ts';
 import { type Ledger, type Part, sum } from './ledger.ts';
 import type { Meter } from './meter.ts';
 import type { Payer, Payers } from './payers.ts';
@@ -27,6 +27,12 @@ interface Need {
   counted: number;
   /** Of the disk, where the old file lies until the new one is whole. */
   fresh: number;
+}
+
+/** In bytes, read anew after each item that is erased. */
+interface Shortfall {
+  ofLimit(): number;
+  ofReserve(): number;
 }
 
 /** The one check of whether more fits, for everything that Berth writes for a member. */
@@ -56,8 +62,8 @@ export class Rooms {
     return Math.max(...areas.map((id) => volume.written - (ledger.get(id).exposedAt ?? volume.written)));
   }
 
-  /** Erases the oldest trash until nothing is short. If all of it would not be enough, it erases none. */
-  async purge(payer: Payer, shortfall: () => number): Promise<void> {
+  /** Erases the oldest trash until nothing is short. If all that may go would not be enough, it erases none. */
+  async purge(payer: Payer, shortfall: Shortfall): Promise<void> {
     const queue = this.#purges.get(payer.id) ?? new PQueue({ concurrency: 1 });
     this.#purges.set(payer.id, queue);
     await queue
@@ -114,8 +120,12 @@ export class Rooms {
 
   /** Measures first, since the shell may have deleted things, and nothing is purged or refused on an old figure. */
   async #makeRoom(payer: Payer, need: Need): Promise<void> {
-    await this.#given.meter.refresh(payer.areas, LIMITS.diskRefusalWaitSeconds * 1000);
-    await this.purge(payer, () => Math.max(this.#overLimit(payer, need), this.#belowReserve(need)));
+    const { ledger, meter } = this.#given;
+    const isShort = this.#overLimit(payer, need) > 0 || this.#belowReserve(need) > 0;
+    // A refusal can be tried again, and a purge cannot be undone.
+    const mayRest = !isShort || ledger.used(payer.governs, 'trash') === 0;
+    await meter.refresh(payer.areas, LIMITS.diskRefusalWaitSeconds * 1000, { mayRest });
+    await this.purge(payer, { ofLimit: () => this.#overLimit(payer, need), ofReserve: () => this.#belowReserve(need) });
   }
 
   #refusal(payer: Payer | undefined, need: Need, held: number): BerthError | undefined {
@@ -136,21 +146,40 @@ export class Rooms {
     return fresh - this.#given.volume.space().spare;
   }
 
-  async #purge(payer: Payer, shortfall: () => number): Promise<void> {
+  /**
+   * A deleted project may hold other people's work, so it goes only if the rest is too little for its owner's limit,
+   * and never because somebody else has filled the disk.
+   */
+  async #purge(payer: Payer, { ofLimit, ofReserve }: Shortfall): Promise<void> {
     const { ledger, payers, bins, meter, audit } = this.#given;
-    if (shortfall() <= 0 || shortfall() > ledger.used(payer.areas, 'trash')) return;
-    const holders = payer.areas.flatMap((id) => payers.holder(id) ?? []);
-    const items = (await Promise.all(holders.map((holder) => bins.items(holder)))).flat();
+    const short = (): number => Math.max(ofLimit(), ofReserve());
+    const inTrash = (): number => ledger.used(payer.governs, 'trash');
+    if (short() <= 0 || short() > inTrash()) return;
+    const projects = payer.governs.flatMap((id) => bins.projects(id));
+    let inProjects = 0;
+    for (const project of projects) inProjects += await project.weigh();
+    const needsProject = (): boolean => ofLimit() > inTrash() - inProjects;
+    if (!needsProject() && short() > inTrash() - inProjects) return;
+
     let [count, bytes] = [0, 0];
-    for (const item of items.sort((a, b) => a.deletedMs - b.deletedMs)) {
-      if (shortfall() <= 0) break;
-      const freed = await item.erase();
+    async function erase(item: Binned): Promise<number> {
+      const freed = await item.weigh();
+      await item.erase();
       ledger.add(item.areaId, 'trash', -freed);
       meter.schedule(item.areaId, LIMITS.diskStaleSeconds * 1000);
       [count, bytes] = [count + 1, bytes + freed];
+      return freed;
     }
+    for (const project of projects.sort(byAge)) if (needsProject()) inProjects -= await erase(project);
+    const holders = payer.governs.flatMap((id) => payers.holder(id) ?? []);
+    const files = (await Promise.all(holders.map((holder) => bins.files(holder)))).flat();
+    for (const file of files.sort(byAge)) if (short() > 0) await erase(file);
     if (count === 0) return;
     const subject = payer.kind === 'user' ? { id: payer.id, username: payer.name } : undefined;
     audit.record('security.trash_purged', { subject, details: { [payer.kind]: payer.name, count, bytes } });
   }
+}
+
+function byAge(one: Binned, other: Binned): number {
+  return one.deletedMs - other.deletedMs;
 }

@@ -21,8 +21,8 @@ export interface Strike {
   grown: number;
   /** Goes straight to stopping containers. */
   urgent: boolean;
-  /** Whether all are stopped when none stands out, which is right only if one of them must be the writer. */
-  orAll: boolean;
+  /** Whose container may be stopped: one seen writing there, also one that wrote much anywhere, or failing those all. */
+  stops: 'seen' | 'likely' | 'anybody';
 }
 
 /** One spell over a limit or in the reserve. Each time that the writing goes on, the answer is harder. */
@@ -36,7 +36,7 @@ export class Strikes {
   }
 
   /** True if it stopped containers. */
-  async strike(suspects: Suspect[], { cause, why, grown, urgent, orAll }: Strike): Promise<boolean> {
+  async strike(suspects: Suspect[], { cause, why, grown, urgent, stops }: Strike): Promise<boolean> {
     const count = ++this.#count;
     const last = urgent || count >= LIMITS.diskStrikes;
     const seen = await Promise.all(
@@ -45,20 +45,20 @@ export class Strikes {
         const sighting = await endWriters(computer, { places, widely: count > 1 && !urgent, why });
         if (sighting?.writers.length)
           this.#tell.audit.record('security.disk_writer_ended', { subject: user, details: { cause } });
-        return { suspect, silent: !sighting, likely: this.#isLikely(computer.id, sighting, grown) };
+        const wroteMuch = sighting && this.#wroteMuch(computer.id, sighting, grown) && stops !== 'seen';
+        return { suspect, silent: !sighting, likely: !sighting || sighting.writers.length > 0 || wroteMuch };
       }),
     );
     const chosen = seen.filter(({ silent, likely }) => (last ? likely : silent && count > 1));
-    const stopped = last && orAll && chosen.length === 0 ? seen : chosen;
+    const stopped = last && stops === 'anybody' && chosen.length === 0 ? seen : chosen;
     await Promise.all(stopped.map(({ suspect }) => this.#stop(suspect, cause, why)));
     return stopped.length > 0;
   }
 
-  #isLikely(id: string, sighting: Sighting | undefined, grown: number): boolean {
-    if (!sighting) return true;
+  #wroteMuch(id: string, sighting: Sighting, grown: number): boolean {
     const since = sighting.written - (this.#written.get(id) ?? sighting.written);
     this.#written.set(id, sighting.written);
-    return sighting.writers.length > 0 || (since > 0 && since >= grown / 4);
+    return since > 0 && since >= grown / 4;
   }
 
   async #stop({ computer, user }: Suspect, cause: string, why: string): Promise<void> {

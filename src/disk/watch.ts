@@ -32,6 +32,8 @@ interface Watched {
   reviewedAt: number;
   /** It had grown at its last review, so it gets no rest. */
   growing: boolean;
+  /** The least that it governed since then. Trash is purged only for growth past that. */
+  least: number;
   spell?: Spell;
 }
 
@@ -58,7 +60,7 @@ export class Watch {
     if (exposure.payers.length === 0) return;
     this.#once(RESERVE, () => this.#guardReserve());
     for (const payer of exposure.payers)
-      if (this.#isDue(payer)) this.#once(payer.id, () => this.#review(payer.id));
+      if (this.#isDue(payer)) this.#once(payer.governs[0], () => this.#review(payer.governs[0]));
   }
 
   #once(key: string, work: () => Promise<void>): void {
@@ -69,21 +71,25 @@ export class Watch {
       .finally(() => this.#busy.delete(key));
   }
 
-  #stateOf(id: string): Watched {
-    const state = this.#watched.get(id) ?? { reviewedAt: performance.now(), growing: true };
-    this.#watched.set(id, state);
+  #stateOf({ governs }: Payer): Watched {
+    const now = this.#given.ledger.used(governs);
+    const state = this.#watched.get(governs[0]) ?? { reviewedAt: performance.now(), growing: true, least: now };
+    state.least = Math.min(state.least, now);
+    this.#watched.set(governs[0], state);
     return state;
   }
 
   #isDue(payer: Payer): boolean {
     const { ledger, meter, rooms, volume } = this.#given;
-    const state = this.#stateOf(payer.id);
+    const state = this.#stateOf(payer);
     const rested = (factor: number): boolean => payer.areas.every((id) => meter.isRested(id, factor));
-    const [used, unseen] = [ledger.used(payer.areas), rooms.unseen(payer)];
-    state.spell = lasting(state.spell, used, payer.limit);
+    const unseen = rooms.unseen(payer);
+    state.spell = this.#lasting(state.spell, payer);
     if (payer.limit !== null) {
-      const ceiling = state.spell ? state.spell.level + LIMITS.diskSlackBytes : payer.limit;
-      if (used + unseen > ceiling) return state.growing || rested(LIMITS.diskWatchRest);
+      const left = state.spell
+        ? state.spell.level + LIMITS.diskSlackBytes - ledger.used(payer.governs)
+        : payer.limit - ledger.used(payer.areas);
+      if (unseen > left) return state.growing || rested(LIMITS.diskWatchRest);
     }
     // Free space misses a write that a delete hides, and a layer on a disk that is out of sight.
     const seconds = volume.layers === 'unseen' ? LIMITS.diskBlindSeconds : LIMITS.diskStaleSeconds;
@@ -93,31 +99,43 @@ export class Watch {
 
   async #review(id: string): Promise<void> {
     const { ledger, payers, meter, rooms, exposure } = this.#given;
-    const state = this.#stateOf(id);
-    const { areas = [] } = payers.of(id) ?? {};
-    const before = ledger.used(areas);
-    await meter.renew(areas);
+    const first = payers.of(id);
+    if (!first) return;
+    const state = this.#stateOf(first);
+    const before = ledger.used(first.governs);
+    await meter.renew(first.areas);
     state.reviewedAt = performance.now();
-    state.growing = ledger.used(areas) > before + LIMITS.diskSlackBytes;
+    state.growing = ledger.used(first.governs) > before + LIMITS.diskSlackBytes;
 
     // Read again, since an admin may have raised the limit during a long walk.
     const payer = payers.of(id);
     const limit = payer?.limit;
-    if (payer?.id !== id || !limit) return;
-    const used = (): number => ledger.used(payer.areas);
-    await rooms.purge(payer, () => used() - limit);
-    state.spell = lasting(state.spell, used(), limit);
+    if (payer?.governs[0] !== id || !limit) return;
+    const [used, governed] = [() => ledger.used(payer.areas), () => ledger.used(payer.governs)];
+    if (governed() > state.least) await rooms.purge(payer, { ofLimit: () => used() - limit, ofReserve: () => 0 });
+    state.least = governed();
+    state.spell = this.#lasting(state.spell, payer);
     if (used() <= limit) return;
-    const grown = used() - (state.spell?.level ?? limit);
+    const grown = state.spell ? governed() - state.spell.level : used() - limit;
     if (state.spell && grown <= LIMITS.diskSlackBytes) return;
 
     const strikes = state.spell?.strikes ?? new Strikes(this.#given);
     const [cause, why] = [`the limit of ${payer.kind} ${payer.name}`, limitWords(payer, limit, used())];
-    await strikes.strike(exposure.suspects(payer), { cause, why, grown, urgent: false, orAll: true });
+    const suspects = exposure.suspects(payer);
+    // Among several people a guess would let one of them have the others' programs ended.
+    const stops = new Set(suspects.map(({ user }) => user?.id)).size > 1 ? 'seen' : 'anybody';
+    await strikes.strike(suspects, { cause, why, grown, urgent: false, stops });
     // What was written until the writer ended must not count as writing on.
     await meter.renew(payer.areas);
-    state.spell = { strikes, level: used() };
+    state.spell = { strikes, level: governed() };
     state.growing = true;
+  }
+
+  /** Whoever has deleted something starts afresh, so that separate accidents do not add up to a stopped container. */
+  #lasting(spell: Spell | undefined, { limit, areas, governs }: Payer): Spell | undefined {
+    const { ledger } = this.#given;
+    if (!spell || limit === null || ledger.used(areas) <= limit) return undefined;
+    return ledger.used(governs) < spell.level - LIMITS.diskSlackBytes ? undefined : spell;
   }
 
   /** Measures nothing, since there is no time for a walk. */
@@ -138,15 +156,9 @@ export class Watch {
     const urgent =
       spell !== undefined && box.spare < Math.min(-box.reserve / 2, spell.floor - box.reserve / 8);
     const strikes = spell?.strikes ?? new Strikes(this.#given);
-    const strike = { cause: 'the reserve', why: reserveWords(box), grown, urgent, orAll: urgent };
-    const stopped = await strikes.strike(exposure.suspects(), strike);
+    const strike = { cause: 'the reserve', why: reserveWords(box), grown, urgent };
+    const stopped = await strikes.strike(exposure.suspects(), { ...strike, stops: urgent ? 'anybody' : 'likely' });
     const { spare } = volume.space();
     this.#reserve = { strikes, level: spare, floor: spell && !stopped ? spell.floor : spare };
   }
-}
-
-/** Whoever has deleted something starts afresh, so that separate accidents do not add up to a stopped container. */
-function lasting(spell: Spell | undefined, used: number, limit: number | null): Spell | undefined {
-  if (!spell || limit === null || used <= limit) return undefined;
-  return used < spell.level - LIMITS.diskSlackBytes ? undefined : spell;
 }

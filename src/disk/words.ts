@@ -17,6 +17,14 @@ export function inReserve(box: BoxSpace): BerthError {
   return new BerthError('disk_full', message, { details: { free: box.free, reserve: box.reserve } });
 }
 
+export function noRoomForProject(heir: string): BerthError {
+  return new BerthError(
+    'disk_limit',
+    `This project does not fit within the disk limit of ${heir}, so it was not handed over. ` +
+      'Make it smaller, or ask an admin to give it a limit of its own with berth disk limit.',
+  );
+}
+
 export function limitWords({ kind, name }: Payer, limit: number, used: number): string {
   const whose = {
     user: `${name}, which covers their home, packages, /tmp and own projects,`,

@@ -64,9 +64,6 @@ const STATES: Record<string, Container['state']> = {
   dead: 'broken',
 };
 
-// Podman puts one before each tag.
-const REGISTRY = /^(docker\.io\/library|localhost)\//;
-
 const outlinesSchema = z.array(z.tuple([z.string(), z.string(), z.string(), z.string()]));
 
 export function parseOutlines(text: string): Outline[] {
@@ -75,7 +72,7 @@ export function parseOutlines(text: string): Outline[] {
     name,
     labelled,
     state: STATES[state] ?? 'stopped',
-    image: image.replace(REGISTRY, ''),
+    image: plainTag(image),
   }));
 }
 
@@ -87,7 +84,7 @@ export function parseContainers(json: string): Container[] {
     startedAt: State.StartedAt,
     pid: State.Pid,
     labels: Config.Labels ?? {},
-    image: Config.Image.replace(REGISTRY, ''),
+    image: plainTag(Config.Image),
     user: Config.User,
     init: HostConfig.Init ?? false,
     network: Object.keys(container.NetworkSettings.Networks ?? {}).join(', ') || 'none',
@@ -150,6 +147,11 @@ function layersFolder(info: z.output<typeof infoSchema>): string | undefined {
   // One that dockerd starts itself keeps them in dockerd's folder.
   if (!inContainerd || address?.includes('/docker/containerd/')) return info.DockerRootDir ?? undefined;
   return address === '/run/containerd/containerd.sock' ? '/var/lib/containerd' : undefined;
+}
+
+/** Podman puts a registry before each tag. */
+export function plainTag(image: string): string {
+  return image.replace(/^(docker\.io\/library|localhost)\//, '');
 }
 
 function kindOf({ OperatingSystem, SecurityOptions }: z.output<typeof infoSchema>): EngineKind {

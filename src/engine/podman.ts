@@ -3,6 +3,7 @@ import { docker, dockerAtLength, dockerStream } from './cli.ts';
 import { dockerEngine } from './docker.ts';
 import type { Container, ContainerSpec, Engine, Mount } from './engine.ts';
 import { buildFlags, helperFlags, mountFlag, runFlags } from './flags.ts';
+import { plainTag } from './inspect.ts';
 
 const DROPPED_LABEL = 'berth.dropped';
 
@@ -13,6 +14,10 @@ export const podmanEngine: Engine = {
   inspect: (name) => dockerEngine.inspect(name).then((found) => found && asRequested(found)),
 
   list: async (label, only) => (await dockerEngine.list(label, only)).map(asRequested),
+
+  // Its ancestor filter does not know a tag without the registry that it puts before each.
+  isImageUsed: async (tag) =>
+    (await docker(['ps', '--all', '--no-trunc', '--format={{.Image}}'])).split('\n').map(plainTag).includes(tag),
 
   run: async (spec) => docker(['run', '--detach', ...podmanRunFlags(spec), spec.image]),
 

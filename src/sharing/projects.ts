@@ -27,14 +27,19 @@ export interface ProjectChange {
   owner?: string;
 }
 
+/** Throws unless the heir has the disk space for it. */
+export type RequireRoom = (projectId: string, heir: User) => Promise<void>;
+
 type WithPending<T> = T & { pending: Pending[] };
 
 /** Projects, which their members run themselves. The owner is always a member with write access. */
 export class Projects {
   readonly #parts: SharingParts;
   readonly #blocks: Blocks;
+  readonly #requireRoom: RequireRoom;
 
-  constructor(parts: SharingParts, blocks: Blocks) {
+  constructor(parts: SharingParts, blocks: Blocks, requireRoom: RequireRoom) {
+    this.#requireRoom = requireRoom;
     this.#parts = parts;
     this.#blocks = blocks;
   }
@@ -86,6 +91,12 @@ export class Projects {
   /** A new name leaves the slug as it is, so that no path breaks. */
   async update(caller: User, ref: ProjectRef, change: ProjectChange): Promise<WithPending<Project>> {
     const { spaces, changes } = this.#parts;
+    if (change.owner !== undefined) {
+      // Measuring takes a while, so all is looked up again after it.
+      const offered = this.#find(caller, ref);
+      this.#requireWriter(offered, caller);
+      await this.#requireRoom(offered.id, this.#heirNamed(offered, caller, change.owner));
+    }
     const project = this.#find(caller, ref);
     this.#requireWriter(project, caller);
     const heir = change.owner === undefined ? undefined : this.#heirNamed(project, caller, change.owner);

@@ -1,6 +1,7 @@
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { agentOwner } from '../../src/core/owner.ts';
 import { podmanEngine } from '../../src/engine/podman.ts';
+import { SITE_REPOSITORY } from '../../src/runtime/image/recipe.ts';
 import { buildNeighbourhood, PLACES } from '../isolation/neighbourhood.ts';
 import { addConfined, putGroup } from '../isolation/support.ts';
 import { Berth, type Member } from '../support/berth.ts';
@@ -98,6 +99,27 @@ test('a sealed computer has no sudo, network or writable root, and its network g
   expect(await bob.sh("grep ' / ' /proc/mounts")).toMatch(/ ro,/);
   expect((await bob.client.runtime.ensure()).action).toBe('reused');
   expect((await podman.docker('network', 'ls')).stdout).not.toContain(bob.id);
+});
+
+test('sleep, disk use and pruning get true answers', async () => {
+  await ann.sh('head -c 3M /dev/zero > /tmp/big');
+  expect((await ann.client.runtime.disk()).user.parts.container).toBeGreaterThan(3 * 1024 ** 2);
+  await bob.client.runtime.ensure();
+  expect((await berth.admin.computers.list()).computers).toMatchObject(
+    [ann, bob].map(() => ({ state: 'running', image_current: true })),
+  );
+
+  vi.stubEnv('DOCKER_HOST', podman.host);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const label = { key: 'made', value: 'here' };
+  await podman.docker('create', '--label=made=here', image, 'true');
+  expect(await podmanEngine.list(label, 'awake')).toEqual([]);
+  expect(await podmanEngine.outline(label, 'made')).toMatchObject([{ state: 'stopped', image }]);
+  const own = await podmanEngine.layers(image);
+  expect(own).toEqual([expect.arrayContaining([expect.stringMatching(/^sha256:/)])]);
+  expect(await podmanEngine.layers(SITE_REPOSITORY)).toEqual(own);
+  expect(await podmanEngine.isImageUsed(image)).toBe(true);
+  expect(await podmanEngine.removeImage(image)).toBe(false);
 });
 
 test("a helper's failure is a failure, and no helper is left behind", async () => {

@@ -117,7 +117,6 @@ test('a project counts against its owner, deleted too, unless it has a limit of 
   const project = await ann.client.projects.create({ name: 'Films' });
   await ann.client.projects.setMember(project, 'bob', 'write');
   await bob.put(`${project.path}/a`, mib(10));
-  await expect(ann.put('big', mib(10))).rejects.toMatchObject(overLimit);
   await expect(bob.put(`${project.path}/b`, mib(10))).rejects.toMatchObject(overLimit);
 
   expect(await limit('12m', 'ann/films', 'project')).toMatchObject({ limit: 12 * MIB, counts_against: null });
@@ -132,9 +131,34 @@ test('a project counts against its owner, deleted too, unless it has a limit of 
 
   await ann.client.projects.delete(project);
   const discarded = join(berth.dataDir, 'trash', `project-${project.id}`);
-  expect([existsSync(discarded), Math.floor((await usage()).parts.trash / MIB)]).toEqual([true, 10]);
-  await ann.put('big', mib(10));
+  await expect.poll(async () => Math.floor((await usage()).parts.trash / MIB)).toBe(10);
+  await ann.put('old', mib(4));
+  await ann.tool('delete_file', { path: 'old' });
+  await ann.put('big', mib(4));
+  expect([existsSync(discarded), await trashed()]).toEqual([true, []]);
+  await ann.put('big2', mib(6));
   expect(existsSync(discarded)).toBe(false);
+});
+
+test("nothing that another member does with a project costs its owner's trash or programs", async () => {
+  await ann.put('old', mib(8));
+  await ann.tool('delete_file', { path: 'old' });
+  const gift = await bob.client.projects.create({ name: 'Gift' });
+  await bob.client.projects.setMember(gift, 'ann', 'read');
+  await bob.put(`${gift.path}/a`, mib(10));
+  const handOver = () => bob.client.projects.update(gift, { owner: 'ann' });
+  await expect(handOver()).rejects.toMatchObject(refusal('disk_limit', 'not handed over'));
+  await bob.sh(`rm ${gift.path}/a`);
+  const project = await handOver();
+
+  await expect(bob.put(`${project.path}/a`, mib(10))).rejects.toMatchObject(overLimit);
+  expect((await bob.run(flood(`${project.path}/a`))).exit_code).toBe(137);
+  await bob.client.projects.setMember(project, 'bob', null);
+  await ann.put('big', mib(2));
+  expect(await ann.run('head -c 2M /dev/zero > big2')).toMatchObject({ exit_code: 0, notices: [] });
+  await expect.poll(async () => (await usage()).used).toBeGreaterThan(16 * MIB);
+  expect(await trashed()).toEqual(['old']);
+  await ann.sh(`rm ${project.path}/a`);
 });
 
 test.each([
