@@ -94,9 +94,11 @@ export function sweepTrash(
     for (const { id, folder } of backstages(data)) {
       await setImmediate();
       if (stopped) return;
-      const erased = await Trash.at(id, folder, options).eraseExpired().catch((error: unknown) => {
-        log.warn({ folder, cause: explain(error) }, 'old trash could not be erased');
-      });
+      const erased = await Trash.at(id, folder, options)
+        .eraseExpired()
+        .catch((error: unknown) => {
+          log.warn({ folder, cause: explain(error) }, 'old trash could not be erased');
+        });
       if (erased && !stopped) onErased(id);
     }
   }

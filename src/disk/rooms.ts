@@ -125,7 +125,10 @@ export class Rooms {
     // A refusal can be tried again, and a purge cannot be undone.
     const mayRest = !isShort || ledger.used(payer.governs, 'trash') === 0;
     await meter.refresh(payer.areas, LIMITS.diskRefusalWaitSeconds * 1000, { mayRest });
-    await this.purge(payer, { ofLimit: () => this.#overLimit(payer, need), ofReserve: () => this.#belowReserve(need) });
+    await this.purge(payer, {
+      ofLimit: () => this.#overLimit(payer, need),
+      ofReserve: () => this.#belowReserve(need),
+    });
   }
 
   #refusal(payer: Payer | undefined, need: Need, held: number): BerthError | undefined {

@@ -73,7 +73,11 @@ export class Watch {
 
   #stateOf({ governs }: Payer): Watched {
     const now = this.#given.ledger.used(governs);
-    const state = this.#watched.get(governs[0]) ?? { reviewedAt: performance.now(), growing: true, least: now };
+    const state = this.#watched.get(governs[0]) ?? {
+      reviewedAt: performance.now(),
+      growing: true,
+      least: now,
+    };
     state.least = Math.min(state.least, now);
     this.#watched.set(governs[0], state);
     return state;
@@ -112,7 +116,8 @@ export class Watch {
     const limit = payer?.limit;
     if (payer?.governs[0] !== id || !limit) return;
     const [used, governed] = [() => ledger.used(payer.areas), () => ledger.used(payer.governs)];
-    if (governed() > state.least) await rooms.purge(payer, { ofLimit: () => used() - limit, ofReserve: () => 0 });
+    if (governed() > state.least)
+      await rooms.purge(payer, { ofLimit: () => used() - limit, ofReserve: () => 0 });
     state.least = governed();
     state.spell = this.#lasting(state.spell, payer);
     if (used() <= limit) return;
@@ -157,7 +162,10 @@ export class Watch {
       spell !== undefined && box.spare < Math.min(-box.reserve / 2, spell.floor - box.reserve / 8);
     const strikes = spell?.strikes ?? new Strikes(this.#given);
     const strike = { cause: 'the reserve', why: reserveWords(box), grown, urgent };
-    const stopped = await strikes.strike(exposure.suspects(), { ...strike, stops: urgent ? 'anybody' : 'likely' });
+    const stopped = await strikes.strike(exposure.suspects(), {
+      ...strike,
+      stops: urgent ? 'anybody' : 'likely',
+    });
     const { spare } = volume.space();
     this.#reserve = { strikes, level: spare, floor: spell && !stopped ? spell.floor : spare };
   }

@@ -17,7 +17,10 @@ export const podmanEngine: Engine = {
 
   // Its ancestor filter does not know a tag without the registry that it puts before each.
   isImageUsed: async (tag) =>
-    (await docker(['ps', '--all', '--no-trunc', '--format={{.Image}}'])).split('\n').map(plainTag).includes(tag),
+    (await docker(['ps', '--all', '--no-trunc', '--format={{.Image}}']))
+      .split('\n')
+      .map(plainTag)
+      .includes(tag),
 
   run: async (spec) => docker(['run', '--detach', ...podmanRunFlags(spec), spec.image]),
 
