@@ -1,5 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Users } from '../../src/accounts/users.ts';
+import { DataFolder } from '../../src/core/data-folder.ts';
 import { MIB } from '../../src/core/limits.ts';
+import { agentOwner } from '../../src/core/owner.ts';
+import { makeUserFolders } from '../../src/files/mount-points.ts';
+import { SHARED_MEMORY_ID, Spaces } from '../../src/sharing/spaces.ts';
+import { openDatabase } from '../../src/store/database.ts';
+import { SYSTEM_MIGRATIONS } from '../../src/store/system-schema.ts';
 import { Berth } from '../../test/support/berth.ts';
 import { docker, expectText } from './callers.ts';
 import { footprint, pss } from './footprint.ts';
@@ -7,7 +14,7 @@ import { compare, format, median, time } from './measure.ts';
 import { addPerson, echo, type Person } from './people.ts';
 
 const FEW = 20;
-const NEVER_SLEEPS = { BERTH_IDLE_SECONDS: '0', BERTH_MAX_AWAKE: '0' };
+const NEVER_SLEEPS = { BERTH_IDLE_SECONDS: '0', BERTH_MAX_AWAKE: '0', BERTH_DAILY_SNAPSHOTS: 'false' };
 
 /** Gives the report's lines. Two daemons take turns wherever Berth is compared with itself. */
 export async function* scaleBenchmarks(sizes: { awake: number; registered: number }): AsyncGenerator<string> {
@@ -17,8 +24,11 @@ export async function* scaleBenchmarks(sizes: { awake: number; registered: numbe
     await small.stop();
     yield* crowd(await small.start(NEVER_SLEEPS), await large.start(NEVER_SLEEPS), sizes.awake);
     await Promise.all([small.stop(), large.stop()]);
-    await register(small, FEW);
-    yield* await register(large, sizes.registered);
+    register(small, FEW);
+    register(large, sizes.registered);
+    await allAsleep(await small.start({ BERTH_IDLE_SECONDS: '1' }));
+    await small.stop();
+    yield* asleep(large);
     yield await ready(small, large);
   } finally {
     await Promise.all([small.destroy(), large.destroy()]);
@@ -84,18 +94,30 @@ async function* crowd(small: Berth, large: Berth, count: number): AsyncGenerator
   yield daemonSize(large, `${count} awake`);
 }
 
-/** Through the API, so each has a home and a stopped container, as on a real box. Gives the report's lines. */
-async function register(berth: Berth, count: number): Promise<string[]> {
+/** Puts everybody to sleep, and gives the report's lines. */
+async function* asleep(berth: Berth): AsyncGenerator<string> {
   await berth.start({ BERTH_IDLE_SECONDS: '1' });
-  const have = (await berth.admin.users.list()).users.length;
-  // In turn: the engine can miscount containers that join a network at once.
-  for (let made = have; made < count; made++) await (await berth.addUser()).sh('true');
+  const count = berth.query('SELECT id FROM users').length;
   await allAsleep(berth);
   const left = total([...(await footprint(String(berth.installation())))]);
-  const asleep = Math.max(have, count);
-  const lines = [size(`all ${asleep} asleep users together`, left, 0), daemonSize(berth, `${asleep} asleep`)];
+  yield size(`all ${count} asleep users together`, left, 0);
+  yield daemonSize(berth, `${count} asleep`);
   await berth.stop();
-  return lines;
+}
+
+/** Accounts and homes, as the API makes them. It would also make each a container, which takes a second. */
+function register(berth: Berth, count: number): void {
+  const data = new DataFolder(berth.dataDir);
+  const db = openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS);
+  const [users, spaces] = [new Users(db), new Spaces(db)];
+  db.transaction(() => {
+    for (let made = users.list().length; made < count; made++) {
+      const { id } = users.insert({ username: `registered-${made}`, role: 'operator' });
+      spaces.setMember(SHARED_MEMORY_ID, id, 'write');
+      makeUserFolders(data, id, agentOwner());
+    }
+  })();
+  db.close();
 }
 
 async function ready(small: Berth, large: Berth): Promise<string> {

@@ -37,20 +37,25 @@ test('usage counts each part by what it takes of the disk', async () => {
     head -c 2M /dev/zero > big; ln big big-link; truncate -s 1G big-hole /tmp/big-hole
     head -c 4M /dev/zero > /tmp/big; head -c 1M /dev/zero > /usr/local/big
     exec 3> big-gone; rm big-gone; head -c 5M /dev/zero >&3; sleep 600 > /dev/null 2>&1 &`);
-  const { parts, used } = await usage();
-  const rounded = Object.fromEntries(
-    Object.entries(parts).map(([part, bytes]) => [part, Math.floor(bytes / MIB)]),
-  );
-  expect(rounded).toEqual({
-    files: 2,
-    installs: 1,
-    skills: 0,
-    database: 0,
-    container: 9,
-    trash: 3,
-    projects: 0,
-  });
-  expect(Math.floor(used / MIB)).toBe(15);
+  // On a busy machine a look can give the last figures.
+  const inMib = async () => {
+    const { parts, used } = await usage();
+    return Object.fromEntries(
+      Object.entries({ ...parts, used }).map(([part, bytes]) => [part, Math.floor(bytes / MIB)]),
+    );
+  };
+  await expect
+    .poll(inMib)
+    .toEqual({
+      files: 2,
+      installs: 1,
+      skills: 0,
+      database: 0,
+      container: 9,
+      trash: 3,
+      projects: 0,
+      used: 15,
+    });
   await ann.sh('rm /usr/local/big');
 });
 
