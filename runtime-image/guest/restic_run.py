@@ -4,19 +4,24 @@ The job is the first line of standard input, and the end of that input stops it,
 Restic's output passes through, followed by one line that says how it ended.
 """
 
+import errno
 import json
 import os
 import signal
 import subprocess
 import sys
 import threading
-from collections import deque
+from collections import Counter, deque
 from typing import Any
 
 from restic_owners import give_to, open_folders
 
 Job = dict[str, Any]
 KEPT_LINES = 8
+# As Go words them. The last is restic's own.
+REASONS = [os.strerror(code).lower() for code in errno.errorcode] + ["refusing to archive"]
+# What was deleted or replaced while restic read its folder is no loss.
+CHANGED_MEANWHILE = {"no such file or directory", "not a directory", "refusing to archive"}
 
 
 def hidden_file(text: str) -> str:
@@ -55,12 +60,18 @@ def stop_with_input(restic: subprocess.Popen[bytes]) -> None:
 
 def follow(restic: subprocess.Popen[bytes], most_retries: int | None) -> Job:
     said: deque[str] = deque(maxlen=KEPT_LINES)
-    skipped = retries = 0
+    unread: Counter[str] = Counter()
+    items: list[str] = []
+    retries = 0
     for raw in restic.stderr or []:
         line = raw.decode(errors="replace").strip()
         if line.startswith('{"message_type":"error"'):
-            # These name a member's files, which are not for the log.
-            skipped += 1
+            # These name a member's files, which are not for the log. Only the system's reason is.
+            error = json.loads(line)
+            reason = reason_in(error.get("error", error)["message"])
+            if reason not in CHANGED_MEANWHILE and error.get("during") != "scan":
+                unread[reason] += 1
+                items = [*items, error.get("item", "")][:KEPT_LINES]
             continue
         if most_retries is not None and retries > most_retries:
             continue
@@ -68,7 +79,12 @@ def follow(restic: subprocess.Popen[bytes], most_retries: int | None) -> Job:
         retries += "retrying after" in line
         if most_retries is not None and retries > most_retries:
             restic.send_signal(signal.SIGINT)
-    return {"message_type": "end", "code": restic.wait(), "said": "\n".join(said)[-2000:], "skipped": skipped}
+    faults = {"count": unread.total(), "reasons": list(unread), "items": items}
+    return {"message_type": "end", "code": restic.wait(), "said": "\n".join(said)[-2000:], "faults": faults}
+
+
+def reason_in(message: str) -> str:
+    return next((reason for reason in REASONS if message.endswith(reason)), "damaged or unreadable data")
 
 
 def main() -> None:

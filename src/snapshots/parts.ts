@@ -13,6 +13,7 @@ export interface Part {
   name: string;
   /** For an admin who follows the progress. */
   title: string;
+  holds?: string;
   username: string | null;
   readers: string[];
   /** By their names in the snapshot. */
@@ -48,6 +49,7 @@ export function userPart(data: DataFolder, { id, username }: Person): Part {
   return {
     name: `user:${id}`,
     title: `the home of ${username}`,
+    holds: `home/${username}`,
     username,
     readers: [id],
     folders: { home: data.home(id), local: data.installs(id), skills: data.skills(id) },
@@ -60,8 +62,9 @@ export function userPart(data: DataFolder, { id, username }: Person): Part {
 /** Undefined for a linked directory, which is the host's own and may be far larger than the data folder's disk. */
 export function spacePart(db: Database, data: DataFolder, id: string): Part | undefined {
   const space = db
-    .prepare<[string], { kind: string; name: string; everyone: string | null }>(
-      "SELECT kind, name, everyone FROM spaces WHERE id = ? AND kind != 'memory' AND linked_path IS NULL",
+    .prepare<[string], { kind: string; name: string; project: string; everyone: string | null }>(
+      `SELECT kind, name, everyone, (SELECT username FROM users WHERE id = owner_id) || '/' || slug AS project
+       FROM spaces WHERE id = ? AND kind != 'memory' AND linked_path IS NULL`,
     )
     .get(id);
   if (!space) return undefined;
@@ -70,8 +73,9 @@ export function spacePart(db: Database, data: DataFolder, id: string): Part | un
     name: `space:${id}`,
     // A project's name is for its members alone.
     title: space.kind === 'folder' ? `the folder ${space.name}` : 'a project',
+    holds: space.kind === 'folder' ? `shared/${space.name}` : `projects/${space.project}`,
     username: null,
-    readers: space.everyone ? [EVERYONE] : members.all(id),
+    readers: [...(space.everyone ? [EVERYONE] : []), ...members.all(id)],
     folders: { files: data.spaceFiles(id) },
   };
 }

@@ -8,7 +8,8 @@ import { HOUR_MS } from '../core/time.ts';
 import type { Database } from '../store/database.ts';
 import { type Progress, progressOf, type Work } from './job.ts';
 import { closingPart, type Part, type Person, partsOf } from './parts.ts';
-import { type Archive, TOP, type Watch } from './restic/archive.ts';
+import { type Archive, type Saved, TOP, type Watch } from './restic/archive.ts';
+import type { Faults } from './restic/run.ts';
 import type { Note, Snapshot } from './restic/snapshot.ts';
 
 export interface Round {
@@ -19,63 +20,79 @@ export interface Round {
   bytes: number;
 }
 
+export type RoundNote = Pick<Note, 'round' | 'reason' | 'incomplete'>;
+
 export interface Saver {
-  save(part: Part, note: Pick<Note, 'round' | 'reason'>, watch: Watch): Promise<Snapshot>;
+  save(part: Part, note: RoundNote, watch: Watch): Promise<Saved>;
 }
 
-const MOST_FAILURES = 3;
+// More than this means that the fault is the repository's, and no part's.
+const MOST_FAILURES_IN_A_ROW = 3;
+const NAMED_FAILURES = 10;
 const PASSES = 3;
 
-/** Saves every part of the box or of one person, and then the records. One part's failure does not stop the others. */
+/**
+ * Saves every part of the box or of one person, and then the records. One part's failure does not stop the others,
+ * but the round fails at its end if it lacks so much as one file.
+ */
 export async function takeRound(
   { db, data }: { db: Database; data: DataFolder },
   saver: Saver,
   { reason, person }: { reason: Note['reason']; person?: Person },
   { signal, report }: Work,
 ): Promise<Round> {
-  const note = { round: newId(), reason };
+  const round = newId();
   const tried = new Set<string>();
-  const saved: Snapshot[] = [];
-  const failures: string[] = [];
-  const save = (part: Part, left: number): Promise<Snapshot> => {
+  const [failures, incomplete]: [string[], string[]] = [[], []];
+  let [parts, bytes, inARow] = [0, 0, 0];
+  async function save(part: Part, left: number, more: Partial<RoundNote> = {}): Promise<Snapshot> {
+    tried.add(part.name);
     const step: Progress = { message: `Saving ${part.title}`, step: tried.size, steps: tried.size + left };
     report(step);
-    return saver.save(part, note, { signal, onProgress: (...bytes) => report(progressOf(step, ...bytes)) });
-  };
+    const watch: Watch = { signal, onProgress: (...done) => report(progressOf(step, ...done)) };
+    const { snapshot, faults } = await saver.save(part, { round, reason, ...more }, watch);
+    [parts, bytes, inARow] = [parts + 1, bytes + snapshot.bytes, 0];
+    if (faults.count > 0) {
+      incomplete.push(part.name);
+      failures.push(`${part.title}: ${faultsInWords(faults)}`);
+    }
+    return snapshot;
+  }
 
   // Again for those that were made meanwhile, since the records will name them.
   for (let pass = 0; pass < PASSES; pass++) {
-    const parts = partsOf(db, data, person).filter(({ name }) => !tried.has(name));
-    for (const [index, part] of parts.entries()) {
-      tried.add(part.name);
+    const waiting = partsOf(db, data, person).filter(({ name }) => !tried.has(name));
+    for (const [index, part] of waiting.entries()) {
       try {
-        saved.push(await save(part, parts.length - index));
+        await save(part, waiting.length - index);
       } catch (error) {
-        if (!hasCode(error, 'snapshot_failed')) throw error;
-        const deleted = !Object.values(part.folders).some(existsSync);
-        if (!deleted && failures.push(`${part.title}: ${explain(error)}`) === MOST_FAILURES) throw error;
+        // One folder that does not fit must not cost everybody else their snapshots.
+        if (!hasCode(error, 'snapshot_failed') && !hasCode(error, 'disk_full')) throw error;
+        const deleted = !partsOf(db, data, person).some(({ name }) => name === part.name);
+        if (deleted) continue;
+        if (++inARow === MOST_FAILURES_IN_A_ROW) throw error;
+        failures.push(`${part.title}: ${explain(error)}`);
       }
     }
   }
-  tried.add('records');
-  const { taken_at, bytes } = await save(closingPart(db, data, person), 0);
-  if (failures.length > 0)
-    throw new BerthError('snapshot_failed', `All was saved but for ${failures.join('\nand ')}`);
-  return {
-    id: note.round,
-    taken_at,
-    parts: saved.length + 1,
-    bytes: saved.reduce((sum, each) => sum + each.bytes, bytes),
-  };
+  const { taken_at } = await save(closingPart(db, data, person), 0, { incomplete: [...incomplete] });
+  if (failures.length === 0) return { id: round, taken_at, parts, bytes };
+  const more = failures.length > NAMED_FAILURES ? [`${failures.length - NAMED_FAILURES} more.`] : [];
+  const named = [...failures.slice(0, NAMED_FAILURES), ...more];
+  throw new BerthError('snapshot_failed', `All was saved but for ${named.join('\nand ')}`);
+}
+
+export function faultsInWords({ count, reasons }: Faults): string {
+  return `${count} of its files or folders could not be read (${reasons.join(', ')}).`;
 }
 
 /** One snapshot. `parent` is the part's last one in that repository. */
 export async function savePart(
   archive: Archive,
   data: DataFolder,
-  { part, parent, ...note }: Pick<Note, 'round' | 'reason'> & { part: Part; parent: string | undefined },
+  { part, parent, ...note }: RoundNote & { part: Part; parent: string | undefined },
   watch: Watch,
-): Promise<Snapshot> {
+): Promise<Saved> {
   mkdirSync(data.snapshotWork, { recursive: true });
   const top = mkdtempSync(join(data.snapshotWork, 'part-'));
   // A sparse file of a petabyte costs its maker nothing, and must not hold up everybody's snapshots for ever.
@@ -90,9 +107,9 @@ export async function savePart(
       { source: top, target: TOP, writable: false },
       ...folders.map(([name, source]) => ({ source, target: `${TOP}/${name}`, writable: false })),
     ];
-    const { name, username, readers } = part;
+    const { name, holds, username, readers } = part;
     const signal = AbortSignal.any([watch.signal, overdue]);
-    return await archive.save(mounts, { ...note, part: name, username, readers }, parent, {
+    return await archive.save(mounts, { ...note, part: name, holds, username, readers }, parent, {
       ...watch,
       signal,
     });

@@ -9,11 +9,11 @@ import { Catalog } from './catalog.ts';
 import { Job, type Work } from './job.ts';
 import { type Part, partsOf } from './parts.ts';
 import { recoveryKey } from './recovery-key.ts';
-import { Archive, type Watch } from './restic/archive.ts';
+import { Archive, type Saved, type Watch } from './restic/archive.ts';
 import type { Workshop } from './restic/run.ts';
 import type { Note, Snapshot } from './restic/snapshot.ts';
 import { expired, type Retention } from './retention.ts';
-import { type Round, savePart, takeRound } from './round.ts';
+import { type Round, type RoundNote, savePart, takeRound } from './round.ts';
 import { Turns } from './turns.ts';
 
 export interface SnapshotParts {
@@ -55,7 +55,7 @@ export class Snapshots {
   }
 
   /** A snapshot of one home, folder or project. */
-  takePart(part: Part, signal: AbortSignal): Promise<Snapshot> {
+  takePart(part: Part, signal: AbortSignal): Promise<Saved> {
     return this.#save(part, { round: newId(), reason: 'asked' }, { signal });
   }
 
@@ -72,7 +72,7 @@ export class Snapshots {
     return this.job.stop('Berth is shutting down.');
   }
 
-  async #save(part: Part, note: Pick<Note, 'round' | 'reason'>, watch: Watch): Promise<Snapshot> {
+  async #save(part: Part, note: RoundNote, watch: Watch): Promise<Saved> {
     this.#requireRoom();
     await this.#ready();
     if (!this.#exists()) await this.#alone((archive) => this.#create(archive));
@@ -83,14 +83,14 @@ export class Snapshots {
     try {
       return await this.use(async (archive) => {
         const parent = this.#catalog.of(part.name)[0]?.id;
-        const snapshot = await savePart(
+        const saved = await savePart(
           archive,
           this.#parts.data,
           { ...note, part, parent },
           { ...watch, onProgress },
         );
-        this.#catalog.add(snapshot);
-        return snapshot;
+        this.#catalog.add(saved.snapshot);
+        return saved;
       });
     } catch (error) {
       // What it had stored so far is of no use, and takes the last of the room.

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { DataFolder } from '../../src/core/data-folder.ts';
+import { BerthError } from '../../src/core/errors.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../src/core/time.ts';
 import { chooseBox, choosePerson } from '../../src/snapshots/backup/choose.ts';
 import { isDue, runDaily } from '../../src/snapshots/daily.ts';
@@ -7,7 +9,10 @@ import { parseRecoveryKey } from '../../src/snapshots/recovery-key.ts';
 import { parsePlace, secretsOf } from '../../src/snapshots/restic/repository.ts';
 import { parseSnapshots, tagsOf } from '../../src/snapshots/restic/snapshot.ts';
 import { expired } from '../../src/snapshots/retention.ts';
+import { takeRound } from '../../src/snapshots/round.ts';
 import { Turns } from '../../src/snapshots/turns.ts';
+import { openDatabase } from '../../src/store/database.ts';
+import { SYSTEM_MIGRATIONS } from '../../src/store/system-schema.ts';
 
 const KEEP = { days: 7, weeks: 4, months: 6 };
 const START = new Date(2026, 0, 1, 3).getTime();
@@ -195,4 +200,39 @@ test('a prune is always alone, and everybody gets a turn', async () => {
     ),
     { numRuns: 100 },
   );
+});
+
+test('a round goes past parts that fail or lack files, saves its records, and then names them all', async () => {
+  const db = openDatabase(':memory:', SYSTEM_MIGRATIONS);
+  for (const id of 'abcdef')
+    db.prepare("INSERT INTO users (id, username, role, created_at) VALUES (?, ?, 'operator', '')").run(
+      id,
+      id,
+    );
+  const notes = new Map();
+  const save = async ({ name }, note) => {
+    if (/:[abd]/.test(name)) throw new BerthError('disk_full', 'No room.');
+    notes.set(name, note);
+    const faults = { count: name === 'user:e' ? 2 : 0, reasons: ['input/output error'], items: ['diary'] };
+    return { snapshot: { bytes: 1 }, faults };
+  };
+  const work = { signal: new AbortController().signal, report: () => undefined };
+  const failed = await takeRound(
+    { db, data: new DataFolder('/none') },
+    { save },
+    { reason: 'daily' },
+    work,
+  ).catch((error) => error);
+  expect(failed.message).toMatch(/of a: No room.*of b: .*of d: .*of e: 2 .*input\/output error/s);
+  expect(failed.message).not.toContain('diary');
+  expect([...notes.keys()]).toEqual(['user:c', 'user:e', 'user:f', 'box']);
+  expect(notes.get('box').incomplete).toEqual(['user:e']);
+});
+
+test("a folder's name cannot add a tag", () => {
+  const note = { round: 'r', part: 'space:a', username: null, readers: [], agent: { uid: 1, gid: 1 } };
+  const tags = tagsOf({ ...note, reason: 'daily', holds: 'shared/a,reader=everyone' })
+    .join()
+    .split(',');
+  expect(tags).not.toContain('reader=everyone');
 });

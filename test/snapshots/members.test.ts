@@ -100,7 +100,14 @@ test('a member sees only the snapshots of what they could read then, and can rea
 
   const project = await ada.client.projects.create({ name: 'Gift' });
   await ada.put(`${project.path}/surprise`, 'for bob');
-  const before = await ada.client.snapshots.take(project.path);
+  // A path that is too long to open stands for any file that restic cannot read.
+  const deep = "import os; [(os.mkdir('d' * 200), os.chdir('d' * 200)) for _ in range(21)]";
+  await ada.sh(`cd ${project.path} && python3 -c "${deep}"`);
+  await expect(ada.client.snapshots.take(project.path)).rejects.toMatchObject(
+    refusal('snapshot_failed', /was taken, but 1 .*file name too long.*\n"projects\/ada\/gift\/ddd/),
+  );
+  await ada.sh(`rm -r ${project.path}/d*`);
+  const [before] = (await ada.client.snapshots.list(project.path)).snapshots;
   await expect(bob.client.snapshots.list(project.path)).rejects.toMatchObject(
     refusal('not_found', 'not shared'),
   );
@@ -108,6 +115,14 @@ test('a member sees only the snapshots of what they could read then, and can rea
   expect((await bob.client.snapshots.list(project.path)).snapshots).toEqual([]);
   const request = { snapshot: before.id, path: `${project.path}/surprise`, to: 'peek' };
   await expect(bob.client.snapshots.restore(request)).rejects.toMatchObject(refusal('not_found'));
+  const forEveryoneAt = async (time: string) => {
+    berth.query(`UPDATE snapshots SET snapshot = json_set(snapshot, '$.readers', json('["everyone"]'), '$.taken_at', '${time}')
+      WHERE id LIKE '${before.id}%'`);
+    return (await bob.client.snapshots.list(project.path)).snapshots.length;
+  };
+  expect([await forEveryoneAt('2020-01-01T00:00:00.000Z'), await forEveryoneAt(before.taken_at)]).toEqual([
+    0, 1,
+  ]);
   for (const path of ['user-memory', '/etc', 'shared'])
     await expect(ada.client.snapshots.list(path)).rejects.toMatchObject(
       refusal('invalid_input', 'has no snapshots'),

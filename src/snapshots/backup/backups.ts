@@ -1,13 +1,13 @@
-import { existsSync } from 'node:fs';
 import { BerthError, explain, hasCode } from '../../core/errors.ts';
 import { timestamp } from '../../core/time.ts';
+import type { KeySource } from '../../secrets/master-key.ts';
 import type { Sealer } from '../../secrets/sealer.ts';
 import { Job, type Work } from '../job.ts';
 import { type Person, partsOf } from '../parts.ts';
 import { recoveryKey } from '../recovery-key.ts';
 import { Archive } from '../restic/archive.ts';
 import type { Place } from '../restic/repository.ts';
-import type { Note, Snapshot } from '../restic/snapshot.ts';
+import { closesRound, type Note, type Snapshot } from '../restic/snapshot.ts';
 import { expired } from '../retention.ts';
 import { type Round, type Saver, savePart, takeRound } from '../round.ts';
 import type { SnapshotParts } from '../snapshots.ts';
@@ -32,15 +32,17 @@ export interface BackupDone extends Round {
   notes: string[];
 }
 
+type Parts = SnapshotParts & { masterKeys: KeySource };
+
 const OFF_BOX_AT = 'backup_off_box_at';
 
 /** Copies of the box, or of one person, in a repository of the admin's choice. */
 export class Backups {
   readonly job: Job;
   readonly destination: Destination;
-  readonly #parts: SnapshotParts;
+  readonly #parts: Parts;
 
-  constructor(parts: SnapshotParts, sealer: Sealer) {
+  constructor(parts: Parts, sealer: Sealer) {
     this.#parts = parts;
     this.job = new Job(parts.meta, 'backup');
     this.destination = new Destination(parts.meta, sealer);
@@ -61,7 +63,10 @@ export class Backups {
     const recorded = (work: Promise<BackupDone>): Promise<BackupDone> =>
       person || (to && once) ? work : this.job.recording(work);
     return this.job.run(report, async (work) => {
-      if (!to) return recorded(this.#saveAgain(request, work));
+      if (!to) {
+        const again = this.#saveAgain(request, work);
+        return this.destination.address ? recorded(again) : again;
+      }
       prepareFolder(to, this.#parts.data);
       const archive = this.#archive(to);
       work.report({ message: `Opening ${to.address}` });
@@ -79,7 +84,7 @@ export class Backups {
       work.report({ message: `Reading all of ${archive.repository.address}` });
       await archive.list(work.signal);
       await archive.unlock(work.signal);
-      await archive.check(work.signal);
+      await archive.check(work.signal).catch(explainDamage);
       return { repository: archive.repository.address };
     });
   }
@@ -122,46 +127,51 @@ export class Backups {
             onProgress?.(done, total);
           },
         };
-        const snapshot = await savePart(
-          archive,
-          data,
-          { ...note, part, parent: parents.get(part.name) },
-          watch,
-        );
-        made.push(snapshot);
-        return snapshot;
+        const saved = await savePart(archive, data, { ...note, part, parent: parents.get(part.name) }, watch);
+        made.push(saved.snapshot);
+        return saved;
       },
     };
     // After a crash. A first backup can have no locks.
     if (known.length > 0) await archive.unlock(work.signal);
-    const round = await takeRound(this.#parts, saver, { reason, person }, work);
+    const round = await takeRound(this.#parts, saver, { reason, person }, work).catch(async (error) => {
+      // Or a repository would stay full for ever, and one unreadable file would make it grow without end.
+      const tight = hasCode(error, 'disk_full');
+      if (tight || made.some(closesRound)) await this.#expire(archive, [...made, ...known], work, tight);
+      throw error;
+    });
     if (off_box && !person) meta.set(OFF_BOX_AT, timestamp());
     const notes = [...this.#caveats(off_box), ...(await this.#expire(archive, [...made, ...known], work))];
     return { ...round, repository: archive.repository.address, off_box, notes };
   }
 
   /** A server that only lets Berth add is a good defence, so its refusal does not fail the backup. */
-  async #expire(archive: Archive, all: Snapshot[], { signal, report }: Work): Promise<string[]> {
+  async #expire(
+    archive: Archive,
+    all: Snapshot[],
+    { signal, report }: Work,
+    tight = false,
+  ): Promise<string[]> {
     const { db, data, keep } = this.#parts;
     const present = new Set(partsOf(db, data).map(({ name }) => name));
     const ids = expired(all, keep, present, Date.now()).map(({ id }) => id);
     if (ids.length === 0) return [];
     report({ message: 'Removing old backups' });
-    return archive.forget(ids, signal).then(
+    return archive.forget(ids, signal, { tight }).then(
       () => [],
       (error: unknown) => [`Old backups could not be removed. ${explain(error)}`],
     );
   }
 
   #caveats(offBox: boolean): string[] {
-    const { db, data } = this.#parts;
+    const { db, data, masterKeys } = this.#parts;
     const linked = db
       .prepare<[], string>('SELECT name FROM spaces WHERE linked_path IS NOT NULL')
       .pluck()
       .all();
     return [
-      !offBox && 'It is on the same disk as the data folder, and would be lost with it.',
-      !existsSync(data.masterKeyFile) &&
+      !offBox && 'It is on the same disk as the data folder, or in memory, and would be lost with the box.',
+      masterKeys.name !== data.masterKeyFile &&
         'The master key is kept outside the data folder, so it is not in the backup. A restore needs it too.',
       linked.length > 0 && `Linked directories are not in it: ${linked.join(', ')}.`,
     ].flatMap((note) => note || []);
@@ -176,6 +186,15 @@ export class Backups {
   #archive(place: Place): Archive {
     return new Archive(this.#parts.shop, { ...place, key: this.recoveryKey() });
   }
+}
+
+/** Later backups build on what is there, and so do not mend it. */
+function explainDamage(error: unknown): never {
+  if (!hasCode(error, 'snapshot_failed')) throw error;
+  throw new BerthError(
+    'snapshot_failed',
+    `${explain(error)}\nIf it is damaged, keep it, and start another with \`berth backup --to\`: more backups would not mend it.`,
+  );
 }
 
 function explainOtherKey(error: unknown): never {

@@ -1,9 +1,11 @@
-import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, realpathSync, statfsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { DataFolder } from '../../core/data-folder.ts';
 import { BerthError, systemCode } from '../../core/errors.ts';
 import { isWithin } from '../../namespace/paths.ts';
 import type { Place } from '../restic/repository.ts';
+
+const TMPFS = 0x01021994;
 
 /** Readies a folder for its first backup. Its parent must exist, or a disk that is not plugged in would be made up. */
 export function prepareFolder({ kind, address }: Place, data: DataFolder): void {
@@ -30,9 +32,10 @@ export function requireFolder({ kind, address }: Place): void {
     );
 }
 
-/** A folder on the data folder's own file system would be lost along with it. */
+/** A folder on the data folder's own file system would be lost along with it, and one in memory, as /tmp often is, sooner. */
 export function isOffBox({ kind, address }: Place, data: DataFolder): boolean {
-  return kind !== 'folder' || statSync(address).dev !== statSync(data.root).dev;
+  if (kind !== 'folder') return true;
+  return statSync(address).dev !== statSync(data.root).dev && statfsSync(address).type !== TMPFS;
 }
 
 function isRepository(folder: string): boolean {

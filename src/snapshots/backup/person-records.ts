@@ -8,6 +8,7 @@ type Row = Record<string, unknown>;
 const OWN = 'user_id = @id';
 const PROJECTS = 'SELECT id FROM spaces WHERE owner_id = @id';
 const GROUPS = `SELECT security_group FROM users WHERE id = @id UNION SELECT name FROM allowed_groups WHERE ${OWN}`;
+const BLOCKS = `${OWN} OR blocked_id = @id`;
 const KEYS = "purpose NOT IN ('providers', 'connectors', 'backups')";
 
 /** What makes up an account, by table. Keys and sign-ins are left out: one that was revoked must not come back. */
@@ -27,6 +28,7 @@ export function exportPerson(from: Database, id: string, file: string): void {
   const all = {
     users: 'id = @id',
     ...ACCOUNT,
+    blocks: BLOCKS,
     secrets: OWN,
     data_keys: KEYS,
     spaces: 'owner_id = @id',
@@ -87,6 +89,10 @@ export class PersonRecords {
     for (const [table, condition] of Object.entries(ACCOUNT))
       insert(this.#to, table, this.#own(table, condition));
     this.#addMembers(this.#own('members', OWN));
+    const blocks = this.#own('blocks', BLOCKS).filter(
+      ({ user_id, blocked_id }) => this.#has('users', user_id) && this.#has('users', blocked_id),
+    );
+    insert(this.#to, 'blocks', blocks);
   }
 
   addProjects(projects: Space[]): void {

@@ -64,6 +64,7 @@ export class Recovery {
   readonly job: Job;
   readonly #parts: Parts;
   #restarting = false;
+  #sweeping: Promise<void> | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -93,7 +94,15 @@ export class Recovery {
   }
 
   /** Erases what a restore left, which may be root's. */
-  async sweep(): Promise<void> {
+  sweep(): Promise<void> {
+    // One at a time, or that of the daemon's start could erase what a new restore has brought.
+    this.#sweeping ??= this.#erase().finally(() => {
+      this.#sweeping = undefined;
+    });
+    return this.#sweeping;
+  }
+
+  async #erase(): Promise<void> {
     const { data, eraseAsRoot } = this.#parts;
     if (!existsSync(data.restoring)) return;
     await rm(data.restoring, { recursive: true, force: true }).catch(() =>

@@ -45,6 +45,10 @@ export async function unpackParts(
     if (!snapshot) notes.push(`The backup lacks ${title}, which is now empty.`);
     else if (snapshot.round !== closing.round)
       notes.push(`The backup has ${title} only as of ${snapshot.taken_at}.`);
+    else if (closing.incomplete?.includes(name))
+      notes.push(
+        `The backup lacks files of ${title} that could not be read then. An older one may have them.`,
+      );
     if (!snapshot) continue;
     const step = { message: `Restoring ${title}`, step: index + 1, steps: parts.length };
     report(step);

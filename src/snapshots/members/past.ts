@@ -9,8 +9,11 @@ import { childOf, quoted, shown } from '../../namespace/paths.ts';
 import type { User } from '../../policy/principal.ts';
 import type { Database } from '../../store/database.ts';
 import { spacePart, userPart } from '../parts.ts';
+import { TOP } from '../restic/archive.ts';
 import type { SavedEntry } from '../restic/entry.ts';
+import type { Faults } from '../restic/run.ts';
 import type { Snapshot } from '../restic/snapshot.ts';
+import { faultsInWords } from '../round.ts';
 import type { Snapshots } from '../snapshots.ts';
 import { Lane } from './lane.ts';
 import { isAlike, isOutOfReach, type Origin, originOf } from './origin.ts';
@@ -108,7 +111,7 @@ export class Past {
         'read_only',
         `${quoted(origin.area.at)} is read-only for you. It is saved every day.`,
       );
-    const snapshot = await this.#takes.run(user.id, files.signal, async () => {
+    const { snapshot, faults } = await this.#takes.run(user.id, files.signal, async () => {
       const today = (await snapshots.of(origin.part)).filter(({ taken_at }) => taken_at > timestamp(-DAY_MS));
       if (today.length >= LIMITS.snapshotsPerDay)
         throw new BerthError(
@@ -119,13 +122,21 @@ export class Past {
       if (!part) throw new BerthError('not_found', `${quoted(origin.area.at)} was deleted.`);
       return snapshots.takePart(part, files.signal);
     });
+    if (faults.count > 0) throw incomplete(files, origin, faults);
     return { ...itemOf(snapshot), area: shown(origin.area.at) };
   }
 
   /** What was deleted from a folder before somebody joined it stays unknown to them. */
   async #visible({ part }: Origin, user: User): Promise<Snapshot[]> {
     const all = await this.#parts.snapshots.of(part);
-    return all.filter(({ readers }) => readers.includes(user.id) || readers.includes(EVERYONE));
+    const ofAnApp = this.#parts.db
+      .prepare('SELECT 1 FROM users WHERE id = ? AND made_by_app IS NOT NULL')
+      .get(user.id);
+    // "Everyone" was those who had an account then, and never those of an app.
+    return all.filter(
+      ({ readers, taken_at }) =>
+        readers.includes(user.id) || (readers.includes(EVERYONE) && !ofAnApp && user.created_at <= taken_at),
+    );
   }
 
   #read({ signal }: Files, { saved }: Origin, snapshot: Snapshot): Promise<SavedEntry[]> {
@@ -146,6 +157,19 @@ export function notInSnapshot({ path }: Origin, { taken_at }: Snapshot): BerthEr
   return new BerthError(
     'not_found',
     `${quoted(path)} is not in the snapshot of ${taken_at}. Try another one.`,
+  );
+}
+
+function incomplete(files: Files, { area, saved }: Origin, faults: Faults): BerthError {
+  const top = `${TOP}/${saved[0]}/`;
+  const named = faults.items
+    .filter((item) => item.startsWith(top))
+    .map((item) => childOf(area.at, ...item.slice(top.length).split('/')))
+    .filter((path) => !files.hides(path))
+    .map((path) => `\n${quoted(path)}`);
+  return new BerthError(
+    'snapshot_failed',
+    `The snapshot of ${quoted(area.at)} was taken, but ${faultsInWords(faults)}${named.join('')}`,
   );
 }
 

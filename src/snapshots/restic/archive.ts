@@ -4,7 +4,7 @@ import { timestamp } from '../../core/time.ts';
 import type { Mount } from '../../engine/engine.ts';
 import { parseEntry, type SavedEntry } from './entry.ts';
 import type { Repository } from './repository.ts';
-import { type Run, runRestic, type Workshop } from './run.ts';
+import { endSchema, type Faults, type Run, runRestic, type Workshop } from './run.ts';
 import { type Note, parseSnapshots, type Snapshot, tagsOf } from './snapshot.ts';
 
 /** How a long run is followed and stopped. If `onProgress` throws, the run ends with that error. */
@@ -22,6 +22,12 @@ export interface Extraction extends Watch {
   into: string;
   /** `agent` gives it all to the member, and `kept` keeps owners as near as another box can. */
   owners: 'agent' | 'kept';
+}
+
+/** A new snapshot, and what could not be read into it. */
+export interface Saved {
+  snapshot: Snapshot;
+  faults: Faults;
 }
 
 /** Where a part's folders are mounted, and so the top of every snapshot. */
@@ -73,7 +79,7 @@ export class Archive {
     note: Omit<Note, 'agent'>,
     parent: string | undefined,
     watch: Watch,
-  ): Promise<Snapshot> {
+  ): Promise<Saved> {
     const whole = { ...note, agent: this.#shop.agent };
     const taken_at = timestamp();
     const args = [
@@ -86,7 +92,8 @@ export class Archive {
     ];
     const messages = await this.#finish({ args, mounts, as: 'daemon', writes: true, ...watch }, watch);
     const saved = savedSchema.parse(messages.at(-2));
-    return { ...whole, id: saved.snapshot_id, taken_at, bytes: saved.total_bytes_processed };
+    const snapshot = { ...whole, id: saved.snapshot_id, taken_at, bytes: saved.total_bytes_processed };
+    return { snapshot, faults: endSchema.parse(messages.at(-1)).faults };
   }
 
   /** What is at a path, then what is in it, each folder before its content. Nothing if the path is not there. */
@@ -104,7 +111,8 @@ export class Archive {
 
   async extract({ snapshot, folder = [], only = [], into, owners, ...watch }: Extraction): Promise<void> {
     const { daemon, agent } = this.#shop;
-    const target = '/restored';
+    // No longer than where it was saved from, or the deepest paths would not fit and fail the whole restore.
+    const target = TOP;
     const args = [
       'restore',
       `${snapshot.id}:${[TOP, ...folder].join('/')}`,

@@ -36,14 +36,18 @@ export interface Run {
 
 const MOUNTED_AT = '/repository';
 const ROOT_CAPABILITIES = ['DAC_OVERRIDE', 'CHOWN', 'FOWNER', 'FSETID'];
-// From restic's manual, under Scripting. With 3, the snapshot was made but some files went while it read them.
+// From restic's manual, under Scripting. With 3, a snapshot was made that lacks some files.
 const [DONE, DONE_BUT_FOR_SOME, NO_REPOSITORY, LOCKED, WRONG_KEY] = [0, 3, 10, 11, 12];
 
-const endSchema = z.object({
+/** The files that restic could not read or write. `items` are a member's, and so are not for an admin or the log. */
+const faultsSchema = z.object({ count: z.int(), reasons: z.array(z.string()), items: z.array(z.string()) });
+export type Faults = z.output<typeof faultsSchema>;
+
+export const endSchema = z.object({
   message_type: z.literal('end'),
   code: z.int(),
   said: z.string(),
-  skipped: z.int(),
+  faults: faultsSchema,
 });
 
 /** Runs restic in a container that has only these mounts, and gives each of its messages. */
@@ -65,7 +69,8 @@ export async function* runRestic(shop: Workshop, repository: Repository, run: Ru
     }
     run.signal.throwIfAborted();
     if (!end) throw failure('Its container ended early.', await stream.ended);
-    if (end.code !== DONE && end.code !== DONE_BUT_FOR_SOME) throw refusal(end.code, end.said);
+    const done = end.code === DONE || (end.code === DONE_BUT_FOR_SOME && run.args[0] === 'backup');
+    if (!done) throw refusal(end.code, [end.said, ...end.faults.reasons].join('\n'));
     yield end;
   } catch (error) {
     // A stop can cut a line short.
@@ -137,7 +142,8 @@ function linesOf(input: NodeJS.ReadableStream): AsyncIterable<string> {
 }
 
 function refusal(code: number, said: string): BerthError {
-  if (code === NO_REPOSITORY) return new BerthError('not_found', 'There is no repository at that place.');
+  if (code === NO_REPOSITORY || said.includes('The specified bucket does not exist'))
+    return new BerthError('not_found', 'There is no repository at that place.');
   if (code === WRONG_KEY)
     return new BerthError('wrong_recovery_key', 'The recovery key does not open that repository.');
   if (code === LOCKED)

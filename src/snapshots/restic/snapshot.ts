@@ -12,6 +12,10 @@ export interface Note {
   username: string | null;
   /** The ids of those who could read it at the time, or `everyone`. */
   readers: string[];
+  /** Its name, such as `shared/Family`, for somebody who has only restic. */
+  holds?: string;
+  /** On what closes a round: the parts of which some files could not be read. */
+  incomplete?: string[];
   /** The ids of the members' files on that box. */
   agent: Owner;
 }
@@ -35,14 +39,18 @@ export function closesRound({ part }: Pick<Note, 'part'>): boolean {
   return part === 'box' || part.startsWith('person:');
 }
 
-export function tagsOf({ round, part, reason, username, readers, agent }: Note): string[] {
+export function tagsOf(note: Note): string[] {
+  const { round, part, reason, username, readers, agent, holds, incomplete = [] } = note;
   return [
     `round=${round}`,
     `part=${part}`,
     `reason=${reason}`,
     `agent=${agent.uid}:${agent.gid}`,
     ...(username === null ? [] : [`username=${username}`]),
+    // A comma would start another tag, which could name a reader.
+    ...(holds === undefined ? [] : [`holds=${holds.replaceAll(',', '')}`]),
     ...readers.map((id) => `reader=${id}`),
+    ...incomplete.map((name) => `incomplete=${name}`),
   ];
 }
 
@@ -69,6 +77,7 @@ export function parseSnapshots(listed: unknown): Snapshot[] {
         reason: all('reason').includes('daily') ? 'daily' : 'asked',
         username,
         readers: all('reader'),
+        ...(all('incomplete').length > 0 && { incomplete: all('incomplete') }),
         agent: { uid, gid },
       },
     ];
