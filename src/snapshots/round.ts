@@ -102,6 +102,9 @@ export async function savePart(
       throw new BerthError('snapshot_failed', 'A database could not be copied.', { cause });
     });
     const folders = Object.entries(part.folders).filter(([, source]) => existsSync(source));
+    // As when its disk is not mounted. Empty snapshots would in time push out the good ones.
+    if (folders.length === 0 && Object.keys(part.folders).length > 0)
+      throw new BerthError('snapshot_failed', 'Its files are not in the data folder.');
     for (const [name] of folders) mkdirSync(join(top, name));
     const mounts = [
       { source: top, target: TOP, writable: false },

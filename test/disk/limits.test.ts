@@ -44,18 +44,16 @@ test('usage counts each part by what it takes of the disk', async () => {
       Object.entries({ ...parts, used }).map(([part, bytes]) => [part, Math.floor(bytes / MIB)]),
     );
   };
-  await expect
-    .poll(inMib)
-    .toEqual({
-      files: 2,
-      installs: 1,
-      skills: 0,
-      database: 0,
-      container: 9,
-      trash: 3,
-      projects: 0,
-      used: 15,
-    });
+  await expect.poll(inMib).toEqual({
+    files: 2,
+    installs: 1,
+    skills: 0,
+    database: 0,
+    container: 9,
+    trash: 3,
+    projects: 0,
+    used: 15,
+  });
   await ann.sh('rm /usr/local/big');
 });
 

@@ -207,6 +207,7 @@ test('a check finds a damaged byte', async () => {
   await expect(old.admin.backup.check()).rejects.toMatchObject(
     refusal('snapshot_failed', /damaged|contains errors/),
   );
+  expect((await old.admin.backup.status()).backup.verdict.detail).toContain('check failed');
   await old.admin.backup.stop();
   await expect(old.admin.backup.run()).rejects.toMatchObject(refusal('conflict', 'berth backup --to'));
 });

@@ -35,6 +35,7 @@ export interface BackupDone extends Round {
 type Parts = SnapshotParts & { masterKeys: KeySource };
 
 const OFF_BOX_AT = 'backup_off_box_at';
+const FAILED_CHECK = 'backup_failed_check';
 
 /** Copies of the box, or of one person, in a repository of the admin's choice. */
 export class Backups {
@@ -51,6 +52,12 @@ export class Backups {
   /** When the whole box last reached another disk or machine. */
   get offBoxAt(): string | null {
     return this.#parts.meta.get(OFF_BOX_AT) ?? null;
+  }
+
+  /** True until a check of the same repository passes, since more backups do not mend one. */
+  get failedCheck(): boolean {
+    const { address } = this.destination;
+    return address !== undefined && this.#parts.meta.get(FAILED_CHECK) === address;
   }
 
   recoveryKey(): string {
@@ -84,7 +91,11 @@ export class Backups {
       work.report({ message: `Reading all of ${archive.repository.address}` });
       await archive.list(work.signal);
       await archive.unlock(work.signal);
-      await archive.check(work.signal).catch(explainDamage);
+      await archive.check(work.signal).catch((error: unknown) => {
+        if (hasCode(error, 'snapshot_failed')) this.#parts.meta.set(FAILED_CHECK, archive.repository.address);
+        explainDamage(error);
+      });
+      this.#parts.meta.set(FAILED_CHECK, '');
       return { repository: archive.repository.address };
     });
   }

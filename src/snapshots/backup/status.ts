@@ -17,6 +17,11 @@ export interface BackupStatus {
   };
 }
 
+const FAILED_CHECK = warning(
+  'Its last check failed, so it may be damaged.',
+  'run `berth backup check` again. If that fails too, start another with `berth backup --to`.',
+);
+
 export function backupStatus(snapshots: Snapshots, backups: Backups, daily: boolean): BackupStatus {
   const saved = { daily, ...snapshots.job.outcome, running: snapshots.job.progress };
   const sent = {
@@ -27,7 +32,7 @@ export function backupStatus(snapshots: Snapshots, backups: Backups, daily: bool
   };
   return {
     snapshots: { ...saved, verdict: judgeSnapshots(saved) },
-    backup: { ...sent, verdict: judgeBackup(sent) },
+    backup: { ...sent, verdict: backups.failedCheck ? FAILED_CHECK : judgeBackup(sent) },
   };
 }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { hasCode } from '../../core/errors.ts';
+import { BerthError, hasCode } from '../../core/errors.ts';
 import { timestamp } from '../../core/time.ts';
 import type { Mount } from '../../engine/engine.ts';
 import { parseEntry, type SavedEntry } from './entry.ts';
@@ -139,7 +139,12 @@ export class Archive {
   async forget(ids: string[], signal: AbortSignal, { tight = false } = {}): Promise<void> {
     for (let start = 0; start < ids.length; start += FORGOTTEN_AT_ONCE) {
       const args = ['forget', ...ids.slice(start, start + FORGOTTEN_AT_ONCE)];
-      await this.#finish({ args, as: 'daemon', writes: true, signal });
+      const { said } = endSchema.parse(
+        (await this.#finish({ args, as: 'daemon', writes: true, signal })).at(-1),
+      );
+      // Restic 0.18 then still ends with 0.
+      if (said.includes('unable to remove'))
+        throw new BerthError('snapshot_failed', 'The repository lets nothing be removed.');
     }
     const args = ['prune', ...(tight ? ['--max-repack-size=0'] : [])];
     await this.#finish({ args, as: 'daemon', writes: true, signal });

@@ -16,7 +16,6 @@ export const useBackupWords = defineWords({
     backUpNow: 'Back up now',
     done: 'Done',
     noBackup: 'No backup has left this box yet. If its disk fails, everything is lost, the snapshots too.',
-    oldBackup: (when: string) => `The last backup off this box was made on ${when}.`,
     setUp:
       'On the box, name a folder on another disk, or a server. You are then shown a recovery key: keep it somewhere else.',
   },
@@ -37,7 +36,6 @@ export const useBackupWords = defineWords({
     done: 'Fatto',
     noBackup:
       'Nessun backup ha ancora lasciato questa macchina. Se il disco si guasta si perde tutto, anche le istantanee.',
-    oldBackup: (when) => `L’ultimo backup fuori da questa macchina è del ${when}.`,
     setUp:
       'Sulla macchina, indica una cartella su un altro disco, o un server. Riceverai una chiave di recupero: conservala altrove.',
   },
@@ -58,7 +56,6 @@ export const useBackupWords = defineWords({
     done: 'Terminé',
     noBackup:
       'Aucune sauvegarde n’a encore quitté cette machine. Si son disque lâche, tout est perdu, instantanés compris.',
-    oldBackup: (when) => `La dernière sauvegarde hors de cette machine date du ${when}.`,
     setUp:
       'Sur la machine, indiquez un dossier sur un autre disque, ou un serveur. Une clé de récupération s’affiche alors : gardez-la ailleurs.',
   },

@@ -12,11 +12,12 @@ import { Badge, Note } from '../ui/note.tsx';
 import { Card, Section } from '../ui/page.tsx';
 import { toast } from '../ui/toast.tsx';
 import { useBackupWords } from './backups-words.ts';
+import { FindingRow } from './finding.tsx';
 
 const POLL_MS = 2000;
 
 export function Backups(): ReactNode {
-  const [words, format] = [useBackupWords(), useFormat()];
+  const words = useBackupWords();
   const status = useQuery({
     queryKey: ['backup'],
     queryFn: () => berth.backup.status(),
@@ -29,7 +30,7 @@ export function Backups(): ReactNode {
           <Section title={words.backup} description={words.backupWhat}>
             {backup.off_box_at === null && <Note tone="warn">{words.noBackup}</Note>}
             {backup.off_box_at && !backup.failure && backup.verdict.state !== 'ok' && (
-              <Note tone="warn">{words.oldBackup(format.moment(backup.off_box_at))}</Note>
+              <List>{[<FindingRow key="backup" name="backup" {...backup.verdict} />]}</List>
             )}
             {backup.repository ? (
               <Runs
