@@ -130,8 +130,15 @@ test.each([
   `${'eval '.repeat(20)}true`,
   `${'$('.repeat(5000)}reboot${')'.repeat(5000)}`,
   `${'( '.repeat(5000)}reboot${' )'.repeat(5000)}`,
+  `${'f() '.repeat(20_000)}{ reboot; }`,
+  `((${'1+'.repeat(50_000)}1))`,
 ])('what is too deep to check is refused, case %#', (command) => {
   expect(() => categories(command)).toThrow('nested too deeply');
+});
+
+test('what would take the parser minutes is broken off, and the next command is checked', () => {
+  expect(() => categories(`cat <<E\n${'${\n'.repeat(300_000)}E`)).toThrow('too long to check');
+  expect(categories(`${' '.repeat(5000)}reboot`)).toEqual(['system']);
 });
 
 test('any text gets an answer', () => {

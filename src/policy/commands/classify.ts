@@ -5,6 +5,7 @@ import { LIMITS } from '../../core/limits.ts';
 import { HOME } from '../../namespace/paths.ts';
 import type { Category } from '../group.ts';
 import { isForkBomb } from './fork-bomb.ts';
+import { finishesInTime } from './patience.ts';
 import { categoryOf, decodes, downloads, probes, relays, removedBy, runByFind } from './programs.ts';
 import { type Invocation, inlineScript, isShell, runsCode, runsItsInput, unwrap } from './wrappers.ts';
 
@@ -21,6 +22,8 @@ export interface CommandLine {
 }
 
 const MOST_PATHS = 200;
+/** No text this short takes long, so it is spared the thread that keeps the time. */
+const QUICK_CHARACTERS = 4096;
 
 /**
  * What a command line does, by its syntax: a quoted word is only text, and the script of `sh -c` is looked into.
@@ -28,8 +31,17 @@ const MOST_PATHS = 200;
  */
 export function classify({ command, workdir = HOME, stdin }: CommandLine): Finding[] {
   const survey = new Survey(absolute(HOME, workdir));
-  survey.script(command);
-  if (stdin && survey.shellReadsInput) survey.script(stdin);
+  const read = (): void => {
+    survey.script(command);
+    if (stdin && survey.shellReadsInput) survey.script(stdin);
+  };
+  try {
+    if (command.length + (stdin?.length ?? 0) <= QUICK_CHARACTERS) read();
+    else if (!finishesInTime(read)) throw tooSlow();
+  } catch (error) {
+    // The parser bounds some kinds of nesting, and overflows the stack on the others.
+    throw error instanceof RangeError ? tooDeep() : error;
+  }
   return survey.finish();
 }
 
@@ -184,5 +196,12 @@ function tooLong(): BerthError {
   return new BerthError(
     'too_large',
     `A command line may hold ${most} words. Write it to a file, and run that.`,
+  );
+}
+
+function tooSlow(): BerthError {
+  return new BerthError(
+    'too_large',
+    'This command takes too long to check. Write it to a file, and run that.',
   );
 }
