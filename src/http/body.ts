@@ -2,12 +2,14 @@ import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { BerthError, explain } from '../core/errors.ts';
 import { KIB, LIMITS, MIB } from '../core/limits.ts';
+import { checkShape } from './json-shape.ts';
 
 /** Reads JSON whatever the Content-Type says, because `curl -d` names another. No body counts as `{}`. */
 export async function readJson(incoming: IncomingMessage, maxBytes: number): Promise<unknown> {
   const bytes = await readAll(incoming, maxBytes);
   if (bytes.length === 0) return {};
   if (!isUtf8(bytes)) throw new BerthError('invalid_input', 'The body must be JSON in UTF-8.');
+  checkShape(bytes);
   try {
     return JSON.parse(bytes.toString().replace(/^\ufeff/, ''));
   } catch (error) {

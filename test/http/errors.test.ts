@@ -25,6 +25,9 @@ test.each([
   ['a mistyped key', '{"username":"a","rolle":"admin"}', /^400 .*rolle.*did you mean "role"/],
   ['another encoding', Buffer.from('{"username":"é"}', 'latin1'), /^400 .*UTF-8/],
   ['too much', `"${'x'.repeat(2 ** 20)}"`, /^413 too_large/],
+  ['too many values', `[${'0,'.repeat(100_000)}0]`, /^413 too_large: .*100000 values/],
+  ['too many levels', '['.repeat(101), /^413 too_large: .*100 levels/],
+  ['brackets in a text', JSON.stringify({ username: `\\"${'['.repeat(101)}` }), /^400 .*username: use/],
   [
     'too much, of unknown length',
     Readable.from(Array(20).fill(Buffer.alloc(2 ** 16, ' '))),
