@@ -99,7 +99,7 @@ def _codes(package: Package, part: str) -> Iterator[str]:
             number = int(each.get("numFmtId", 0))
             if name_of(each) == "numFmt":
                 code = each.get("formatCode", "").lower()
-                codes[number] = re.sub(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general', "", code)
+                codes[number] = re.sub(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\[\]]*\]|general', "", code)
             else:
                 yield codes.get(number, "")
 

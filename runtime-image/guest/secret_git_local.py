@@ -80,7 +80,7 @@ def prepare_clone() -> dict[str, Any]:
     url, remote = _ORDER["remote"], _ORDER["options"].get("--origin", "origin")
     if not re.fullmatch(r"\w[\w.-]{0,99}", remote, re.ASCII):
         raise program.Refused("use letters, digits, dots and dashes for the remote's name.")
-    default = re.split("[/:]", re.sub(r"/*(\.git)?/*$", "", url))[-1]
+    default = re.split("[/:]", url.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
     name = next(iter(_ORDER["operands"]), default)
     folder = within_reach(Path(re.sub("^~(?=/|$)", str(_HOME), name)))
     made = not folder.exists()

@@ -33,7 +33,7 @@ export class SystemAgent {
     const task = `Task: title\n\n${fenced(clip(opening, TITLE_SOURCE_CHARACTERS))}`;
     const text = await this.#ask(this.#modelFor(job), task, job);
     const [line = ''] = text.split('\n');
-    return clip(line.replace(/^(title:)?[\s"'*#“]+|[\s"'*.”]+$/gi, ''), LIMITS.titleCharacters);
+    return clip(line.replace(/^(title:)?[\s"'*#“]+|(?<![\s"'*.”])[\s"'*.”]+$/gi, ''), LIMITS.titleCharacters);
   }
 
   /** A conversation cannot go on without one, so its own model steps in for one that fails. */

@@ -12,5 +12,5 @@ export function connectorOf(tool: string): string | undefined {
 
 /** `github__create_issue`, or `github__*` for all of a connector's tools. */
 export function namesConnectorTools(text: string): boolean {
-  return CONNECTOR_NAME.test(connectorOf(text) ?? '') && /^[\w-]+?__(\*|[\w-]+)$/.test(text);
+  return CONNECTOR_NAME.test(connectorOf(text) ?? '') && /^[\w-]{1,24}?__(\*|[\w-]+)$/.test(text);
 }

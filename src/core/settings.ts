@@ -29,7 +29,8 @@ const allowance = z.coerce.string().transform((text, context) => {
 const packages = z
   .preprocess(
     // A comma separates names, except in a version range such as `numpy>=2,<3`.
-    (value) => (typeof value === 'string' ? value.split(/\s+|,(?![<>=!~]|[^[]*\])/).filter(Boolean) : value),
+    (value) =>
+      typeof value === 'string' ? value.split(/\s+|,(?![<>=!~]|[\w,.-]{0,200}\])/).filter(Boolean) : value,
     z.array(z.string().regex(/^[a-z0-9@][!-~]{0,200}$/i, 'expected a package name, with no spaces')).max(200),
   )
   .default([]);

@@ -11,7 +11,8 @@ const UNITS = ['bytes', 'KiB', 'MiB', 'GiB', 'TiB'];
 export function parseSize(text: string): number | undefined {
   const [, amount, unit] = /^(\d+(?:\.\d+)?)\s*([kmgt])i?b?$/i.exec(text) ?? [];
   if (!amount || !unit) return undefined;
-  return Math.round(Number(amount) * KIB ** ('kmgt'.indexOf(unit.toLowerCase()) + 1));
+  const bytes = Math.round(Number(amount) * KIB ** ('kmgt'.indexOf(unit.toLowerCase()) + 1));
+  return Number.isSafeInteger(bytes) ? bytes : undefined;
 }
 
 /** Zero is refused, since it means "no limit" to some and "nothing" to others. */
@@ -22,8 +23,7 @@ export function parseAllowance(given: string): Allowance | undefined {
     const share = Number.parseFloat(text);
     return share > 0 && share <= 100 ? `${share}%` : undefined;
   }
-  const bytes = parseSize(text);
-  return bytes && Number.isSafeInteger(bytes) ? bytes : undefined;
+  return parseSize(text) || undefined;
 }
 
 export function bytesOf(allowance: Allowance, diskBytes: number): number | null {

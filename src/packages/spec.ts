@@ -1,5 +1,6 @@
 import validRange from 'semver/ranges/valid.js';
 import { BerthError } from '../core/errors.ts';
+import { LIMITS } from '../core/limits.ts';
 
 export const PACKAGE_KINDS = ['pip', 'npm', 'system', 'github'] as const;
 export type PackageKind = (typeof PACKAGE_KINDS)[number];
@@ -12,7 +13,6 @@ export interface PackageSpec {
   pin: string;
 }
 
-const LONGEST = 256;
 const PIP_CLAUSE = '(?:[<>]=?|[=!~]=|===)[a-z0-9][a-z0-9.*+!_-]*';
 
 // No name starts with a dash or can spell a path or an address, so each is safe as an argument.
@@ -56,7 +56,9 @@ const SYSTEM_ALIASES = new Map([
 export function parseSpec(text: string): PackageSpec {
   const [, prefix = 'system', rest = ''] = /^(?:([a-z0-9]+)\s*:)?(.*)$/is.exec(text.trim()) ?? [];
   const kind = PACKAGE_KINDS.find((each) => each === prefix.toLowerCase());
-  if (!kind || text.length > LONGEST) throw refusal(text, 'Start it with pip:, npm:, system: or github:.');
+  if (!kind) throw refusal(text, 'Start it with pip:, npm:, system: or github:.');
+  if (rest.length > LIMITS.specCharacters)
+    throw refusal(text, `Its name and version may have ${LIMITS.specCharacters} characters.`);
 
   // pip allows spaces around its operators, and requirements files often have them.
   const written = kind === 'pip' ? rest.trim().replace(/\s*([<>=!~,[\]])\s*/g, '$1') : rest.trim();

@@ -18,7 +18,10 @@ export function parseSandbox(text: string, source: string): SandboxWish {
   if (['on', 'true', 'yes'].includes(clean)) return {};
   if (['off', 'false', 'no'].includes(clean)) return false;
   const wish: Partial<SandboxChoice> = {};
-  for (const setting of clean.replace(/\s*[=:]\s*/g, '=').split(/[\s,;]+/)) {
+  for (const setting of clean
+    .replace(/\s+/g, ' ')
+    .replace(/ ?[=:] ?/g, '=')
+    .split(/[ ,;]+/)) {
     const scope = SANDBOX_SCOPES.find((each) => setting === `scope=${each}`);
     const workspace = WORKSPACES.find((each) => setting === `workspace=${each}`);
     if (scope && !wish.scope) wish.scope = scope;

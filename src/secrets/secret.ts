@@ -86,7 +86,7 @@ export function usable(secret: Sensitive): Sensitive {
     return { ...secret, value };
   }
   if (secret.binaries.includes('gh')) throw invalid('binaries: gh takes a token, not an SSH key');
-  const value = `${secret.value.trim().replace(/\s*[\r\n]\s*/g, '\n')}\n`;
+  const value = `${secret.value.trim().replace(/(?<!\s)\s*[\r\n]\s*/g, '\n')}\n`;
   const body = Buffer.from(value.replace(/-----.*/g, ''), 'base64').toString('latin1');
   if (/ENCRYPTED/.test(value) || (body.startsWith('openssh-key-v1') && body.slice(19, 23) !== 'none')) {
     throw invalid('value: this key has a passphrase; remove it from a copy with `ssh-keygen -p -f COPY`');

@@ -21,7 +21,7 @@ type Origin = Omit<Source, 'commit'>;
 const PROTOCOLS = ['https:', 'http:', 'git:', 'ssh:'];
 /** A page of a folder or a file, on GitHub or on a GitLab. */
 const PAGE =
-  /^(https:\/\/github\.com\/[^/]+\/[^/]+|https?:\/\/.+?(?=\/-\/))(?:\/-)?\/(tree|blob)\/([^/]+)\/?(.*)$/;
+  /^(https:\/\/github\.com\/[^/]+\/[^/]+|https?:\/\/[^/]+\/.+?(?=\/-\/))(?:\/-)?\/(tree|blob)\/([^/]+)\/?(.*)$/;
 
 /** Runs git in the user's container, as the user. */
 export async function fetchRepository(

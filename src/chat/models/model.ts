@@ -24,7 +24,7 @@ export const providerSchema = z.strictObject({
       (url) => !/^\w+:\/\/[^/]*@|[?#]/.test(url),
       'leave out the query and the password; the key goes in key',
     )
-    .transform((url) => url.replace(/\/+$/, '')),
+    .transform((url) => url.replace(/(?<!\/)\/+$/, '')),
   key: z
     .string()
     .trim()

@@ -3,7 +3,7 @@ import { z } from 'zod';
 // Arguments as Open WebUI writes a model's: Python's spelling in a query, and null for what is left out.
 
 const ABSENT: unknown[] = ['', 'null', 'None', null];
-const QUOTED = /'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"/g;
+const QUOTED = /(?<!\\)(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")/g;
 
 export function optional<Schema extends z.ZodType>(schema: Schema, description: string) {
   return z

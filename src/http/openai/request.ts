@@ -37,7 +37,7 @@ export interface Enclosed {
   bytes: Buffer;
 }
 
-const DATA_URL = /^data:([^;,]*)[^,]*;base64,/i;
+const DATA_URL = /^data:([^;,]{0,255})(?:;[^,]{0,4096})?;base64,/i;
 
 export function readMessages(messages: Sent[]): {
   briefing: string;

@@ -59,7 +59,9 @@ export function commandName(file: string, repository: string): string {
   const own = file.toLowerCase().startsWith(repository) ? repository.length : 0;
   const platform = [...file.matchAll(PLATFORM)].find(({ index }) => index >= own);
   if (!platform) return file;
-  const name = file.slice(0, platform.index).replace(/(?:[-_.]+(?:unknown|pc|static))*[-_.]*$/i, '');
+  const name = file
+    .slice(0, platform.index)
+    .replace(/(?<![-_.])(?:[-_.]+(?:unknown|pc|static)){0,3}[-_.]*$/i, '');
   const version = name.slice(own).search(VERSION);
   if (name) return version < 0 ? name : name.slice(0, own + version);
   // `linux-amd64` has no name of its own, where `arm-none-eabi-gcc` has.

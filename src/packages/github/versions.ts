@@ -38,7 +38,7 @@ export function seriesOf(tag: string): string | undefined {
 }
 
 function parseTag(tag: string): { series: string; version: string } | undefined {
-  const [, series, numbers, suffix = ''] = /^(.*?)v?(\d+(?:\.\d+){1,2})(.*)$/i.exec(tag) ?? [];
+  const [, series, numbers, suffix = ''] = /^(.*?)v?(?<!\d)(\d+(?:\.\d+){1,2})(.*)$/i.exec(tag) ?? [];
   if (series === undefined || numbers === undefined) return undefined;
   const [major, minor, patch = 0] = numbers.split('.').map(Number);
   // Split, since semver would put `rc10` before `rc9`.

@@ -19,7 +19,7 @@ export function parseAddress(text: string): Address {
   if (address) return address;
   throw new BerthError(
     'forbidden',
-    /^\w+:\/\/[^/]*:[^/]*@/.test(text)
+    /^\w+:\/\/[^/:]*:[^/]*@/.test(text)
       ? "The remote's address holds a password. Take it out: Berth supplies the secret."
       : "Expected a remote's name, or an address such as https://host/owner/repo.git or git@host:owner/repo.git.",
   );

@@ -25,7 +25,7 @@ const IPV6_SUBNET = 64;
 
 /** A name that only a local network can answer for. */
 export function isLocalName(name: string): boolean {
-  return LOCAL_NAME.test(name.toLowerCase().replace(/\.+$/, ''));
+  return LOCAL_NAME.test(name.toLowerCase().replace(/(?<!\.)\.+$/, ''));
 }
 
 /**
