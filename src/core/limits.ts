@@ -4,6 +4,8 @@ export const MIB = 1024 * KIB;
 /** Every fixed limit. docs/limits.md lists them for users. */
 export const LIMITS = {
   jsonBodyBytes: MIB,
+  jsonValues: 100_000,
+  jsonDepth: 100,
   /** Below these, the doctor and the status warn of a disk, and call it full. */
   lowDiskBytes: 5120 * MIB,
   fullDiskBytes: 500 * MIB,
@@ -12,7 +14,7 @@ export const LIMITS = {
   statusEngineSeconds: 5,
   /** For the routes that need no key or sign-in. */
   strangerBodyBytes: 16 * KIB,
-  settingsFileBytes: MIB,
+  settingsFileBytes: 64 * KIB,
   keysPerOwner: 200,
   appUserIdLength: 256,
   /** Of a code that links an app's id, and of an app's sign-in link. */
@@ -92,6 +94,8 @@ export const LIMITS = {
   searchCharacters: 10_000,
   searchWords: 32,
   searchHits: 50,
+  /** For one search. Past it, long notes are still found, but rated and quoted by their start. */
+  scannedCharacters: 2_000_000,
   openUserDatabases: 32,
   pageLines: 2000,
   pageBytes: 50_000,
@@ -118,6 +122,7 @@ export const LIMITS = {
   replacements: 500_000,
   editsAtOnce: 100,
   diffCharacters: 8000,
+  diffChanges: 50,
   patternLength: 1000,
   searchMatches: 1000,
   searchSeconds: 30,
@@ -142,6 +147,7 @@ export const LIMITS = {
   listedItems: 200,
 
   agentCharacters: 200_000,
+  agentIncludes: 200,
   /** What the prompt gives to each of its generated parts. */
   promptSkillsCharacters: 12_000,
   promptFoldersCharacters: 6000,
@@ -158,6 +164,7 @@ export const LIMITS = {
   githubMinutes: 30,
   githubWaiting: 16,
   specsPerRequest: 100,
+  specCharacters: 256,
   /** Package operations of one user that wait for their turn. */
   waitingPackageOperations: 8,
   /** For one run of pip, npm or apt. */
@@ -167,11 +174,13 @@ export const LIMITS = {
   /** Below the 300 s after which Node's fetch gives up on a reply. */
   restoreWaitSeconds: 240,
 
+  securityGroups: 1000,
   allowedGroups: 20,
   groupRules: 200,
   /** Of a command line that policy reads. */
   commandWrappers: 8,
   commandWords: 20_000,
+  commandCheckSeconds: 2,
   approvalMinutes: 60,
   pendingApprovals: 50,
   /** The arguments of a call that needs approval, since its approver is shown all of them. */
@@ -194,6 +203,7 @@ export const LIMITS = {
   fetchPageCharacters: 20_000,
   fetchesPerUser: 8,
   pageConversionSeconds: 10,
+  pageDepth: 300,
   concurrentPageConversions: 2,
 
   secretBytes: 16 * KIB,
@@ -201,6 +211,7 @@ export const LIMITS = {
   /** These two count plain variables too. */
   secretsPerUser: 100,
   secretBytesPerUser: 64 * KIB,
+  secretBinaries: 100,
   secretRunSeconds: 3600,
   /** A repository's refs and settings, on their way to or from git's network step. */
   gitStateBytes: 32 * MIB,
@@ -342,6 +353,7 @@ export const LIMITS = {
   exchangeFiles: 200,
   exchangeInputBytes: 512 * MIB,
   exchangeOutputBytes: 50 * MIB,
+  exchangeDepth: 8,
 
   /** Of one home, folder or project. */
   snapshotsPerDay: 24,

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { type Document, parseDocument } from 'yaml';
 import { decodeFile } from './encoding.ts';
 import { BerthError, explain } from './errors.ts';
-import { LIMITS } from './limits.ts';
+import { KIB, LIMITS } from './limits.ts';
 import { type Settings, settingsSchema } from './settings.ts';
 import { suggest, validate } from './validate.ts';
 
@@ -79,11 +79,12 @@ export function settingName(spelling: string): string {
 export function readSettingsDocument(file: string): Document {
   const size = statSync(file, { throwIfNoEntry: false })?.size;
   if (size === undefined) return parseDocument('');
-  if (size > LIMITS.settingsFileBytes) throw new Error('the file is larger than 1 MiB');
+  if (size > LIMITS.settingsFileBytes)
+    throw new Error(`the file is larger than ${LIMITS.settingsFileBytes / KIB} KiB`);
   const text = decodeFile(readFileSync(file));
   if (text === undefined) throw new Error('the file is not text');
 
-  const parsed = parseDocument(text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' '));
+  const parsed = parseDocument(text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' '), { logLevel: 'error' });
   // Without the quoted line, which may hold a key.
   if (parsed.errors[0]) throw new Error(parsed.errors[0].message.replace(/:?\n.*/s, ''));
   return parsed;

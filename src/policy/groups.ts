@@ -1,4 +1,5 @@
 import { BerthError } from '../core/errors.ts';
+import { LIMITS } from '../core/limits.ts';
 import { suggest } from '../core/validate.ts';
 import type { Database } from '../store/database.ts';
 import { BUILTIN_GROUPS, type Group, groupSchema } from './group.ts';
@@ -57,6 +58,12 @@ export class Groups {
   }
 
   save({ name, ...definition }: Group): void {
+    const names = this.names();
+    if (!names.includes(name) && names.length >= LIMITS.securityGroups)
+      throw new BerthError(
+        'conflict',
+        `There are ${LIMITS.securityGroups} security groups. Delete one first.`,
+      );
     this.#db
       .prepare('INSERT OR REPLACE INTO security_groups VALUES (?, ?)')
       .run(name, JSON.stringify(definition));

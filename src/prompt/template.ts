@@ -20,7 +20,6 @@ export type Template = (string | { placeholder: Placeholder })[];
 export type ReadCommon = (name: string) => string | undefined;
 
 const COMMENT = /(<!--(?:(?!<!--).)*?-->)/s;
-const MOST_INCLUDES = 200;
 
 /** Resolves includes and finds the placeholders. Any other comment is for the file's human readers, and goes. */
 export function compile(text: string, readCommon: ReadCommon): Template {
@@ -29,8 +28,11 @@ export function compile(text: string, readCommon: ReadCommon): Template {
 
   function expand(source: string, trail: string[]): void {
     used.characters += source.length;
-    if (used.characters > LIMITS.agentCharacters || used.includes++ > MOST_INCLUDES) {
-      throw broken(trail, `It grows past ${LIMITS.agentCharacters} characters or ${MOST_INCLUDES} includes.`);
+    if (used.characters > LIMITS.agentCharacters || used.includes++ > LIMITS.agentIncludes) {
+      throw broken(
+        trail,
+        `It grows past ${LIMITS.agentCharacters} characters or ${LIMITS.agentIncludes} includes.`,
+      );
     }
     for (const [index, part] of source.split(COMMENT).entries()) {
       const directive = index % 2 === 1 ? part.slice(4, -3).trim() : undefined;

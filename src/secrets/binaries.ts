@@ -102,6 +102,9 @@ export class Binaries {
         'name: use 1 to 32 small letters, digits, dots, dashes or underscores',
       );
     }
+    const names = this.#names();
+    if (!names.includes(name) && names.length >= LIMITS.secretBinaries)
+      throw new BerthError('conflict', `${LIMITS.secretBinaries} binaries are registered. Delete one first.`);
     if (BUILTIN.has(name)) validate(builtinChangeSchema, change);
     const stored = { ...this.#stored(name), ...change };
     const binary = validate(binarySchema, { ...BUILTIN.get(name), ...stored });

@@ -13,7 +13,6 @@ export interface Outputs {
 
 // No hidden file, such as .git or .envrc, and nothing that reads as an option or as other than it is.
 const PLAIN_NAME = /^(?![-.~\s])[^\p{C}\p{Zl}\p{Zp}/\\]+(?<!\s)$/u;
-const DEPTH = 8;
 
 /** Sorts what a sandbox has in outputs/. Nothing there is trusted, and no link is followed. */
 export async function validateOutputs(sandbox: Files): Promise<Outputs> {
@@ -50,7 +49,7 @@ export async function validateOutputs(sandbox: Files): Promise<Outputs> {
 
 /** Why the last name of this path is not taken, if it is not. */
 export function faultOf(trail: string[]): string | undefined {
-  if (trail.length > DEPTH) return `it lies more than ${DEPTH} folders deep`;
+  if (trail.length > LIMITS.exchangeDepth) return `it lies more than ${LIMITS.exchangeDepth} folders deep`;
   return PLAIN_NAME.test(trail.at(-1) ?? '') ? undefined : 'its name is hidden or odd';
 }
 

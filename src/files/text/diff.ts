@@ -9,7 +9,6 @@ export interface Change extends Span {
 }
 
 const CONTEXT_LINES = 3;
-const SHOWN_CHANGES = 50;
 const COMPARED_CHARACTERS = 1_000_000;
 
 /** The hunks of a unified diff. Only the text around the first changes is compared, whatever the file's size. */
@@ -37,18 +36,18 @@ export function diffOf(
   }
   return {
     diff: clip(diff, LIMITS.diffCharacters),
-    diffTruncated: diff.length > LIMITS.diffCharacters || changes.length > SHOWN_CHANGES,
+    diffTruncated: diff.length > LIMITS.diffCharacters || changes.length > LIMITS.diffChanges,
   };
 }
 
 /** The changes with the lines around them, joined where those touch. */
 function regionsOf(units: string, changes: Change[], newline: TextFormat['newline']): Change[] {
   // Context must not run on into a change that is left out, and show it as not made.
-  const firstHidden = changes[SHOWN_CHANGES];
+  const firstHidden = changes[LIMITS.diffChanges];
   const limit = firstHidden ? widen(units, firstHidden, 0, newline).start : units.length;
   const regions: Change[] = [];
   let previousEnd = 0;
-  for (const change of changes.slice(0, SHOWN_CHANGES)) {
+  for (const change of changes.slice(0, LIMITS.diffChanges)) {
     const wide = widen(units, change, CONTEXT_LINES, newline);
     const end = Math.max(change.end, Math.min(wide.end, limit));
     const open = regions.at(-1);

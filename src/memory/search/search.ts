@@ -1,3 +1,4 @@
+import { LIMITS } from '../../core/limits.ts';
 import type { NoteStore } from '../store.ts';
 import { type Finder, findersFor } from './finder.ts';
 import { NAME_WEIGHT } from './note-index.ts';
@@ -24,9 +25,6 @@ export interface Found {
 const SATURATION = 1.2;
 const LENGTH_SHARE = 0.75;
 
-/** Characters scanned for one search. Past it, long notes are still found, but rated and quoted by their start. */
-const SCAN_BUDGET = 2_000_000;
-
 /**
  * Each store puts up its best notes, and those are scored again on one scale. FTS5's own scores cannot be
  * compared: they rest on each store's statistics, and in a store of a few notes every one is close to zero.
@@ -50,7 +48,10 @@ export function search(
 
     const words = terms.flatMap((term) => findersFor(term).map((find) => ({ find, weight: term.weight })));
     const usualLength = notes.reduce((sum, { text }) => sum + text.length + 1, 0) / notes.length;
-    const share = usualLength * notes.length > SCAN_BUDGET ? SCAN_BUDGET / notes.length : Infinity;
+    const share =
+      usualLength * notes.length > LIMITS.scannedCharacters
+        ? LIMITS.scannedCharacters / notes.length
+        : Infinity;
     const hits = notes
       .map((note) => ({ note, ...rate(note, words, usualLength, share) }))
       .sort((a, b) => b.score - a.score)

@@ -1,8 +1,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { convert, type FormatCallback, type SelectorDefinition } from 'html-to-text';
+import { LIMITS } from '../../core/limits.ts';
 
 const SKIPPED = 'script style noscript template svg iframe nav select [hidden] [aria-hidden=true]'.split(' ');
-const MOST_DEPTH = 300;
 
 parentPort?.postMessage(toText(workerData));
 
@@ -33,7 +33,7 @@ function toText({ html, url }: { html: string; url: string }): string {
   return convert(html, {
     wordwrap: false,
     baseElements: { selectors: [] },
-    limits: { maxDepth: MOST_DEPTH },
+    limits: { maxDepth: LIMITS.pageDepth },
     formatters: { heading, link, image, cell },
     selectors: [
       ...as('skip', SKIPPED),
