@@ -60,7 +60,7 @@ export function originOf({ url, ref, path }: Wanted): Origin {
     .replace(/^(?=[\w-]+(\.[\w-]+)+\/)/, 'https://')
     .replace(/^(\w+@[\w.-]+):/, 'ssh://$1/');
   const parsed = URL.parse(typed);
-  if (!parsed || !PROTOCOLS.includes(parsed.protocol)) {
+  if (!parsed?.host || !PROTOCOLS.includes(parsed.protocol)) {
     throw new BerthError('invalid_input', 'url: expected an address such as https://github.com/owner/repo');
   }
   if (parsed.password || (parsed.username && parsed.protocol !== 'ssh:')) {

@@ -7,8 +7,8 @@ import { LIMITS } from '../../src/core/limits.ts';
 import { parseAllowance as parseDiskLimit, parseSize } from '../../src/core/sizes.ts';
 import { globMatcher } from '../../src/files/glob.ts';
 import { compile as compilePattern } from '../../src/files/search/query.ts';
-import { attemptsFor, expression } from '../../src/memory/search/query.ts';
 import { readMessages } from '../../src/http/openai/request.ts';
+import { attemptsFor, expression } from '../../src/memory/search/query.ts';
 import { normalise, shown } from '../../src/namespace/paths.ts';
 import { checksumFiles, hashesFor } from '../../src/packages/github/checksums.ts';
 import { isNewer } from '../../src/packages/github/versions.ts';
@@ -126,7 +126,10 @@ export const PARSERS: Record<string, Parser> = {
   'data address': parser(
     (url) => readMessages([{ role: 'user', content: [{ type: 'image_url', image_url: { url } }] }]).files,
     (files) => expect(files).toMatchObject([{ name: expect.stringMatching(/^image\.\w+$/) }]),
-    { examples: ['data:image/png;base64,AAAA', 'data:;charset=utf-8;base64,'], words: words('text/html ;x=y') },
+    {
+      examples: ['data:image/png;base64,AAAA', 'data:;charset=utf-8;base64,'],
+      words: words('text/html ;x=y'),
+    },
   ),
 
   template: parser(

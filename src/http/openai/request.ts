@@ -81,6 +81,6 @@ function fileIn({ image_url, input_audio, file }: z.output<typeof partSchema>): 
       'invalid_input',
       'messages: send a file as a base64 data: address. Berth fetches none.',
     );
-  const name = file?.filename ?? `${image_url ? 'image' : 'file'}.${mime.getExtension(type) ?? 'bin'}`;
+  const name = file?.filename ?? `${image_url ? 'image' : 'file'}.${mime.getExtension(type) || 'bin'}`;
   return [{ name, bytes: Buffer.from(url.slice(head.length), 'base64') }];
 }
