@@ -8,10 +8,8 @@ export const HOME = '/root';
 /** The one absolute spelling of a path. `..` collapses by the text alone, which is where this differs from a shell. */
 export function normalise(path: string, from = HOME): string {
   if (path.includes('\0')) throw new BerthError('invalid_input', 'A path cannot hold a NUL character.');
-  if (Buffer.byteLength(path) > LIMITS.pathBytes) {
-    throw new BerthError('invalid_input', `A path may be at most ${LIMITS.pathBytes} bytes long.`);
-  }
-  const absolute = posix.resolve(from, path.replace(/^~(?=\/|$)/, HOME));
+  // In full too, since replies may spell it that way, and it must be possible to pass it back.
+  const absolute = bounded(posix.resolve(from, bounded(path).replace(/^~(?=\/|$)/, HOME)));
   if (absolute.length > LIMITS.nameBytes / 3 && segmentsOf(absolute).some(isTooLong)) {
     throw new BerthError('invalid_input', `A name in a path may be at most ${LIMITS.nameBytes} bytes long.`);
   }
@@ -47,6 +45,11 @@ export function respelled(fromHome: string): string {
 /** A path inside a sentence. Quoted, so that a line break in a name cannot pass for more of the message. */
 export function quoted(absolute: string): string {
   return JSON.stringify(shown(absolute));
+}
+
+function bounded(path: string): string {
+  if (Buffer.byteLength(path) <= LIMITS.pathBytes) return path;
+  throw new BerthError('invalid_input', `A path may be at most ${LIMITS.pathBytes} bytes long.`);
 }
 
 function isTooLong(name: string): boolean {
