@@ -1,5 +1,6 @@
 """Feeds the record of system packages, as root. site/berth-hook and src/packages/system.ts call it."""
 
+import errno
 import fcntl
 import os
 import re
@@ -78,7 +79,9 @@ def main(verb: str, *words: str) -> None:
         else:
             {"record": record, "catch-up": catch_up}[verb]()
     except (OSError, apt_record.Damaged) as error:
-        sys.exit(f"Berth could not save this change, so it may not outlast a recreate: {error}")
+        print(f"Berth could not save this change, so it may not outlast a recreate: {error}", file=sys.stderr)
+        is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        sys.exit(errno.ENOSPC if is_full else 1)
 
 
 main(*sys.argv[1:])

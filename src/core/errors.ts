@@ -80,10 +80,19 @@ export function withoutQuotes(error: unknown): string {
 /** What a caller may be told about any error. */
 export function publicError(error: unknown): BerthError {
   if (error instanceof BerthError) return error;
-  if (['ENOSPC', 'EDQUOT', 'SQLITE_FULL'].includes(systemCode(error) ?? '')) {
+  if (isDiskFull(error)) {
     return new BerthError('disk_full', 'The disk is full. Free some space and try again.', { cause: error });
   }
   return new BerthError('internal', "Something failed inside Berth. The daemon's log has the cause.", {
     cause: error,
   });
+}
+
+// The last is SQLite's when it finds no room for the index of a write-ahead log.
+const DISK_FULL = ['ENOSPC', 'EDQUOT', 'SQLITE_FULL', 'SQLITE_IOERR_SHMSIZE'];
+
+/** Also if another error has been wrapped around it. */
+export function isDiskFull(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  return DISK_FULL.includes(systemCode(error) ?? '') || isDiskFull(error.cause);
 }

@@ -2,6 +2,7 @@ import {
   existsSync,
   mkdirSync,
   readdirSync,
+  readFileSync,
   renameSync,
   rmdirSync,
   rmSync,
@@ -44,7 +45,10 @@ export function layOutMountPoints(data: DataFolder, userId: string, binds: Bind[
     const folder = binds.find(({ target }) => target === `${HOME}/${root}`)?.source;
     if (!folder) continue;
     match(folder, below(`${HOME}/${root}`));
-    writeFileSync(join(folder, README), SIGNPOSTS[root]);
+    const readme = join(folder, README);
+    // Only if it differs, so that a computer can wake on a full disk.
+    if (!existsSync(readme) || readFileSync(readme, 'utf8') !== SIGNPOSTS[root])
+      writeFileSync(readme, SIGNPOSTS[root]);
   }
 }
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import { BerthError, explain, hasCode } from '../core/errors.ts';
+import { BerthError, explain, hasCode, isDiskFull, publicError } from '../core/errors.ts';
 import { measure, secondsSince } from '../core/measurements.ts';
 import { timestamp } from '../core/time.ts';
 import type { ByteStream, Container } from '../engine/engine.ts';
@@ -163,10 +163,10 @@ export class Computer implements Subject, Sleeper {
     try {
       const { waiting } = await this.ensure();
       return waiting?.withholds ? 'the shell gets it once their running processes have ended' : undefined;
-    } catch {
+    } catch (error) {
       this.link.suspend();
       this.#retryLater();
-      return 'the shell gets it once the container engine answers';
+      return `the shell gets it once ${isDiskFull(error) ? 'the disk has room' : 'the container engine answers'}`;
     }
   }
 
@@ -330,6 +330,8 @@ export class Computer implements Subject, Sleeper {
         if (planChanges === this.#planChanges) return this.#admit(outcome);
       } catch (error) {
         if (hasCode(error, 'engine_unavailable', 'image_unavailable', 'conflict', 'forbidden')) throw error;
+        // The container is not to blame, and a recreate would end its processes for nothing.
+        if (isDiskFull(error)) throw publicError(error);
         if (planChanges !== this.#planChanges) continue;
         if (++failures === ATTEMPTS) {
           throw new BerthError(

@@ -67,12 +67,12 @@ export class ComputerRecord {
   /** When a recreate first had to wait for the user's processes. */
   startWaiting(): number {
     const since = this.#row.waiting_since ?? Date.now();
-    this.#save('waiting_since', since);
+    this.#saveIfAble('waiting_since', since);
     return since;
   }
 
   stopWaiting(): void {
-    this.#save('waiting_since', null);
+    this.#saveIfAble('waiting_since', null);
   }
 
   /** Leaves a message for the user's next command. */
@@ -107,7 +107,7 @@ export class ComputerRecord {
     this.#row = EMPTY;
   }
 
-  /** A full disk must not stop a revocation, so this never fails. */
+  /** A full disk must not stop a revocation or a start, so this never fails. */
   #saveIfAble<Column extends keyof Row>(column: Column, value: Row[Column]): void {
     try {
       this.#save(column, value);

@@ -13,7 +13,9 @@ export class Meta {
     return this.#db.prepare<[string], string>('SELECT value FROM meta WHERE key = ?').pluck().get(key);
   }
 
+  /** Setting it to what it is needs no room on the disk. */
   set(key: string, value: string): string {
+    if (this.get(key) === value) return value;
     this.#db.prepare('INSERT OR REPLACE INTO meta VALUES (?, ?)').run(key, value);
     return value;
   }

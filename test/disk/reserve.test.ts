@@ -1,4 +1,4 @@
-import { mkdirSync, statfsSync } from 'node:fs';
+import { mkdirSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
@@ -6,14 +6,23 @@ import { expect, onTestFinished, test } from 'vitest';
 import { MIB } from '../../src/core/limits.ts';
 import { bytesOf, formatSize, parseAllowance } from '../../src/core/sizes.ts';
 import { spaceOf } from '../../src/disk/volume.ts';
+import { make } from '../packages/support.ts';
 import { asRoot } from '../support/docker.ts';
 import { ownBerth, refusal, scratchFolder } from '../support/fixtures.ts';
+import { endFromOutside } from '../support/outside.ts';
 
-test('with no limit set, the reserve refuses writes and stops writers, and figures outlast a restart', async () => {
+async function smallDisk(mib: number) {
   const disk = join(scratchFolder(), 'disk');
   mkdirSync(disk);
-  await execa(...asRoot(['mount', '-t', 'tmpfs', '-o', `size=256m,uid=${process.getuid()}`, 'tmpfs', disk]));
+  await execa(
+    ...asRoot(['mount', '-t', 'tmpfs', '-o', `size=${mib}m,uid=${process.getuid()}`, 'tmpfs', disk]),
+  );
   onTestFinished(() => execa(...asRoot(['umount', '--lazy', disk])));
+  return disk;
+}
+
+test('with no limit set, the reserve refuses writes and stops writers, and figures outlast a restart', async () => {
+  const disk = await smallDisk(256);
   const env = { BERTH_DISK_RESERVE: '232m', BERTH_USER_DISK_LIMIT: 'none' };
   const berth = await ownBerth({ dataDir: join(disk, 'data'), env }).start();
   const bob = await berth.addUser();
@@ -33,6 +42,30 @@ test('with no limit set, the reserve refuses writes and stops writers, and figur
   const { used } = (await bob.client.runtime.disk()).user;
   await berth.stop();
   expect(berth.query('SELECT bytes FROM disk_use')).toEqual([{ bytes: used }]);
+});
+
+test('on a disk that is full to the last byte, what needs room says so, and no container is replaced', async () => {
+  const disk = await smallDisk(32);
+  const berth = await ownBerth({ dataDir: join(disk, 'data'), env: { BERTH_DISK_RESERVE: 'none' } }).start();
+  const bob = await berth.addUser();
+  const container = await bob.idleContainerId();
+  const folder = await berth.addFolder([[bob, 'write']]);
+  await make(bob, 'deb tool 1');
+  const filler = join(disk, 'filler');
+  expect(() => writeFileSync(filler, Buffer.alloc(32 * MIB))).toThrow('ENOSPC');
+
+  await expect(bob.get('user-memory/note.md')).rejects.toMatchObject(refusal('disk_full'));
+  const { exit_code, stderr } = await bob.run('sudo dpkg -i sources/apt/tool-1.deb || tool');
+  expect([exit_code, stderr]).toEqual([127, expect.stringContaining('No space left on device')]);
+  // A start of the daemon does this too, and an image that is there needs no room.
+  for await (const _ of berth.admin.image.build());
+  // After a start the folder must be attached again, which goes on record first.
+  await endFromOutside(bob, 'kill', container);
+  await expect(bob.containerId()).rejects.toMatchObject(refusal('disk_full'));
+
+  rmSync(filler);
+  await bob.sh(`test -w ${folder}`);
+  expect(await bob.containerId()).toBe(container);
 });
 
 test('the reserve fits the disk, and is reached by inodes too', () => {
