@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
+import { execa, type ResultPromise } from 'execa';
 import { asRoot } from './docker.ts';
 
 /** A real dockerd that a test may stop and start, with its own folders and network namespace. */
@@ -11,10 +11,10 @@ export class SecondEngine {
   readonly host = `unix://${this.folder}/docker.sock`;
   /** Also that of its network namespace. */
   readonly name = basename(this.folder);
-  readonly #flags;
-  #process;
+  readonly #flags: Record<string, string>;
+  #process: ResultPromise | undefined;
 
-  constructor(flags = {}) {
+  constructor(flags: Record<string, string> = {}) {
     this.#flags = flags;
   }
 
@@ -51,18 +51,20 @@ export class SecondEngine {
     await execa('docker', ['save', image], { buffer: false }).pipe('docker', ['--host', this.host, 'load']);
   }
 
-  async stop() {
-    if (this.#process?.exitCode !== null) return;
-    await execa(...asRoot(['kill', readFileSync(`${this.folder}/pid`, 'utf8')]));
+  async stop(signal: 'TERM' | 'KILL' = 'TERM') {
+    if (this.#process?.exitCode !== null || this.#process.signalCode) return;
+    await execa(...asRoot(['kill', `-${signal}`, readFileSync(`${this.folder}/pid`, 'utf8')]));
     await this.#process;
+    // Its containerd ends with it, but the next dockerd would take one that is not yet reaped for a live one.
+    await execa(...asRoot(['rm', '-f', `${this.folder}/exec/containerd/containerd.pid`]));
   }
 
   async destroy() {
     await this.stop();
     const mounts = readFileSync('/proc/self/mounts', 'utf8')
       .split('\n')
-      .map((line) => line.split(' ')[1]);
-    for (const mount of mounts.filter((path) => path?.startsWith(this.folder)).reverse()) {
+      .map((line) => line.split(' ')[1] ?? '');
+    for (const mount of mounts.filter((path) => path.startsWith(this.folder)).reverse()) {
       await execa(...asRoot(['umount', '--lazy', mount]), { reject: false });
     }
     await execa(...asRoot(['sh', '-c', `ip netns delete ${this.name}; rm -rf ${this.folder}`]));

@@ -18,7 +18,7 @@ export class LongOnesEarly extends BaseSequencer {
 
 function kindOf({ moduleId }: TestSpecification) {
   const text = readFileSync(moduleId, 'utf8');
-  if (!/Berth\(|berthRunBy\(/.test(text)) return 'quick';
+  if (!/Berth\(|berthRunBy\(|runPlan\(/.test(text)) return 'quick';
   if (!text.includes("'standard'")) return 'base';
   return text.includes("'full'") ? 'full' : 'standard';
 }
