@@ -61,6 +61,10 @@ export class SecondEngine {
 
   async destroy() {
     await this.stop();
+    // An engine that was killed in the middle of a start has lost track of that container.
+    for (const shim of await processIds('-f', `containerd-shim.* -namespace ${this.name} `)) {
+      await execa(...asRoot(['kill', '-KILL', ...(await processIds('-P', shim)), shim]), { reject: false });
+    }
     const mounts = readFileSync('/proc/self/mounts', 'utf8')
       .split('\n')
       .map((line) => line.split(' ')[1] ?? '');
@@ -69,4 +73,8 @@ export class SecondEngine {
     }
     await execa(...asRoot(['sh', '-c', `ip netns delete ${this.name}; rm -rf ${this.folder}`]));
   }
+}
+
+async function processIds(...query: string[]): Promise<string[]> {
+  return (await execa('pgrep', query, { reject: false })).stdout.split('\n').filter(Boolean);
 }
