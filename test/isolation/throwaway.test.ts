@@ -6,7 +6,6 @@ import { DataFolder } from '../../src/core/data-folder.ts';
 import { loadSettings } from '../../src/core/load-settings.ts';
 import { assemble } from '../../src/daemon/assemble.ts';
 import { checkEngine } from '../../src/daemon/preflight.ts';
-import { dockerEngine as engine } from '../../src/engine/docker.ts';
 import { Commands } from '../../src/runtime/commands.ts';
 import { openDatabase } from '../../src/store/database.ts';
 import { SYSTEM_MIGRATIONS } from '../../src/store/system-schema.ts';
@@ -33,8 +32,14 @@ beforeAll(async () => {
   });
   const log = pino({ level: 'silent' });
   const db = openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS);
-  const abilities = await checkEngine(engine, settings, log);
-  parts = assemble({ settings, data, db, engine, abilities, log, baseUrl: () => '' });
+  parts = assemble({
+    settings,
+    data,
+    db,
+    log,
+    baseUrl: () => '',
+    ...(await checkEngine(data, settings, log)),
+  });
   await parts.images.ensure();
 });
 

@@ -125,7 +125,7 @@ test('an agent runs rm -rf on a shared folder, and a member gets it back', async
   const his = await open({ name: 'bob' }, '/files?path=shared/Family');
   await button(his, 'Earlier versions').click();
   await button(his, 'Take a snapshot now').click();
-  await link(his, 'Photos').waitFor();
+  await button(his, 'Restore this folder').waitFor();
 
   model.script(
     { calls: [['execute_cmd', { command: 'cd ~/shared/Family && rm -rf ./*' }]] },
