@@ -15,7 +15,7 @@ def open_folders(root: str) -> None:
 
 
 def give_to(root: str, daemon: Ids, members: list[str], old: Ids, new: Ids) -> None:
-    """The old box's agent becomes this one's. In the members' folders what sudo made stays; the rest is Berth's."""
+    """The old box's agent becomes this one's. The rest is Berth's, but for what sudo made in a member's."""
     os.chown(root, daemon["uid"], daemon["gid"])
     for entry in os.scandir(root):
         if not entry.is_dir(follow_symlinks=False):

@@ -1,6 +1,6 @@
 """Runs restic once, in a one-shot container. src/snapshots/restic/run.ts is the other side.
 
-The job is the first line of standard input, and the end of that input stops it, so it never outlives the daemon.
+The job is the first line of standard input. The end of that input stops it, so it never outlives the daemon.
 Restic's output passes through, followed by one line that says how it ended.
 """
 
@@ -18,6 +18,10 @@ from restic_owners import give_to, open_folders
 
 Job = dict[str, Any]
 KEPT_LINES = 8
+SSH_OPTIONS = (
+    "-o UserKnownHostsFile=/known_hosts -o StrictHostKeyChecking=accept-new"
+    " -o BatchMode=yes -o ConnectTimeout=20 -o ServerAliveInterval=30"
+)
 # As Go words them. The last is restic's own.
 REASONS = [os.strerror(code).lower() for code in errno.errorcode] + ["refusing to archive"]
 # What was deleted or replaced while restic read its folder is no loss.
@@ -39,8 +43,7 @@ def start(job: Job) -> subprocess.Popen[bytes]:
     variables = {name: hidden_file(text) for name, text in job["hidden"].items()}
     options = []
     if job.get("ssh_key"):
-        ssh = f"-i {hidden_file(job['ssh_key'])} -o UserKnownHostsFile=/known_hosts -o StrictHostKeyChecking=accept-new"
-        options = [f"--option=sftp.args={ssh} -o BatchMode=yes -o ConnectTimeout=20 -o ServerAliveInterval=30"]
+        options = [f"--option=sftp.args=-i {hidden_file(job['ssh_key'])} {SSH_OPTIONS}"]
     return subprocess.Popen(
         ["/usr/bin/restic", "--json", *options, *job["args"]],
         env={"PATH": "/usr/bin", "RESTIC_PROGRESS_FPS": "2", **job["variables"], **variables},
