@@ -18,24 +18,18 @@ RUN rm -f /etc/apt/apt.conf.d/docker-clean && echo 'force-unsafe-io' > /etc/dpkg
 
 FROM base AS standard
 ARG DEBIAN_FRONTEND=noninteractive
-# Everyday tools.
 RUN apt-get update && apt-get install -y --no-install-recommends \
+      # Everyday tools.
       bind9-dnsutils file iputils-ping jq less nano nodejs npm sqlite3 unzip vim-tiny wget xz-utils zip \
- && apt-get clean
-# Media, OCR, documents and charts.
-RUN apt-get update && apt-get install -y --no-install-recommends \
+      # Media, OCR, documents and charts.
       ffmpeg imagemagick poppler-utils tesseract-ocr tesseract-ocr-fra tesseract-ocr-ita \
       python3-docx python3-matplotlib python3-openpyxl python3-pypdf python3-reportlab \
- && apt-get clean
-# What a headless Chromium links against: npm and pip can fetch a browser, but not these.
-RUN apt-get update && apt-get install -y --no-install-recommends \
+      # What a headless Chromium links against: npm and pip can fetch a browser, but not these.
       fonts-liberation fonts-noto-color-emoji libasound2t64 libatk-bridge2.0-0t64 libatk1.0-0t64 \
       libatspi2.0-0t64 libcairo2 libcups2t64 libdbus-1-3 libdrm2 libgbm1 libglib2.0-0t64 libnspr4 \
       libnss3 libpango-1.0-0 libx11-6 libxcb1 libxcomposite1 libxdamage1 libxext6 libxfixes3 \
       libxkbcommon0 libxrandr2 \
- && apt-get clean
-# For the builtin skills: PDFs in any script, PDFs with a password, and the results of formulas.
-RUN apt-get update && apt-get install -y --no-install-recommends \
+      # For the builtin skills: PDFs in any script, PDFs with a password, and the results of formulas.
       fonts-noto-core fonts-wqy-microhei gnumeric python3-cryptography weasyprint \
  && apt-get clean
 
