@@ -69,7 +69,7 @@ export class Accounts {
       with_password: Boolean(account.passwordHash),
     };
     this.#parts.audit.record('security.user_created', doneBy(caller, user, details));
-    void runtime.computer(user.id).heal();
+    void runtime.computer(user.id).upkeep.heal();
     return user;
   }
 
@@ -100,7 +100,7 @@ export class Accounts {
       if (!after.active) signIns.endAll(after.id);
       audit.record('security.user_changed', doneBy(caller, after, differences(before, after)));
     });
-    if (after.active && !before.active) void runtime.computer(after.id).heal();
+    if (after.active && !before.active) void runtime.computer(after.id).upkeep.heal();
     return { ...after, pending };
   }
 

@@ -173,7 +173,7 @@ export function assemble(foundations: Foundations): Parts {
     folders,
     installation: records.meta.installationId(),
     async warmUp(principal) {
-      await runtime.computer(userOf(principal).id).heal();
+      await runtime.computer(userOf(principal).id).upkeep.heal();
       prompts.onLogin(principal);
     },
   });

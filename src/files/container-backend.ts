@@ -155,7 +155,7 @@ export class ContainerBackend implements Backend {
   }
 
   #refuseIfUnmounted(): void {
-    if (!this.#computer.waiting?.unmounted.includes(this.#root)) return;
+    if (!this.#computer.upkeep.waiting?.unmounted.includes(this.#root)) return;
     throw new BerthError(
       'conflict',
       `This needs the container, which gets ${quoted(this.#root)} only once its processes have ended.`,

@@ -131,7 +131,7 @@ export class Prompts {
     ]);
     const build = (): Promise<Prefix> => spelling(folder !== undefined, () => this.#build(turn));
     const prefix = await (request.conversation ? this.#frozen.get(user.id, key, build) : build());
-    return { prefix, tail: tail(new Date(), zoneOf(user.id), computerOf(user.id).waiting?.reasons) };
+    return { prefix, tail: tail(new Date(), zoneOf(user.id), computerOf(user.id).upkeep.waiting?.reasons) };
   }
 
   /** Where the calls of the built-in loop run, as its prompt tells it. */

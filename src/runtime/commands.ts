@@ -3,7 +3,6 @@ import { LIMITS } from '../core/limits.ts';
 import { HOME, normalise } from '../namespace/paths.ts';
 import type { Bytes, CallOptions } from './channel/call.ts';
 import type { Computer } from './computer.ts';
-import { restoreNotice } from './notices.ts';
 import { type ListedProcess, listingSchema, type Report, reportSchema } from './reports.ts';
 
 export interface Command {
@@ -23,8 +22,6 @@ export interface LiveOutput {
 }
 
 export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGKILL'] as const;
-
-const TOLD_RUNAWAYS = 5;
 
 /** Commands on one computer, for one caller. runtime-image/guest/commands.py is the other side. */
 export class Commands {
@@ -111,8 +108,7 @@ export class Commands {
   /** The computer holds the news of a restore or a runaway, since this report may be for Berth's eyes alone. */
   #read(reply: unknown): Report {
     const report = reportSchema.parse(reply);
-    if (report.restore) this.#computer.restoreNotice = restoreNotice(report.restore);
-    this.#computer.runaways = [...this.#computer.runaways, ...report.runaways].slice(-TOLD_RUNAWAYS);
+    this.#computer.noteReport(report);
     return report;
   }
 

@@ -25,8 +25,8 @@ export interface Health extends Condition {
 
 type Seen = Pick<Container, 'state' | 'image'> | undefined;
 
-export function conditionOf({ waiting, record, asleep }: Computer, observed: Seen): Condition {
-  const { reasons = [], deadline = 0 } = (observed && waiting) ?? {};
+export function conditionOf({ upkeep, record, asleep }: Computer, observed: Seen): Condition {
+  const { reasons = [], deadline = 0 } = (observed && upkeep.waiting) ?? {};
   return {
     state: observed ? (observed.state === 'running' ? 'running' : 'stopped') : 'absent',
     asleep: asleep && observed?.state !== 'running',
@@ -41,7 +41,7 @@ export async function healthOf(computer: Computer, observed: Seen): Promise<Heal
   return {
     ...conditionOf(computer, observed),
     image_current: observed ? observed.image === computer.host.images.tag : null,
-    error: computer.failure ?? null,
+    error: computer.upkeep.failure ?? null,
     memory: usage?.memory ?? null,
   };
 }

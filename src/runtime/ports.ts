@@ -26,7 +26,9 @@ export async function listPorts(computer: Computer): Promise<{ ports: ListeningP
   const request = { op: 'port_list', most: LIMITS.listedPorts };
   if (computer.asleep) return { ports: [] };
   // Just after a crash, servers may be running in a container that has no channel yet.
-  const listing = await (computer.up ? glance(computer, request) : computer.call(request, { passive: true }));
+  const listing = await (computer.power.up
+    ? glance(computer, request)
+    : computer.call(request, { passive: true }));
   return listingSchema.parse(listing ?? { ports: [] });
 }
 

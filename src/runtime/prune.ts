@@ -8,7 +8,7 @@ export async function prune(host: Host, computerOf: (id: string) => Computer): P
     if (!host.plan(id)) {
       if (!(await computerOf(id).revoke())) host.log.info({ computer: id }, 'orphaned container removed');
     } else if (state === 'stopped' && due.includes(image)) {
-      await computerOf(id).dropOutdated();
+      await computerOf(id).power.dropOutdated();
     }
   }
   for (const image of await host.images.prune()) host.log.info({ image }, 'old image removed');

@@ -72,6 +72,19 @@ export async function reconcile(
   return outcome;
 }
 
+/** Ends a container that holds more than its plan allows. It starts nothing, so it needs no turn and no image. */
+export async function enforce(subject: Subject, observed: Container | undefined): Promise<void> {
+  const { id, host } = subject;
+  const plan = host.plan(id);
+  if (!plan) return retire(subject, observed);
+  if (!observed) return;
+  const desired = desiredSpec(host.site, id, plan, observed.image);
+  const reasons = reasonsFor(drift(desired, observed, mountsOf(subject, observed)), 'revoke');
+  if (reasons.length === 0) return;
+  await endContainer(subject, observed, reasons);
+  host.log.info({ computer: plan.title, reasons }, 'container ended, to be recreated');
+}
+
 /** Ends a container and tells its user why, now if a command is running and again at their next one. */
 export async function endContainer(subject: Subject, container: Container, reasons: string[]): Promise<void> {
   const why = `Berth restarted this computer because ${reasons.join('; ')}.`;
@@ -87,7 +100,7 @@ export async function endContainer(subject: Subject, container: Container, reaso
     await subject.host.networks.removeUnused();
 }
 
-export async function retire(
+async function retire(
   { id, host, link, record, farewell }: Subject,
   observed: Container | undefined,
 ): Promise<void> {

@@ -11,6 +11,7 @@ import { type Condition, conditionOf, type Health, healthOf } from './health.ts'
 import { Host, type HostOptions } from './host.ts';
 import type { Gap } from './network/firewall.ts';
 import { prune } from './prune.ts';
+import { enforce } from './reconcile.ts';
 import { ComputerRecord, recordedAwake } from './records.ts';
 import { SANDBOX_PREFIX } from './sandbox-records.ts';
 import { SavedResults, type Sealing } from './saved-results.ts';
@@ -96,8 +97,8 @@ export class Runtime {
 
   /** What holds for the next command: its plan, unless a tighter container is still waiting to be replaced. */
   confinementOf(id: string): Confinement {
-    const { waiting, confinement } = this.computer(id);
-    return (waiting && confinement) ?? this.#host.plan(id) ?? CLOSED;
+    const { upkeep, confinement } = this.computer(id);
+    return (upkeep.waiting && confinement) ?? this.#host.plan(id) ?? CLOSED;
   }
 
   /** Asks the engine, so that it is true whatever happened behind Berth's back. */
@@ -128,13 +129,10 @@ export class Runtime {
     return { computers, gap: this.#host.networks.gap };
   }
 
-  async ensure(
-    id: string,
-    { recreate, reason }: { recreate?: boolean; reason?: string } = {},
-  ): Promise<Ensured> {
-    const computer = this.computer(id);
+  async ensure(id: string, { recreate = false, reason = 'a recreate was asked for' } = {}): Promise<Ensured> {
+    const { upkeep } = this.computer(id);
     this.#host.awake.touch(id);
-    const { action, containerId, reasons } = await (recreate ? computer.recreate(reason) : computer.ensure());
+    const { action, containerId, reasons } = await upkeep.ensure(recreate ? reason : undefined);
     return { container: containerName(this.#host.site, id), container_id: containerId, action, reasons };
   }
 
@@ -143,7 +141,7 @@ export class Runtime {
     const computer = this.computer(id);
     computer.record.setAlwaysAwake(always);
     this.#host.awake.touch(id);
-    if (always) await computer.heal();
+    if (always) await computer.upkeep.heal();
   }
 
   /** Removes a name from a host folder with root's rights, for a daemon that lacks them. */
@@ -185,8 +183,8 @@ export class Runtime {
       const id = container.labels[COMPUTER_LABEL];
       if (id === undefined || container.name !== containerName(this.#host.site, id)) return;
       const computer = this.computer(id);
-      this.#host.awake.add(computer);
-      await computer.enforce(container).catch(() => computer.revoke());
+      this.#host.awake.add(computer.power);
+      await enforce(computer, container).catch(() => computer.revoke());
     });
     await Promise.all(enforcing);
   }
@@ -196,8 +194,8 @@ export class Runtime {
     for (const id of new Set([...this.#host.awake.ids(), ...recordedAwake(this.#db)])) {
       void this.#background.add(async () => {
         const computer = this.computer(id);
-        if (this.#host.plan(id)?.onDemand || (computer.asleep && !computer.staysAwake)) return;
-        await computer.heal();
+        if (this.#host.plan(id)?.onDemand || (computer.asleep && !computer.record.alwaysAwake)) return;
+        await computer.upkeep.heal();
       });
     }
   }

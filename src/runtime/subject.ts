@@ -6,6 +6,8 @@ import type { ComputerRecord } from './records.ts';
 /** One computer, as a reconcile sees it. */
 export interface Subject {
   id: string;
+  /** For the log. */
+  readonly title: string;
   host: Host;
   link: Link;
   record: ComputerRecord;

@@ -41,7 +41,7 @@ export async function endWriters(
 
 /** The last resort, which needs no help from the guest. The next call starts the container again. */
 export function stopContainer(computer: Computer, why: string): Promise<void> {
-  return computer.halt(
+  return computer.power.halt(
     `Berth stopped this computer, because the writing went on. Its processes ended, and its files are kept. ${why}`,
   );
 }

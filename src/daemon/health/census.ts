@@ -27,7 +27,9 @@ export function census(users: User[], computers: Computers): Pick<Status, 'users
 export function checkComputers(users: User[], computers: Computers): Verdict | undefined {
   const failing = users.flatMap(({ id, username, active }) => {
     const computer = computers.get(id);
-    return active && computer && isFailing(computer) ? { username, cause: computer.failure?.message } : [];
+    return active && computer && isFailing(computer)
+      ? { username, cause: computer.upkeep.failure?.message }
+      : [];
   });
   const [first] = failing;
   if (!first) return undefined;
@@ -40,5 +42,5 @@ export function checkComputers(users: User[], computers: Computers): Verdict | u
 }
 
 function isFailing(computer: Computer): boolean {
-  return computer.failure !== undefined && !computer.up;
+  return computer.upkeep.failure !== undefined && !computer.power.up;
 }

@@ -67,7 +67,7 @@ async function requireText(files: Files, file: Existing): Promise<void> {
 async function unmountedIn(computer: Computer, files: Files, start: Existing): Promise<string[] | undefined> {
   try {
     await computer.call({ op: 'ping' }, { signal: files.signal });
-    const unmounted = [...(computer.waiting?.unmounted ?? [])];
+    const unmounted = [...(computer.upkeep.waiting?.unmounted ?? [])];
     for (const area of files.view()) {
       const searched = area.id === start.area.id || isWithin(area.at, start.path);
       if (searched && area.kind === 'mount' && area.linked && !(await hasDisk(computer, files, area)))

@@ -22,7 +22,7 @@ export function tryContainers(runtime: Runtime, data: DataFolder, owner: Owner):
     const [computer, neighbour] = [trial(mountsFor(sample)), trial([])];
     try {
       computer.host.networks.doubtFirewall();
-      await computer.ensure();
+      await computer.upkeep.ensure();
       return await runChecks([
         { name: 'engine disk', run: () => checkEngineDisk(computer) },
         { name: 'mounts', run: () => tryRoundTrip(computer, sample) },

@@ -22,7 +22,7 @@ export async function isQuiet(channel: Channel): Promise<boolean> {
 }
 
 /** Undefined if it must stay awake. This changes nothing, so the sleep can still be called off. */
-export async function prepareSleep(subject: Subject, channel: Channel): Promise<Leavings | undefined> {
+export async function readLeavings(subject: Subject, channel: Channel): Promise<Leavings | undefined> {
   const { id, host, confinement } = subject;
   const plan = host.plan(id);
   if (!plan || !(await isQuiet(channel))) return undefined;
