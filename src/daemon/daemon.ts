@@ -9,7 +9,7 @@ import { swapInRestoredBox } from '../snapshots/backup/swap.ts';
 import { openDatabase } from '../store/database.ts';
 import { lockDataFolder } from '../store/lock.ts';
 import { SYSTEM_MIGRATIONS } from '../store/system-schema.ts';
-import { assemble, type Parts } from './assemble.ts';
+import { assemble, type Parts } from './assemble/assemble.ts';
 import { refuseLostDatabase, sweepTrash, tidy } from './housekeeping.ts';
 import { announce, localKey } from './local-access.ts';
 import { checkEngine } from './preflight.ts';

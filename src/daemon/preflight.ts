@@ -5,7 +5,7 @@ import type { Settings } from '../core/settings.ts';
 import { dockerEngine } from '../engine/docker.ts';
 import { silentEngine } from '../runtime/doctor/findings.ts';
 import { enforceableLimits } from '../runtime/spec.ts';
-import type { Foundations } from './assemble.ts';
+import type { Foundations } from './assemble/assemble.ts';
 import { place } from './placement.ts';
 
 /** Makes sure that the engine answers, and gives it fitted to this box, with what it can do. */

@@ -4,7 +4,7 @@ import { pino } from 'pino';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { DataFolder } from '../../src/core/data-folder.ts';
 import { loadSettings } from '../../src/core/load-settings.ts';
-import { assemble } from '../../src/daemon/assemble.ts';
+import { assemble } from '../../src/daemon/assemble/assemble.ts';
 import { checkEngine } from '../../src/daemon/preflight.ts';
 import { Commands } from '../../src/runtime/commands.ts';
 import { openDatabase } from '../../src/store/database.ts';

@@ -27,8 +27,8 @@ import { checkPermissions, nearestExisting } from '../../runtime/doctor/permissi
 import { readCertificates } from '../../runtime/image/recipe.ts';
 import { openDatabase } from '../../store/database.ts';
 import { SYSTEM_MIGRATIONS } from '../../store/system-schema.ts';
-import { assembleComputers } from '../assemble-computers.ts';
-import { assembleRecords } from '../assemble-records.ts';
+import { assembleComputers } from '../assemble/computers.ts';
+import { assembleRecords } from '../assemble/records.ts';
 import { checkEngine } from '../preflight.ts';
 import { examineDatabase, type ImageFacts } from './stopped-database.ts';
 

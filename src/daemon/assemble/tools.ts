@@ -1,15 +1,15 @@
-import type { TimeZones } from '../accounts/time-zones.ts';
-import type { Namespaces } from '../files/namespaces.ts';
-import type { Policy } from '../policy/policy.ts';
-import type { Agents } from '../prompt/agents.ts';
-import { Prompts } from '../prompt/prompts.ts';
-import { Roster } from '../prompt/roster.ts';
-import type { Runtime } from '../runtime/runtime.ts';
-import type { Sandboxes } from '../runtime/sandboxes.ts';
-import { Pipeline } from '../tools/pipeline.ts';
-import { Placement } from '../tools/placement.ts';
-import type { Services } from '../tools/tool.ts';
-import type { Plans } from './plans.ts';
+import type { TimeZones } from '../../accounts/time-zones.ts';
+import type { Namespaces } from '../../files/namespaces.ts';
+import type { Policy } from '../../policy/policy.ts';
+import type { Agents } from '../../prompt/agents.ts';
+import { Prompts } from '../../prompt/prompts.ts';
+import { Roster } from '../../prompt/roster.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import type { Sandboxes } from '../../runtime/sandboxes.ts';
+import { Pipeline } from '../../tools/pipeline.ts';
+import { Placement } from '../../tools/placement.ts';
+import type { Services } from '../../tools/tool.ts';
+import type { Plans } from '../plans.ts';
 
 interface Given {
   agents: Agents;

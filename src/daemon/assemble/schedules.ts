@@ -1,20 +1,20 @@
-import type { TimeZones } from '../accounts/time-zones.ts';
-import type { Users } from '../accounts/users.ts';
-import { type AuthorParts, Authors } from '../chat/scheduled/authors.ts';
-import { SchedulePerformer } from '../chat/scheduled/performer.ts';
-import type { Log } from '../core/log.ts';
-import type { Route } from '../http/route.ts';
-import { scheduleRoutes } from '../http/routes/schedules.ts';
-import { timeZoneRoutes } from '../http/routes/time-zone.ts';
-import { RunLog } from '../schedules/run-log.ts';
-import { Scheduler } from '../schedules/scheduler.ts';
-import { Schedules } from '../schedules/schedules.ts';
-import { ScheduleStore } from '../schedules/store.ts';
-import type { Keyring } from '../secrets/keyring.ts';
-import type { Audit } from '../store/audit.ts';
-import type { Database } from '../store/database.ts';
-import type { UserDatabases } from '../store/user-databases.ts';
-import type { Placement } from '../tools/placement.ts';
+import type { TimeZones } from '../../accounts/time-zones.ts';
+import type { Users } from '../../accounts/users.ts';
+import { type AuthorParts, Authors } from '../../chat/scheduled/authors.ts';
+import { SchedulePerformer } from '../../chat/scheduled/performer.ts';
+import type { Log } from '../../core/log.ts';
+import type { Route } from '../../http/route.ts';
+import { scheduleRoutes } from '../../http/routes/schedules.ts';
+import { timeZoneRoutes } from '../../http/routes/time-zone.ts';
+import { RunLog } from '../../schedules/run-log.ts';
+import { Scheduler } from '../../schedules/scheduler.ts';
+import { Schedules } from '../../schedules/schedules.ts';
+import { ScheduleStore } from '../../schedules/store.ts';
+import type { Keyring } from '../../secrets/keyring.ts';
+import type { Audit } from '../../store/audit.ts';
+import type { Database } from '../../store/database.ts';
+import type { UserDatabases } from '../../store/user-databases.ts';
+import type { Placement } from '../../tools/placement.ts';
 
 type ForPerformer = Omit<ConstructorParameters<typeof SchedulePerformer>[0], 'authors' | 'userOf'>;
 

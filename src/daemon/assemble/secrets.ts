@@ -1,18 +1,18 @@
-import type { DataFolder } from '../core/data-folder.ts';
-import type { Settings } from '../core/settings.ts';
-import type { Route } from '../http/route.ts';
-import { secretAdminRoutes, secretRoutes } from '../http/routes/secrets.ts';
-import { Scrubbing } from '../policy/scrub-output.ts';
-import type { Sandboxes } from '../runtime/sandboxes.ts';
-import { Binaries } from '../secrets/binaries.ts';
-import { Keyring } from '../secrets/keyring.ts';
-import { type KeySource, keySource } from '../secrets/master-key.ts';
-import { SecretRunner } from '../secrets/runner.ts';
-import { Secrets } from '../secrets/secrets.ts';
-import { type Holdings, Vault } from '../secrets/vault.ts';
-import type { Audit } from '../store/audit.ts';
-import type { Database } from '../store/database.ts';
-import type { Services } from '../tools/tool.ts';
+import type { DataFolder } from '../../core/data-folder.ts';
+import type { Settings } from '../../core/settings.ts';
+import type { Route } from '../../http/route.ts';
+import { secretAdminRoutes, secretRoutes } from '../../http/routes/secrets.ts';
+import { Scrubbing } from '../../policy/scrub-output.ts';
+import type { Sandboxes } from '../../runtime/sandboxes.ts';
+import { Binaries } from '../../secrets/binaries.ts';
+import { Keyring } from '../../secrets/keyring.ts';
+import { type KeySource, keySource } from '../../secrets/master-key.ts';
+import { SecretRunner } from '../../secrets/runner.ts';
+import { Secrets } from '../../secrets/secrets.ts';
+import { type Holdings, Vault } from '../../secrets/vault.ts';
+import type { Audit } from '../../store/audit.ts';
+import type { Database } from '../../store/database.ts';
+import type { Services } from '../../tools/tool.ts';
 
 interface Given {
   db: Database;

@@ -1,14 +1,14 @@
-import type { Users } from '../accounts/users.ts';
-import { Connectors } from '../connectors/connectors.ts';
-import { ConnectorRecords } from '../connectors/records.ts';
-import { Sessions } from '../connectors/sessions.ts';
-import type { Packages } from '../packages/packages.ts';
-import type { Policy } from '../policy/policy.ts';
-import type { Runtime } from '../runtime/runtime.ts';
-import type { Audit } from '../store/audit.ts';
-import type { Database } from '../store/database.ts';
-import type { Fetcher } from '../tools/fetch/fetcher.ts';
-import type { Keeping } from './assemble-secrets.ts';
+import type { Users } from '../../accounts/users.ts';
+import { Connectors } from '../../connectors/connectors.ts';
+import { ConnectorRecords } from '../../connectors/records.ts';
+import { Sessions } from '../../connectors/sessions.ts';
+import type { Packages } from '../../packages/packages.ts';
+import type { Policy } from '../../policy/policy.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import type { Audit } from '../../store/audit.ts';
+import type { Database } from '../../store/database.ts';
+import type { Fetcher } from '../../tools/fetch/fetcher.ts';
+import type { Keeping } from './secrets.ts';
 
 interface Given {
   db: Database;

@@ -1,17 +1,17 @@
-import { Keys } from '../accounts/keys.ts';
-import { SignIns } from '../accounts/sign-ins.ts';
-import { TimeZones } from '../accounts/time-zones.ts';
-import { Users } from '../accounts/users.ts';
-import { Writers } from '../accounts/writers.ts';
-import type { DataFolder } from '../core/data-folder.ts';
-import type { Log } from '../core/log.ts';
-import type { Settings } from '../core/settings.ts';
-import { Groups } from '../policy/groups.ts';
-import { Spaces } from '../sharing/spaces.ts';
-import { Audit } from '../store/audit.ts';
-import type { Database } from '../store/database.ts';
-import { Discards } from '../store/discards.ts';
-import { Meta } from '../store/meta.ts';
+import { Keys } from '../../accounts/keys.ts';
+import { SignIns } from '../../accounts/sign-ins.ts';
+import { TimeZones } from '../../accounts/time-zones.ts';
+import { Users } from '../../accounts/users.ts';
+import { Writers } from '../../accounts/writers.ts';
+import type { DataFolder } from '../../core/data-folder.ts';
+import type { Log } from '../../core/log.ts';
+import type { Settings } from '../../core/settings.ts';
+import { Groups } from '../../policy/groups.ts';
+import { Spaces } from '../../sharing/spaces.ts';
+import { Audit } from '../../store/audit.ts';
+import type { Database } from '../../store/database.ts';
+import { Discards } from '../../store/discards.ts';
+import { Meta } from '../../store/meta.ts';
 
 interface Given {
   settings: Settings;

@@ -1,15 +1,15 @@
-import type { Users } from '../accounts/users.ts';
-import type { DataFolder } from '../core/data-folder.ts';
-import { explain } from '../core/errors.ts';
-import type { Log } from '../core/log.ts';
-import type { Settings } from '../core/settings.ts';
-import type { Disk } from '../disk/disk.ts';
-import { pollForUpdates } from '../packages/github/poll.ts';
-import { GithubTools } from '../packages/github/tools.ts';
-import { Packages } from '../packages/packages.ts';
-import type { OutdatedPackage } from '../packages/source.ts';
-import type { Runtime } from '../runtime/runtime.ts';
-import type { Audit } from '../store/audit.ts';
+import type { Users } from '../../accounts/users.ts';
+import type { DataFolder } from '../../core/data-folder.ts';
+import { explain } from '../../core/errors.ts';
+import type { Log } from '../../core/log.ts';
+import type { Settings } from '../../core/settings.ts';
+import type { Disk } from '../../disk/disk.ts';
+import { pollForUpdates } from '../../packages/github/poll.ts';
+import { GithubTools } from '../../packages/github/tools.ts';
+import { Packages } from '../../packages/packages.ts';
+import type { OutdatedPackage } from '../../packages/source.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import type { Audit } from '../../store/audit.ts';
 
 interface Given {
   settings: Settings;

@@ -1,19 +1,19 @@
-import type { Users } from '../accounts/users.ts';
-import type { DataFolder } from '../core/data-folder.ts';
-import type { Log } from '../core/log.ts';
-import type { Owner } from '../core/owner.ts';
-import { Disk, type DiskOptions } from '../disk/disk.ts';
-import { Namespaces } from '../files/namespaces.ts';
-import { Reserve } from '../files/reserve.ts';
-import type { TrashOptions } from '../files/trash.ts';
-import type { CurrentEmbedder } from '../memory/meaning/embedder.ts';
-import { Meaning } from '../memory/meaning/meaning.ts';
-import { NoteStores } from '../memory/stores.ts';
-import type { Runtime } from '../runtime/runtime.ts';
-import { Skills } from '../skills/skills.ts';
-import type { Database } from '../store/database.ts';
-import { UserDatabases } from '../store/user-databases.ts';
-import type { Plans } from './plans.ts';
+import type { Users } from '../../accounts/users.ts';
+import type { DataFolder } from '../../core/data-folder.ts';
+import type { Log } from '../../core/log.ts';
+import type { Owner } from '../../core/owner.ts';
+import { Disk, type DiskOptions } from '../../disk/disk.ts';
+import { Namespaces } from '../../files/namespaces.ts';
+import { Reserve } from '../../files/reserve.ts';
+import type { TrashOptions } from '../../files/trash.ts';
+import type { CurrentEmbedder } from '../../memory/meaning/embedder.ts';
+import { Meaning } from '../../memory/meaning/meaning.ts';
+import { NoteStores } from '../../memory/stores.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import { Skills } from '../../skills/skills.ts';
+import type { Database } from '../../store/database.ts';
+import { UserDatabases } from '../../store/user-databases.ts';
+import type { Plans } from '../plans.ts';
 
 interface Given extends Pick<DiskOptions, 'settings' | 'audit'> {
   abilities: Pick<DiskOptions, 'engineFolder'>;

@@ -1,20 +1,20 @@
-import type { Users } from '../accounts/users.ts';
-import type { DataFolder } from '../core/data-folder.ts';
-import type { Owner } from '../core/owner.ts';
-import type { Disk } from '../disk/disk.ts';
-import type { Namespaces } from '../files/namespaces.ts';
-import type { Runtime } from '../runtime/runtime.ts';
-import type { Sandboxes } from '../runtime/sandboxes.ts';
-import { AccessChanges } from '../sharing/access-changes.ts';
-import { Blocks } from '../sharing/blocks.ts';
-import { Folders } from '../sharing/folders.ts';
-import { Projects } from '../sharing/projects.ts';
-import type { Spaces } from '../sharing/spaces.ts';
-import type { Audit } from '../store/audit.ts';
-import type { Database } from '../store/database.ts';
-import type { Discards } from '../store/discards.ts';
-import type { Placement } from './placement.ts';
-import type { Plans } from './plans.ts';
+import type { Users } from '../../accounts/users.ts';
+import type { DataFolder } from '../../core/data-folder.ts';
+import type { Owner } from '../../core/owner.ts';
+import type { Disk } from '../../disk/disk.ts';
+import type { Namespaces } from '../../files/namespaces.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import type { Sandboxes } from '../../runtime/sandboxes.ts';
+import { AccessChanges } from '../../sharing/access-changes.ts';
+import { Blocks } from '../../sharing/blocks.ts';
+import { Folders } from '../../sharing/folders.ts';
+import { Projects } from '../../sharing/projects.ts';
+import type { Spaces } from '../../sharing/spaces.ts';
+import type { Audit } from '../../store/audit.ts';
+import type { Database } from '../../store/database.ts';
+import type { Discards } from '../../store/discards.ts';
+import type { Placement } from '../placement.ts';
+import type { Plans } from '../plans.ts';
 
 interface Given {
   data: DataFolder;

@@ -1,19 +1,19 @@
-import { GroupChanges } from '../accounts/group-changes.ts';
-import type { Users } from '../accounts/users.ts';
-import { explain } from '../core/errors.ts';
-import type { Log } from '../core/log.ts';
-import type { Settings } from '../core/settings.ts';
-import type { Route } from '../http/route.ts';
-import { auditRoutes } from '../http/routes/audit.ts';
-import { approvalRoutes, groupRoutes } from '../http/routes/policy.ts';
-import { AgentAccess, type Audience } from '../policy/agent-access.ts';
-import { Approvals } from '../policy/approvals.ts';
-import { Deciders } from '../policy/deciders.ts';
-import type { Groups } from '../policy/groups.ts';
-import { Policy } from '../policy/policy.ts';
-import type { AccessChanges } from '../sharing/access-changes.ts';
-import type { Audit } from '../store/audit.ts';
-import type { Database } from '../store/database.ts';
+import { GroupChanges } from '../../accounts/group-changes.ts';
+import type { Users } from '../../accounts/users.ts';
+import { explain } from '../../core/errors.ts';
+import type { Log } from '../../core/log.ts';
+import type { Settings } from '../../core/settings.ts';
+import type { Route } from '../../http/route.ts';
+import { auditRoutes } from '../../http/routes/audit.ts';
+import { approvalRoutes, groupRoutes } from '../../http/routes/policy.ts';
+import { AgentAccess, type Audience } from '../../policy/agent-access.ts';
+import { Approvals } from '../../policy/approvals.ts';
+import { Deciders } from '../../policy/deciders.ts';
+import type { Groups } from '../../policy/groups.ts';
+import { Policy } from '../../policy/policy.ts';
+import type { AccessChanges } from '../../sharing/access-changes.ts';
+import type { Audit } from '../../store/audit.ts';
+import type { Database } from '../../store/database.ts';
 
 interface Given {
   db: Database;
