@@ -1,8 +1,6 @@
 import type { ReactNode } from 'react';
-import { berth } from '../api.ts';
 import { useSession } from '../session.tsx';
-import { useIsOwnSignIn } from '../settings/sign-ins.ts';
-import { confirm } from '../ui/confirm.tsx';
+import { useSwitchGroup } from '../settings/switch-group.ts';
 import styles from './composer.module.css';
 import { optionsOf } from './models.ts';
 import { useChatWords } from './words.ts';
@@ -39,14 +37,8 @@ export function Choice({ label, options, value, onChange }: Props): ReactNode {
 export function GroupChoice(): ReactNode {
   const words = useChatWords();
   const { user, allowed_groups: groups } = useSession();
-  const ask = (group: string): void =>
-    confirm({
-      title: words.switchTitle(group),
-      description: `${groups.find(({ name }) => name === group)?.description} ${words.switchLead}`,
-      submit: words.switch,
-      action: () => berth.switchGroup(group),
-    });
-  if (!useIsOwnSignIn()) return null;
+  const ask = useSwitchGroup();
+  if (!ask) return null;
   return (
     <Choice
       label={words.group}

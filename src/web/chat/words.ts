@@ -27,10 +27,6 @@ export const useChatWords = defineWords({
     agent: 'Assistant',
     model: 'Model',
     group: 'Security group',
-    switchTitle: (group: string) => `Switch to ${group}?`,
-    switchLead:
-      'This holds for all your conversations. It may restart your computer, which ends what runs there.',
-    switch: 'Switch',
     title: 'Title',
     deleteTitle: 'Delete this conversation?',
     deleteLead: 'It cannot be brought back. The files that it made stay.',
@@ -86,10 +82,6 @@ export const useChatWords = defineWords({
     agent: 'Assistente',
     model: 'Modello',
     group: 'Gruppo di sicurezza',
-    switchTitle: (group) => `Passare a ${group}?`,
-    switchLead:
-      'Vale per tutte le tue conversazioni. Potrebbe riavviare il tuo computer e interrompere ciò che è in esecuzione.',
-    switch: 'Cambia',
     title: 'Titolo',
     deleteTitle: 'Eliminare questa conversazione?',
     deleteLead: 'Non si potrà recuperare. I file che ha creato restano.',
@@ -145,10 +137,6 @@ export const useChatWords = defineWords({
     agent: 'Assistant',
     model: 'Modèle',
     group: 'Groupe de sécurité',
-    switchTitle: (group) => `Passer à ${group} ?`,
-    switchLead:
-      'Cela vaut pour toutes vos conversations. Votre ordinateur peut redémarrer, ce qui arrête ce qui y tourne.',
-    switch: 'Changer',
     title: 'Titre',
     deleteTitle: 'Supprimer cette conversation ?',
     deleteLead: 'Elle ne pourra pas être récupérée. Les fichiers qu’elle a créés sont conservés.',

@@ -9,9 +9,9 @@ import { Input } from '../ui/field.tsx';
 import { type Fields, Form } from '../ui/form.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Note } from '../ui/note.tsx';
-import { Refusal } from '../ui/problem.tsx';
 import { Frame } from './frame.tsx';
 import { useGoOn } from './go-on.ts';
+import { NewPassword, useNewPassword } from './new-password.tsx';
 import { useEntryWords } from './words.ts';
 
 /** The first run, and an invite. */
@@ -24,9 +24,9 @@ export function Join({ first }: { first: boolean }): ReactNode {
     staleTime: 'static',
   });
 
-  async function join({ text }: Fields): Promise<void> {
-    if (text('password') !== text('again')) throw new Refusal(words.differ);
-    await berth.invites.accept({ token, username: text('username'), password: text('password') });
+  const passwordIn = useNewPassword();
+  async function join(fields: Fields): Promise<void> {
+    await berth.invites.accept({ token, username: fields.text('username'), password: passwordIn(fields) });
     await goOn(first ? '/welcome' : undefined);
   }
   return (
@@ -50,15 +50,7 @@ export function Join({ first }: { first: boolean }): ReactNode {
                 autoComplete="username"
                 autoFocus
               />
-              <Input
-                label={common.password}
-                hint={words.passwordHint}
-                name="password"
-                type="password"
-                minLength={8}
-                autoComplete="new-password"
-              />
-              <Input label={words.again} name="again" type="password" autoComplete="new-password" />
+              <NewPassword label={common.password} />
             </Form>
           )}
         </Loaded>

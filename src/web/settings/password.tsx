@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { berth } from '../api.ts';
-import { useEntryWords } from '../entry/words.ts';
+import { NewPassword, useNewPassword } from '../entry/new-password.tsx';
 import { useCommon } from '../i18n/common.ts';
 import { useSession } from '../session.tsx';
 import { Button } from '../ui/button.tsx';
@@ -8,17 +8,16 @@ import { FormDialog } from '../ui/dialog.tsx';
 import { Input } from '../ui/field.tsx';
 import type { Fields } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
-import { Refusal } from '../ui/problem.tsx';
 import { toast } from '../ui/toast.tsx';
 import { useSettingsWords } from './words/general.ts';
 
 export function Password(): ReactNode {
-  const [words, entry, common] = [useSettingsWords(), useEntryWords(), useCommon()];
+  const [words, common] = [useSettingsWords(), useCommon()];
   const { user } = useSession();
   const [open, setOpen] = useState(false);
-  async function change({ text }: Fields): Promise<void> {
-    if (text('password') !== text('again')) throw new Refusal(entry.differ);
-    await berth.changePassword(text('current'), text('password'));
+  const passwordIn = useNewPassword();
+  async function change(fields: Fields): Promise<void> {
+    await berth.changePassword(fields.text('current'), passwordIn(fields));
     toast(words.passwordChanged);
   }
   return (
@@ -42,15 +41,7 @@ export function Password(): ReactNode {
             type="password"
             autoComplete="current-password"
           />
-          <Input
-            label={words.newPassword}
-            hint={entry.passwordHint}
-            name="password"
-            type="password"
-            minLength={8}
-            autoComplete="new-password"
-          />
-          <Input label={entry.again} name="again" type="password" autoComplete="new-password" />
+          <NewPassword label={words.newPassword} />
         </FormDialog>
       )}
     </Section>

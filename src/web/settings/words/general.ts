@@ -34,10 +34,6 @@ export const useSettingsWords = defineWords({
     groupLead: 'It decides what your assistant may do, and when it asks first.',
     groupFixed: 'Only an admin can change it.',
     inUse: 'In use',
-    switch: 'Switch',
-    switchTo: (name: string) => `Switch to ${name}?`,
-    switchLead:
-      'It holds for all your chats and keys. A stricter group may restart your computer, which ends what is running there.',
     usage: 'Use of models',
     usageLead: 'In the last 30 days. A token is a short word, or part of one.',
     noUsage: 'You have not used a model in that time.',
@@ -96,10 +92,6 @@ export const useSettingsWords = defineWords({
     groupLead: 'Stabilisce cosa può fare il tuo assistente e quando deve chiedere.',
     groupFixed: 'Solo un amministratore può cambiarlo.',
     inUse: 'In uso',
-    switch: 'Cambia',
-    switchTo: (name) => `Passare a ${name}?`,
-    switchLead:
-      'Vale per tutte le tue chat e chiavi. Un gruppo più restrittivo può riavviare il tuo computer e interrompere ciò che è in corso.',
     usage: 'Uso dei modelli',
     usageLead: 'Negli ultimi 30 giorni. Un token è una parola breve, o una sua parte.',
     noUsage: 'In questo periodo non hai usato modelli.',
@@ -158,10 +150,6 @@ export const useSettingsWords = defineWords({
     groupLead: 'Il fixe ce que votre assistant peut faire, et quand il doit demander.',
     groupFixed: 'Seul un administrateur peut le changer.',
     inUse: 'Actuel',
-    switch: 'Changer',
-    switchTo: (name) => `Passer à ${name} ?`,
-    switchLead:
-      'Cela vaut pour toutes vos discussions et vos clés. Un groupe plus strict peut redémarrer votre ordinateur et arrêter ce qui y tourne.',
     usage: 'Utilisation des modèles',
     usageLead: 'Sur les 30 derniers jours. Un jeton est un mot court, ou une partie de mot.',
     noUsage: 'Vous n’avez utilisé aucun modèle sur cette période.',
