@@ -56,7 +56,7 @@ export class Survey {
     const own = await measure(path, signal);
     if (own.complete || signal.aborted) return own;
     if (!(await isReadable(path, constants.F_OK))) return { bytes: 0, complete: true };
-    return this.#given.runtime.measureAsRoot(path).then(
+    return this.#given.runtime.asRoot.measure(path).then(
       (bytes) => ({ bytes: Math.max(bytes, own.bytes), complete: true }),
       () => own,
     );

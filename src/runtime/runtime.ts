@@ -5,6 +5,7 @@ import { newId } from '../core/ids.ts';
 import { LIMITS } from '../core/limits.ts';
 import { type NetworkMode, NO_REACH } from '../core/reach.ts';
 import type { Database } from '../store/database.ts';
+import { AsRoot } from './as-root.ts';
 import { Computer } from './computer.ts';
 import { type Confinement, confinementOf } from './confinement.ts';
 import { type Condition, conditionOf, type Health, healthOf } from './health.ts';
@@ -40,6 +41,7 @@ const TEMPORARY_PREFIX = 'throwaway-';
 
 /** All the computers of one installation. */
 export class Runtime {
+  readonly asRoot: AsRoot;
   readonly #host: Host;
   readonly #db: Database;
   readonly #sealing: () => Sealing;
@@ -54,6 +56,7 @@ export class Runtime {
 
   constructor(options: HostOptions & { db: Database; sealing(): Sealing; onDiscard(id: string): void }) {
     this.#host = new Host({ ...options, plan: (id) => (this.#temporary.get(id)?.plan ?? options.plan)(id) });
+    this.asRoot = new AsRoot(this.#host);
     this.#onDiscard = options.onDiscard;
     this.#db = options.db;
     this.#sealing = options.sealing;
@@ -142,29 +145,6 @@ export class Runtime {
     computer.record.setAlwaysAwake(always);
     this.#host.awake.touch(id);
     if (always) await computer.upkeep.heal();
-  }
-
-  /** Removes a name from a host folder with root's rights, for a daemon that lacks them. */
-  async eraseAsRoot(folder: string, name: string): Promise<void> {
-    await this.#host.engine.runHelper({
-      image: await this.#host.images.usable(),
-      capabilities: ['DAC_OVERRIDE', 'FOWNER'],
-      mounts: [{ source: folder, target: '/erase', writable: true }],
-      command: ['rm', '-rf', '--one-file-system', `/erase/${name}`],
-    });
-  }
-
-  /** What a host folder takes of the disk, for a daemon that cannot read all of it. */
-  async measureAsRoot(folder: string): Promise<number> {
-    const output = await this.#host.engine.runHelper({
-      image: await this.#host.images.usable(),
-      capabilities: ['DAC_READ_SEARCH'],
-      mounts: [{ source: folder, target: '/measure', writable: false }],
-      // du fails if a file goes while it runs, and still prints its sum.
-      command: ['sh', '-c', 'du -sxB1 /measure 2>/dev/null; true'],
-    });
-    if (!/^\d+\s/.test(output)) throw new Error('du gave no size.');
-    return Number.parseInt(output, 10);
   }
 
   /** The computers whose containers may be running. It is polled, so it touches none that sleeps. */

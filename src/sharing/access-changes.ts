@@ -90,6 +90,7 @@ export class AccessChanges {
   }
 }
 
+/** The home has a backstage too, and does not count. */
 function shares(view: View): number {
   return view.filter((area) => area.kind === 'mount' && area.backstage).length - 1;
 }

@@ -48,7 +48,7 @@ export function assembleNamespace(given: Given): Holding {
     owner,
     reserve: new Reserve(data.reserveFile),
     trashRoomOf: (id) => disk.room(id, 'trash'),
-    eraseAsRoot: (folder, name) => runtime.eraseAsRoot(folder, name),
+    eraseAsRoot: (folder, name) => runtime.asRoot.erase(folder, name),
   };
   const disk: Disk = new Disk({ ...given, trash, engineFolder: given.abilities.engineFolder });
   const userDatabases = new UserDatabases(data);
