@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import type { DataFolder } from '../core/data-folder.ts';
 import { givenSettings, loadSettings, unknownVariables } from '../core/load-settings.ts';
 import { createLog } from '../core/log.ts';
@@ -11,6 +12,8 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** The daemon as a process: from its settings to the signal that stops it. */
 export async function serveUntilStopped(data: DataFolder, flags: Record<string, unknown>): Promise<void> {
+  // On a machine with memory to spare, V8 lets garbage reach three times the live heap before it collects.
+  setFlagsFromString('--heap-growing-percent=30');
   const sources = { flags, env: process.env, file: data.settingsFile };
   await askAboutReach(data, givenSettings(sources), loadSettings(sources).port);
   const settings = loadSettings(sources);
