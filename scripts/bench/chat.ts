@@ -14,8 +14,8 @@ const COMMAND = { command: 'printf "%0500d\\n" 7' };
 
 export async function* chatBenchmarks(berth: Berth): AsyncGenerator<Row> {
   const model = await instantModel();
-  await berth.admin.providers.put('bench', { kind: 'openai', base_url: model.url });
-  await berth.admin.models.put('bench', { provider: 'bench', context_tokens: 1_000_000 });
+  await berth.admin.providers.set('bench', { kind: 'openai', base_url: model.url });
+  await berth.admin.models.set('bench', { provider: 'bench', context_tokens: 1_000_000 });
   const { key, container } = await addPerson(berth);
   const { conversations } = createClient({ url: berth.url, key });
 

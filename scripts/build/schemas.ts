@@ -7,7 +7,7 @@ const { TypeFlags } = ts;
 export class Schemas {
   /** The object types that have a name, to which the schemas refer. */
   readonly named: Record<string, Schema> = {};
-  readonly #names = new Map<ts.Type, string>();
+  readonly #seen = new Set<ts.Type>();
   readonly #checker: ts.TypeChecker;
 
   constructor(checker: ts.TypeChecker) {
@@ -54,13 +54,13 @@ export class Schemas {
     return distinct.length > 1 ? { anyOf: distinct } : (distinct[0] ?? {});
   }
 
-  #reference(type: ts.Type, wanted: string): Schema {
-    let name = this.#names.get(type);
-    if (!name) {
-      name = wanted;
-      for (let count = 2; name in this.named; count++) name = `${wanted}${count}`;
+  #reference(type: ts.Type, name: string): Schema {
+    if (!this.#seen.has(type)) {
+      // Generated clients name their classes after these, so a name must not depend on which came first.
+      if (name in this.named)
+        throw new Error(`Two types in the API's replies are named ${name}. Rename one.`);
       // Taken before its fields are read, since they may refer to it.
-      this.#names.set(type, name);
+      this.#seen.add(type);
       this.named[name] = {};
       this.named[name] = this.#object(type);
     }

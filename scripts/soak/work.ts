@@ -19,8 +19,8 @@ export async function addModel(berth: Berth, model: ScriptedModel): Promise<void
       ? { calls: [['execute_cmd', { command }]] }
       : { text: last?.text };
   };
-  await berth.admin.providers.put('scripted', { kind: 'openai', base_url: model.url });
-  await berth.admin.models.put('scripted', {
+  await berth.admin.providers.set('scripted', { kind: 'openai', base_url: model.url });
+  await berth.admin.models.set('scripted', {
     provider: 'scripted',
     name: 'scripted',
     context_tokens: 200_000,

@@ -19,7 +19,7 @@ export interface AppLink {
 }
 
 /** `set_aside` names the account that the app had made for the id. It is kept as it is, and returns on unlinking. */
-export type Linked = AppUser & { set_aside: string | null };
+export type LinkedUser = AppUser & { set_aside: string | null };
 
 interface Parts {
   db: Database;
@@ -61,7 +61,7 @@ export class AppLinks {
     return { code: code.replace(/.{4}(?!$)/g, '$&-'), expires_at };
   }
 
-  link(caller: Principal, app: string, id: string, code: string): Linked {
+  link(caller: Principal, app: string, id: string, code: string): LinkedUser {
     const { db, users, signIns, appUsers, audit } = this.#parts;
     const before = appUsers.find(app, id);
     const pass = this.#codes.find(code.toLowerCase().replace(/[\s-]/g, ''));

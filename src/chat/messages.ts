@@ -3,7 +3,7 @@ import type { ErrorCode } from '../core/errors.ts';
 import type { Media } from '../files/media/intake.ts';
 import type { Attachment } from '../files/uploads.ts';
 import { type ReplyPart, textOf } from './models/reply.ts';
-import type { Usage } from './models/usage.ts';
+import type { TokenUsage } from './models/usage.ts';
 
 interface Stamp {
   /** Counts from 1 within its conversation. */
@@ -50,7 +50,7 @@ export interface AssistantMessage extends Stamp {
   reasoning: string;
   tool_calls: ToolCall[];
   model: string;
-  usage: Usage;
+  usage: TokenUsage;
 }
 
 export interface ToolMessage extends Stamp {

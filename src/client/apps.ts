@@ -1,4 +1,4 @@
-import type { AppLink, Linked } from '../accounts/app-links.ts';
+import type { AppLink, LinkedUser } from '../accounts/app-links.ts';
 import type { AppUser } from '../accounts/app-users.ts';
 import type { App, AppDefaults } from '../accounts/apps.ts';
 import type { GroupChat } from '../accounts/group-accounts.ts';
@@ -59,7 +59,7 @@ export function appsApi(http: Transport) {
           query: { app },
         }),
       link: (id: string, code: string, { app }: OfApp = {}) =>
-        http.json<Linked>('PUT', path`/v1/app/users/${id}/link`, { json: { code }, query: { app } }),
+        http.json<LinkedUser>('PUT', path`/v1/app/users/${id}/link`, { json: { code }, query: { app } }),
       unlink: (id: string, { app }: OfApp = {}) =>
         http.json<Unlinked>('DELETE', path`/v1/app/users/${id}/link`, { query: { app } }),
     },

@@ -1,4 +1,4 @@
-import type { Browsed } from '../files/browse.ts';
+import type { BrowsedPath } from '../files/browse.ts';
 import type { TrashItem } from '../files/deletions.ts';
 import type { FoundNames } from '../files/find.ts';
 import type { Attachment } from '../files/uploads.ts';
@@ -23,7 +23,7 @@ export function filesApi(http: Transport) {
       makeFolder: (path: string) =>
         http.json<{ path: string }>('POST', '/v1/files/folder', { json: { path } }),
       list: (query: { path?: string; known?: string; only_folders?: boolean } = {}, options?: Transfer) =>
-        http.json<Browsed>('GET', '/v1/files/list', { query, ...options }),
+        http.json<BrowsedPath>('GET', '/v1/files/list', { query, ...options }),
       find: (query: { name: string; path?: string; hidden?: boolean }, options?: Transfer) =>
         http.json<FoundNames>('GET', '/v1/files/find', { query, ...options }),
       move: (from: string, to: string) =>

@@ -3,7 +3,7 @@ export type { Delegation } from '../chat/delegation/history.ts';
 export type { ChatEvent } from '../chat/feed.ts';
 export type { Attachment, Message } from '../chat/messages.ts';
 export type { AvailableModel, Model, Provider } from '../chat/models/model.ts';
-export type { Verdict } from '../chat/models/tester.ts';
+export type { ModelVerdict } from '../chat/models/tester.ts';
 export type { ExecEvent } from '../http/routes/exec.ts';
 export type { ToolInput, ToolName, ToolOutput } from '../tools/list.ts';
 export { type Client, type ClientOptions, createClient } from './client.ts';

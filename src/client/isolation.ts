@@ -13,7 +13,7 @@ export function isolationApi(http: Transport) {
 
     sandboxes: {
       list: () => http.json<{ sandboxes: ListedSandbox[] }>('GET', '/v1/sandboxes'),
-      remove: (id: string) => http.json<{ pending: Pending[] }>('DELETE', path`/v1/sandboxes/${id}`),
+      delete: (id: string) => http.json<{ pending: Pending[] }>('DELETE', path`/v1/sandboxes/${id}`),
     },
   };
 }

@@ -12,7 +12,7 @@ export function policyApi(http: Transport) {
     groups: {
       list: () => http.json<{ groups: GroupWithMembers[] }>('GET', '/v1/groups'),
       get: (name: string) => http.json<GroupWithMembers>('GET', path`/v1/groups/${name}`),
-      put: (name: string, json: GroupDefinition) =>
+      set: (name: string, json: GroupDefinition) =>
         http.json<GroupWithMembers & { pending: Pending[] }>('PUT', path`/v1/groups/${name}`, { json }),
       delete: (name: string) => http.json<{ pending: Pending[] }>('DELETE', path`/v1/groups/${name}`),
       /** All that a group can be given, whatever the caller's own group allows. */

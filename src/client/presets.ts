@@ -1,6 +1,6 @@
 import type { Provider } from '../chat/models/model.ts';
 
-/** `name` is a good name for the provider, and `kind` and `base_url` go to `providers.put`. */
+/** `name` is a good name for the provider, and `kind` and `base_url` go to `providers.set`. */
 export interface ProviderPreset extends Omit<Provider, 'has_key'> {
   label: string;
   needs_key: boolean;

@@ -1,5 +1,5 @@
 import type { TimeZoneChoice } from '../accounts/time-zones.ts';
-import type { Run, Schedule, ScheduleInput } from '../schedules/schedule.ts';
+import type { Schedule, ScheduleInput, ScheduleRun } from '../schedules/schedule.ts';
 import { path, type Transport } from './transport.ts';
 
 export function schedulesApi(http: Transport) {
@@ -19,9 +19,9 @@ export function schedulesApi(http: Transport) {
         http.json<Schedule>('PATCH', path`/v1/schedules/${id}`, { json }),
       delete: (id: string) => http.json<{ id: string }>('DELETE', path`/v1/schedules/${id}`),
       /** The newest first. */
-      runs: (id: string) => http.json<{ runs: Run[] }>('GET', path`/v1/schedules/${id}/runs`),
+      runs: (id: string) => http.json<{ runs: ScheduleRun[] }>('GET', path`/v1/schedules/${id}/runs`),
       /** Resolves once it has begun. */
-      run: (id: string) => http.json<Run>('POST', path`/v1/schedules/${id}/runs`),
+      run: (id: string) => http.json<ScheduleRun>('POST', path`/v1/schedules/${id}/runs`),
       stop: (id: string) => http.json<Schedule>('POST', path`/v1/schedules/${id}/stop`),
     },
   };

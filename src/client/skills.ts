@@ -1,6 +1,6 @@
 import type { PromptQuery } from '../http/routes/prompt.ts';
-import type { Installed, Previous } from '../skills/installer.ts';
-import type { Overview } from '../skills/overview.ts';
+import type { InstalledSkill, PreviousSkill } from '../skills/installer.ts';
+import type { SkillOverview } from '../skills/overview.ts';
 import type { Skill, SkillScope, WritableScope } from '../skills/skill.ts';
 import { ApiError } from './errors.ts';
 import { path, type RequestOptions, type Transport } from './transport.ts';
@@ -17,19 +17,19 @@ export function skillsApi(http: Transport) {
     skills: {
       list: () => http.json<{ skills: Skill[] }>('GET', '/v1/skills'),
       overview: (scope: SkillScope, id: string) =>
-        http.json<Overview>('GET', path`/v1/skills/${scope}/${id}/overview`),
+        http.json<SkillOverview>('GET', path`/v1/skills/${scope}/${id}/overview`),
       /** What `restore` can bring back for the caller. */
-      previous: () => http.json<{ previous: Previous[] }>('GET', '/v1/skills/previous'),
+      previous: () => http.json<{ previous: PreviousSkill[] }>('GET', '/v1/skills/previous'),
       addFromGit: (url: string, options: FromGit = {}) => addFromGit(http, url, options),
       /** `name` is the ZIP's own, and `folder` chooses among several skills in it. */
       upload: (
         zip: RequestOptions['body'],
         query: { scope?: WritableScope; name?: string; folder?: string } = {},
-      ) => http.json<Installed>('POST', '/v1/skills', { body: zip, query }),
+      ) => http.json<InstalledSkill>('POST', '/v1/skills', { body: zip, query }),
       delete: (scope: WritableScope, id: string) =>
         http.json<{ scope: WritableScope; id: string }>('DELETE', path`/v1/skills/${scope}/${id}`),
       restore: (scope: WritableScope, id: string) =>
-        http.json<Installed>('POST', path`/v1/skills/${scope}/${id}/restore`),
+        http.json<InstalledSkill>('POST', path`/v1/skills/${scope}/${id}/restore`),
     },
 
     prompt: (query: PromptQuery = {}) =>
@@ -38,10 +38,10 @@ export function skillsApi(http: Transport) {
 }
 
 /** Fetches it in the user's computer, installs it from there, and removes what was fetched. */
-async function addFromGit(http: Transport, url: string, options: FromGit): Promise<Installed> {
+async function addFromGit(http: Transport, url: string, options: FromGit): Promise<InstalledSkill> {
   const { scope = 'mine', folder, ref } = options;
   const call = (tool: string, json: object) =>
-    http.json<{ data: Installed }>('POST', `/v1/tools/${tool}`, { json });
+    http.json<{ data: InstalledSkill }>('POST', `/v1/tools/${tool}`, { json });
   const scrap = `/tmp/berth-skill-${crypto.getRandomValues(new Uint32Array(2)).join('-')}`;
   // A skill with no name takes that of its folder.
   const name = `${url}/${folder ?? ''}`.split('/').findLast((part) => /[^.]/.test(part)) ?? 'skill';

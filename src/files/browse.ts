@@ -23,7 +23,7 @@ export interface FolderEntry extends Facts {
   area?: Area['kind'];
 }
 
-export interface Browsed extends Facts {
+export interface BrowsedPath extends Facts {
   /** With every link followed. */
   path: string;
   area: { kind: Area['kind']; path: string; has_trash: boolean; has_snapshots: boolean };
@@ -46,7 +46,7 @@ const STATS_PER_TURN = 1000;
 const TEMPORARY = ['/tmp', '/var/tmp', '/run'];
 
 /** A path as a file manager shows it: a folder comes whole, and asking again is cheap. */
-export async function browse(files: Files, path: string, options: BrowseOptions): Promise<Browsed> {
+export async function browse(files: Files, path: string, options: BrowseOptions): Promise<BrowsedPath> {
   const located = await files.locate(path);
   const needs_approval = !files.mayRead(located.path);
   files.permit(located.path, 'read');
@@ -70,7 +70,7 @@ async function contentOf(
   files: Files,
   folder: Existing,
   { known = '', onlyFolders = false, sealed }: BrowseOptions,
-): Promise<Pick<Browsed, 'version' | 'content'>> {
+): Promise<Pick<BrowsedPath, 'version' | 'content'>> {
   const own = `${folder.stat.version}-${Number(isWritable(folder.area, folder.path, sealed))}`;
   const [knownDigest, knownOwn, knownAt] = known.split('.');
   if (knownOwn === own && Math.abs(Date.now() - Number(knownAt)) < LIMITS.largeFolderSeconds * 1000)

@@ -7,7 +7,7 @@ import { globMatcher } from './glob.ts';
 import { FOLDER_STAT } from './index-backend.ts';
 import { type Entry, walk } from './walk.ts';
 
-export interface Listed {
+export interface ListedFile {
   path: string;
   type: EntryType;
   size: number;
@@ -17,10 +17,10 @@ export interface Listed {
   target?: string;
 }
 
-export interface Listing {
+export interface FileListing {
   /** Of the path that was asked for. Anything but a folder is listed as its own one entry. */
   type: EntryType;
-  entries: Listed[];
+  entries: ListedFile[];
   truncated: boolean;
   /** Pass it as `cursor` for the next page. */
   next_cursor?: string;
@@ -35,7 +35,7 @@ export interface ListOptions {
   cursor?: string;
 }
 
-export async function listFiles(files: Files, path: string, options: ListOptions): Promise<Listing> {
+export async function listFiles(files: Files, path: string, options: ListOptions): Promise<FileListing> {
   const start = await files.find(path);
   const { type } = start.stat;
   if (type !== 'directory') return { type, entries: [listed(start, start.stat)], truncated: false };
@@ -57,14 +57,14 @@ export async function listFiles(files: Files, path: string, options: ListOptions
 }
 
 /** Only the page is looked at closely, in one call for each run of entries from one folder. */
-async function withStats(page: Entry[]): Promise<Listed[]> {
+async function withStats(page: Entry[]): Promise<ListedFile[]> {
   const runs: [Entry, ...Entry[]][] = [];
   for (const entry of page) {
     const run = runs.at(-1);
     if (run && entry.segments.length > 0 && parentOf(run[0]) === parentOf(entry)) run.push(entry);
     else runs.push([entry]);
   }
-  const entries: Listed[] = [];
+  const entries: ListedFile[] = [];
   for (const run of runs) {
     const [{ backend, segments, path }] = run;
     const names = run.flatMap((entry) => entry.segments.slice(-1));
@@ -84,7 +84,7 @@ function parentOf({ area, segments }: Entry): string {
   return segments.length === 0 ? '' : childOf(area.at, ...segments.slice(0, -1));
 }
 
-function listed({ path, area }: Pick<Entry, 'path' | 'area'>, stat: Stat): Listed {
+function listed({ path, area }: Pick<Entry, 'path' | 'area'>, stat: Stat): ListedFile {
   const modified = new Date(stat.modifiedMs);
   return {
     path: shown(path),

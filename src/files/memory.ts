@@ -3,7 +3,7 @@ import { newId } from '../core/ids.ts';
 import type { Action, Cause, Change } from '../memory/history.ts';
 import type { Meaning } from '../memory/meaning/meaning.ts';
 import { searchNotes } from '../memory/meaning/search.ts';
-import type { Found } from '../memory/search/search.ts';
+import type { FoundNotes } from '../memory/search/search.ts';
 import type { NoteStore } from '../memory/store.ts';
 import type { NoteStores, Scope } from '../memory/stores.ts';
 import { undo } from '../memory/undo.ts';
@@ -59,7 +59,7 @@ export class Memory {
   }
 
   /** Without a scope, in every store that the user has. */
-  search(query: string, scope: Scope | undefined, limit: number, meaning: Meaning): Promise<Found> {
+  search(query: string, scope: Scope | undefined, limit: number, meaning: Meaning): Promise<FoundNotes> {
     const areas = () =>
       scope
         ? [this.#locate(MEMORY_ROOTS[scope]).area]

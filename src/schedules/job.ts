@@ -1,6 +1,6 @@
 import type { Origin } from '../policy/origin.ts';
 import type { Principal, User } from '../policy/principal.ts';
-import type { Run } from './schedule.ts';
+import type { ScheduleRun } from './schedule.ts';
 
 export type Task =
   | { command: string; workdir?: string; timeout?: number }
@@ -35,7 +35,7 @@ export interface Caller {
   byAgent: boolean;
 }
 
-export type Result = Pick<Run, 'exit_code' | 'output' | 'problem'>;
+export type Result = Pick<ScheduleRun, 'exit_code' | 'output' | 'problem'>;
 
 /** What the one who performs a run can tell the scheduler. */
 export interface Performance {

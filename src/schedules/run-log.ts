@@ -4,9 +4,9 @@ import { LIMITS } from '../core/limits.ts';
 import type { Sealer } from '../secrets/sealer.ts';
 import type { UserDatabases } from '../store/user-databases.ts';
 import type { Result } from './job.ts';
-import type { Outcome, Run } from './schedule.ts';
+import type { Outcome, ScheduleRun } from './schedule.ts';
 
-interface Row extends Pick<Run, 'id' | 'conversation'> {
+interface Row extends Pick<ScheduleRun, 'id' | 'conversation'> {
   state: Outcome;
   due_at: number | null;
   started_at: number;
@@ -67,7 +67,7 @@ export class RunLog {
   }
 
   /** The newest first. */
-  list(userId: string, scheduleId: string, limit = -1): Run[] {
+  list(userId: string, scheduleId: string, limit = -1): ScheduleRun[] {
     return this.#databases
       .get(userId)
       .prepare<[string, number], Row>(

@@ -5,7 +5,7 @@ import { MINUTE_MS } from '../core/time.ts';
 import type { User } from '../policy/principal.ts';
 import type { Job, Performer, Result } from './job.ts';
 import { NO_RESULT, type RunLog } from './run-log.ts';
-import type { Run } from './schedule.ts';
+import type { ScheduleRun } from './schedule.ts';
 
 export interface RunnerParts {
   runLog: RunLog;
@@ -54,7 +54,7 @@ export class Runner {
   }
 
   /** The newest first. */
-  runsOf(userId: string, scheduleId: string, limit?: number): Run[] {
+  runsOf(userId: string, scheduleId: string, limit?: number): ScheduleRun[] {
     const live = this.#live.get(keyOf(userId, scheduleId));
     return this.#parts.runLog
       .list(userId, scheduleId, limit)

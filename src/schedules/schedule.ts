@@ -49,7 +49,7 @@ export type ScheduleInput = z.output<typeof scheduleInputSchema>;
 
 export type Outcome = 'succeeded' | 'failed' | 'skipped' | 'interrupted';
 
-export interface Run {
+export interface ScheduleRun {
   id: string;
   /** `waiting` is for an approval. `skipped` means that the run before was still going. */
   state: Outcome | 'running' | 'waiting';
@@ -90,6 +90,6 @@ export interface Schedule {
   /** Why Berth paused it. */
   problem: string | null;
   next_at: string | null;
-  last_run: Omit<Run, 'output'> | null;
+  last_run: Omit<ScheduleRun, 'output'> | null;
   created_at: string;
 }

@@ -10,7 +10,7 @@ import { openingOf, taskOf, whenOf } from './draft.ts';
 import type { Authorship, Caller, Job } from './job.ts';
 import { describeCron, repeatOf } from './repeat.ts';
 import { isoOrNull } from './run-log.ts';
-import type { Run, Schedule, ScheduleInput } from './schedule.ts';
+import type { Schedule, ScheduleInput, ScheduleRun } from './schedule.ts';
 import type { Scheduler, SchedulerParts } from './scheduler.ts';
 import { type StoredSchedule, UNREADABLE } from './store.ts';
 import { plan } from './timing.ts';
@@ -42,7 +42,7 @@ export class Schedules {
   }
 
   /** The newest first. */
-  runs(user: User, id: string): Run[] {
+  runs(user: User, id: string): ScheduleRun[] {
     return this.#parts.scheduler.runner.runsOf(user.id, this.#parts.store.get(user.id, id).id);
   }
 
@@ -84,7 +84,7 @@ export class Schedules {
   }
 
   /** Returns once it has begun. It runs with the caller's rights, whoever its author is. */
-  runNow(caller: Caller, id: string): Run {
+  runNow(caller: Caller, id: string): ScheduleRun {
     const { store, runLog, authorship, scheduler, now } = this.#parts;
     const user = userOf(caller.principal);
     const schedule = store.get(user.id, id);
@@ -96,7 +96,7 @@ export class Schedules {
       throw new BerthError('rate_limited', 'Too many schedules are running. Try again when one has ended.');
     const runId = runLog.begin(user.id, schedule.id, null, now());
     scheduler.runner.launch(user, schedule.id, runId, { ...job, author });
-    return scheduler.runner.runsOf(user.id, schedule.id, 1)[0] as Run;
+    return scheduler.runner.runsOf(user.id, schedule.id, 1)[0] as ScheduleRun;
   }
 
   /** Ends the run under way, if there is one. */
@@ -203,6 +203,6 @@ function stateOf({ paused, next_at }: StoredSchedule): Schedule['state'] {
   return next_at === null ? 'done' : 'active';
 }
 
-function withoutOutput({ output, ...run }: Run): Omit<Run, 'output'> {
+function withoutOutput({ output, ...run }: ScheduleRun): Omit<ScheduleRun, 'output'> {
   return run;
 }

@@ -1,10 +1,10 @@
 import { wallClock } from '../core/wall-clock.ts';
-import type { Run } from './schedule.ts';
+import type { ScheduleRun } from './schedule.ts';
 
 /** One line on a run, for the tool and the CLI. */
-export function describeRun(run: Omit<Run, 'output'>, zone: string): string {
+export function describeRun(run: Omit<ScheduleRun, 'output'>, zone: string): string {
   const { state, started_at, due_at, exit_code, problem } = run;
-  const words: Partial<Record<Run['state'], string>> = {
+  const words: Partial<Record<ScheduleRun['state'], string>> = {
     waiting: 'waiting for approval',
     skipped: 'skipped, since the run before was still going',
     interrupted: 'interrupted, since Berth stopped; it may or may not have been done',

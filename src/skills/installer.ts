@@ -17,12 +17,12 @@ import { stage } from './stage.ts';
 import type { Tree } from './tree.ts';
 import { withZip } from './zip.ts';
 
-export interface Installed extends Skill {
+export interface InstalledSkill extends Skill {
   replaced: boolean;
 }
 
 /** A version that was replaced or deleted, and when. */
-export interface Previous {
+export interface PreviousSkill {
   scope: WritableScope;
   id: string;
   at: string;
@@ -51,7 +51,7 @@ export class Installer {
   }
 
   /** From a folder, its SKILL.md or a ZIP in the namespace. */
-  async register(files: Files, path: string, folder?: string): Promise<Installed> {
+  async register(files: Files, path: string, folder?: string): Promise<InstalledSkill> {
     const given = await files.find(path);
     const { signal } = files;
     const name = posix.basename(given.path);
@@ -69,7 +69,7 @@ export class Installer {
     return this.#install({ ...bundle, items }, signal);
   }
 
-  upload({ bytes, signal, ...zip }: Upload): Promise<Installed> {
+  upload({ bytes, signal, ...zip }: Upload): Promise<InstalledSkill> {
     return this.#tree.shelf.withScrap(async (file) => {
       await writeFile(file, bounded(bytes), { signal });
       return withZip({ ...zip, file }, (bundle) => this.#install(bundle, signal));
@@ -84,12 +84,12 @@ export class Installer {
     this.#room.touch();
   }
 
-  previous(): Previous[] {
+  previous(): PreviousSkill[] {
     return this.#tree.shelf.previous().map((kept) => ({ scope: this.#scope, ...kept }));
   }
 
   /** Brings back the version that was last replaced or deleted. */
-  restore(id: string): Promise<Installed> {
+  restore(id: string): Promise<InstalledSkill> {
     return this.#put(id, async () => {
       if (!this.#tree.shelf.hasPrevious(id)) {
         const kept = `One is kept for ${LIMITS.trashDays} days after a skill is replaced or deleted.`;
@@ -102,7 +102,7 @@ export class Installer {
     });
   }
 
-  #install({ name, items }: Bundle, signal: AbortSignal): Promise<Installed> {
+  #install({ name, items }: Bundle, signal: AbortSignal): Promise<InstalledSkill> {
     const bytes = items.reduce((sum, { size }) => sum + Math.max(size, LIMITS.diskEntryBytes), 0);
     return within(this.#room, bytes, () =>
       this.#tree.shelf.withScrap(async (staged) => {
@@ -120,7 +120,7 @@ export class Installer {
     );
   }
 
-  async #put(id: string, work: () => Promise<void>): Promise<Installed> {
+  async #put(id: string, work: () => Promise<void>): Promise<InstalledSkill> {
     let replaced = false;
     await this.#tree.change(id, (before) => {
       replaced = before.has(id);

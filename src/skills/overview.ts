@@ -6,7 +6,7 @@ import { walk } from '../files/walk.ts';
 import { isLitter, readStart } from './contents.ts';
 import type { Skill } from './skill.ts';
 
-export interface Overview {
+export interface SkillOverview {
   /** Its SKILL.md. Empty for a broken skill that has none, or one that is not text. */
   text: string;
   text_truncated: boolean;
@@ -16,7 +16,7 @@ export interface Overview {
 }
 
 /** What a person reads to learn what a skill does. */
-export async function overviewOf(skill: Skill, files: Files): Promise<Overview> {
+export async function overviewOf(skill: Skill, files: Files): Promise<SkillOverview> {
   const paths: string[] = [];
   const folder = await files.find(skill.path);
   for await (const { type, trail } of walk(folder, { files, enter: ({ trail }) => !isLitter(trail) })) {
@@ -31,7 +31,7 @@ export async function overviewOf(skill: Skill, files: Files): Promise<Overview> 
   };
 }
 
-async function readText(path: string, files: Files): Promise<Pick<Overview, 'text' | 'text_truncated'>> {
+async function readText(path: string, files: Files): Promise<Pick<SkillOverview, 'text' | 'text_truncated'>> {
   const file = await files.find(path);
   const text_truncated = file.stat.size > LIMITS.shownSkillBytes;
   const start = await buffer(readStart(file, LIMITS.shownSkillBytes));

@@ -8,7 +8,7 @@ import type { Room } from '../files/room.ts';
 import { authorize, can, userOf } from '../policy/capabilities.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import { Catalog, type Layer } from './catalog.ts';
-import { Installer, type Previous } from './installer.ts';
+import { Installer, type PreviousSkill } from './installer.ts';
 import { PROJECT_SKILLS, projectSkills } from './project-skills.ts';
 import { Shelf } from './shelf.ts';
 import { type WritableScope, writableScope } from './skill.ts';
@@ -55,7 +55,7 @@ export class Skills extends EventEmitter<{ changed: [userId: string | undefined]
   }
 
   /** What the caller could restore, the latest first. */
-  previous(principal: Principal): Previous[] {
+  previous(principal: Principal): PreviousSkill[] {
     return writableScope.options
       .filter((scope) => can(principal, TO_CHANGE[scope]))
       .flatMap((scope) => this.installer(principal, scope).previous())

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../core/limits.ts';
-import { type Listed, listFiles } from '../files/listing.ts';
+import { type ListedFile, listFiles } from '../files/listing.ts';
 import { pathArgument } from './arguments.ts';
 import { defineTool } from './tool.ts';
 
@@ -46,7 +46,7 @@ export const listFilesTool = defineTool({
   },
 });
 
-function line({ path, type, size, target, writable }: Listed): string {
+function line({ path, type, size, target, writable }: ListedFile): string {
   // An odd name is quoted, so that it cannot pass for a second entry.
   const name = /[\p{C}"]|^\s|\s$/u.test(path) ? JSON.stringify(path) : path;
   if (type === 'directory') return `${name}/${writable ? '' : '  (read-only)'}`;

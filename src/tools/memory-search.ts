@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../core/limits.ts';
-import type { Found } from '../memory/search/search.ts';
+import type { FoundNotes } from '../memory/search/search.ts';
 import { defineTool } from './tool.ts';
 
 const DEFAULT_LIMIT = 10;
@@ -31,7 +31,7 @@ export const memorySearch = defineTool({
   },
 });
 
-function describe({ hits, partial }: Found): string {
+function describe({ hits, partial }: FoundNotes): string {
   if (hits.length === 0) return 'No note matches. Try other words, or list_files on user-memory.';
   // Quoted, so that an odd name cannot pass for a second hit.
   const lines = hits.map(

@@ -3,14 +3,14 @@ import { clip } from '../core/clip.ts';
 import { BerthError } from '../core/errors.ts';
 import { wallClock } from '../core/wall-clock.ts';
 import { authorize } from '../policy/capabilities.ts';
-import { type Run, SCHEDULE_FIELDS, type Schedule } from '../schedules/schedule.ts';
+import { SCHEDULE_FIELDS, type Schedule, type ScheduleRun } from '../schedules/schedule.ts';
 import { describeRun } from '../schedules/wording.ts';
 import { defineTool, type ToolResult } from './tool.ts';
 
 export interface ScheduleData {
   schedules?: Schedule[];
   schedule?: Schedule;
-  runs?: Omit<Run, 'output'>[];
+  runs?: Omit<ScheduleRun, 'output'>[];
   /** Of the last run that ended. */
   output?: string;
 }
@@ -78,7 +78,7 @@ function describe(schedule: Schedule, most = Infinity): string {
 }
 
 /** Only one run's output, and last, so that nothing in it can pass for another run. */
-function results(schedule: Schedule, runs: Run[]): ToolResult<ScheduleData> {
+function results(schedule: Schedule, runs: ScheduleRun[]): ToolResult<ScheduleData> {
   const output = runs.find(({ state }) => state === 'succeeded' || state === 'failed')?.output;
   const parts = [
     describe(schedule),

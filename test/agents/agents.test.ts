@@ -361,7 +361,7 @@ describe('delegation', () => {
   });
 
   test('in isolation hands back under the rules that hold by then', async () => {
-    await berth.admin.groups.put('wary', { rules: [{ effect: 'deny', path: 'delegations/*/*.sh' }] });
+    await berth.admin.groups.set('wary', { rules: [{ effect: 'deny', path: 'delegations/*/*.sh' }] });
     onTestFinished(async () => void (await berth.admin.users.update('ann', { group: 'default' })));
     model.script(calling(run('touch outputs/a.sh outputs/b.txt')), async () => {
       await berth.admin.users.update('ann', { group: 'wary' });
@@ -419,7 +419,7 @@ describe('delegation', () => {
     const before = [sandboxFolders(), await history()];
     const isolated = (inputs: string[]) =>
       ann.tool('delegate', { agent: 'builder', task: 'x', isolated: true, inputs });
-    await berth.admin.groups.put('shy', { rules: [{ effect: 'deny', tool: 'read_file', path: 'diary' }] });
+    await berth.admin.groups.set('shy', { rules: [{ effect: 'deny', tool: 'read_file', path: 'diary' }] });
     await berth.admin.users.update('ann', { group: 'shy' });
     await expect(isolated(['in/link'])).rejects.toMatchObject(refusal('forbidden', 'shy'));
     await berth.admin.users.update('ann', { group: 'default' });
@@ -433,7 +433,7 @@ describe('delegation', () => {
 
     model.script(async () => {
       for (const { id } of (await ann.client.sandboxes.list()).sandboxes)
-        await ann.client.sandboxes.remove(id);
+        await ann.client.sandboxes.delete(id);
       return calling(run('touch ~/escaped'));
     }, OK);
     await expect(isolated([])).rejects.toThrow('sandbox was removed');

@@ -109,7 +109,7 @@ test("a sign-in link works once, never gives an admin's rights or a key, and end
 });
 
 test("an app's key cannot approve its user's call, and their sign-in link can", async () => {
-  await berth.admin.groups.put('asking', {
+  await berth.admin.groups.set('asking', {
     rules: [{ effect: 'ask', tool: 'write_file' }],
     approvers: ['@self'],
   });

@@ -298,7 +298,7 @@ test("a group is nobody's account, has nothing of a member's, and is only its ow
 });
 
 test("after a crash a writer's turn keeps its rights, and waiting messages get their turns", async () => {
-  await berth.admin.groups.put('asks', { rules: [{ effect: 'ask', tool: 'list_files', surface: 'chat' }] });
+  await berth.admin.groups.set('asks', { rules: [{ effect: 'ask', tool: 'list_files', surface: 'chat' }] });
   await berth.admin.users.update((await group().me()).user.username, { group: 'asks' });
   const { talk, send } = await begin();
   model.script({ calls: [['list_files', {}]] });

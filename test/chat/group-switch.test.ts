@@ -19,7 +19,7 @@ const allowAll = () => berth.admin.users.update(ann.name, { group: 'default', al
 beforeAll(async () => {
   ann = await berth.addUser();
   herself = await keyOfAnn(['approve']);
-  await berth.admin.groups.put('quiet', {
+  await berth.admin.groups.set('quiet', {
     description: 'No commands.',
     rules: [{ effect: 'deny', tool: 'execute_cmd' }],
   });

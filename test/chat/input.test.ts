@@ -20,8 +20,8 @@ beforeAll(async () => {
       ],
     }),
   ]);
-  await berth.admin.models.put('blind', { provider: 'openai' });
-  await berth.admin.models.put('vast', { provider: 'openai', takes: ['pdf'], context_tokens: 1_000_000 });
+  await berth.admin.models.set('blind', { provider: 'openai' });
+  await berth.admin.models.set('vast', { provider: 'openai', takes: ['pdf'], context_tokens: 1_000_000 });
 });
 
 const PNG =

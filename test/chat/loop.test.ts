@@ -263,7 +263,7 @@ test('a reply that is cut or empty says so, and the conversation stays valid', a
 });
 
 test('a long conversation is compacted before the model refuses it, and a result is cut to fit', async () => {
-  await berth.admin.models.put('small', { provider: 'openai', context_tokens: 16_000 });
+  await berth.admin.models.set('small', { provider: 'openai', context_tokens: 16_000 });
   const talk = await Talk.begin(ann.client, { model: 'small' });
   model.script(...Array(4).fill({ calls: [run('seq 9000')] }), { text: 'Done.' });
   const { messages } = await talk.say('Count');
@@ -280,7 +280,7 @@ test('a request that the provider will not take names the way out', async () => 
 });
 
 test("if the system model fails, the conversation's own writes the summary", async () => {
-  await berth.admin.models.put('broken', { provider: 'openai', purpose: 'system' });
+  await berth.admin.models.set('broken', { provider: 'openai', purpose: 'system' });
   onTestFinished(() => berth.admin.models.delete('broken'));
   const talk = await Talk.begin(ann.client);
   model.summarise = ({ body }) => (body.model === 'broken' ? { status: 401 } : { text: 'SUMMARY' });

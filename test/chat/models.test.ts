@@ -151,7 +151,7 @@ test.each(FORMATS)('a wrong address is told apart in the %s format', async (kind
     [`${siteUrl}/moved`, 'wrong_address'],
     [siteUrl.replace('http', 'https'), 'wrong_address'],
   ]) {
-    await berth.admin.providers.put('astray', { kind, base_url });
+    await berth.admin.providers.set('astray', { kind, base_url });
     expect((await berth.admin.providers.test('astray', { name: 'm' })).problem, base_url).toMatchObject({
       cause,
     });
@@ -197,7 +197,7 @@ test('a key comes from standard input, and a failed add leaves nothing', async (
   expect((await cli('provider list')).stdout).toMatch(/openrouter +openai +http\S+ +stored/);
   expect((await cli('model add nowhere big')).stderr).toContain('--address');
   await expect(
-    berth.admin.models.put('e', { provider: 'anthropic', purpose: 'embeddings' }),
+    berth.admin.models.set('e', { provider: 'anthropic', purpose: 'embeddings' }),
   ).rejects.toMatchObject(refusal('invalid_input', 'no embeddings'));
   await berth.admin.providers.delete('openrouter');
 });
@@ -211,8 +211,8 @@ test('a tool round works against an independent server, in both formats', async 
   onTestFinished(() => mock.stop());
   const ann = await berth.addUser();
   for (const kind of FORMATS) {
-    await berth.admin.providers.put('mock', { kind, base_url, key: 'sk-mock' });
-    await berth.admin.models.put('mock', { provider: 'mock' });
+    await berth.admin.providers.set('mock', { kind, base_url, key: 'sk-mock' });
+    await berth.admin.models.set('mock', { provider: 'mock' });
     const { messages, last } = await (await Talk.begin(ann.client, { model: 'mock' })).say('Write it.');
     expect(outline(messages)).toEqual(['user', 'assistant', 'tool', 'assistant']);
     expect(last.text).toBe('It is written.');

@@ -10,8 +10,8 @@ export const NEVER = new Promise(() => {});
 /** Adds a provider and a model under each format's name. `openai` is the default. */
 export async function addModels(berth: Berth, model: ScriptedModel, more: Partial<ModelDefinition> = {}) {
   for (const kind of FORMATS) {
-    await berth.admin.providers.put(kind, { kind, base_url: model.url, key: `sk-${kind}-test-key` });
-    await berth.admin.models.put(kind, {
+    await berth.admin.providers.set(kind, { kind, base_url: model.url, key: `sk-${kind}-test-key` });
+    await berth.admin.models.set(kind, {
       provider: kind,
       name: 'scripted',
       context_tokens: 200_000,

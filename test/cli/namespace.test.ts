@@ -38,7 +38,7 @@ test('a project is made, shared, handed over, left and deleted', async () => {
   ]);
   await cat('unblock', 'bob');
   expect(await bob('share', 'citta-2027', 'cat')).toBe('cat can read projects/bob/citta-2027.');
-  await bob('edit', 'citta-2027', '--name', 'Trip');
+  await bob('change', 'citta-2027', '--name', 'Trip');
   expect(await bob('hand-over', 'projects/bob/citta-2027', 'cat')).toBe(
     'Trip is at projects/cat/citta-2027.',
   );

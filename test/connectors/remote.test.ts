@@ -54,7 +54,7 @@ const server = createServer(async (request, response) => {
 
 const call = (tool: string) => ann.client.connectors.call(tool);
 const count = (name: string) => calls.filter((each) => each.name === name).length;
-const setGroup = (definition) => berth.admin.groups.put(ann.name, definition);
+const setGroup = (definition) => berth.admin.groups.set(ann.name, definition);
 const define = (token: string) =>
   berth.admin.connectors.set('far', { url: origin + PATH, headers: { Authorization: `Bearer ${token}` } });
 

@@ -26,7 +26,7 @@ const logged = (line: string) =>
     .split('\n')
     .filter((each) => each === line).length;
 const processes = async () => (await ann.run("pgrep -cf '^(python3 server.py|sleep 7777)'")).stdout.trim();
-const setGroup = (definition) => berth.admin.groups.put(ann.name, definition);
+const setGroup = (definition) => berth.admin.groups.set(ann.name, definition);
 
 beforeAll(async () => {
   ann = await memberOf(berth, {});

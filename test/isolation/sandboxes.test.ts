@@ -49,7 +49,7 @@ test('with no workspace, neither its shell nor its file tools have anything of t
     `berth-${berth.installation()}-${id}`,
   );
   expect(limits).toBe(`${512 * 2 ** 20} 1000000000`);
-  await ann.client.sandboxes.remove(id);
+  await ann.client.sandboxes.delete(id);
   expect([await exists(id), (await boxed.run('cat made/here')).exit_code]).toEqual([false, 1]);
 });
 
@@ -104,7 +104,7 @@ test('scopes decide who shares one, never across users, and the oldest idle one 
   expect(before.map(({ scope }) => scope[0]).join('')).toBe('saacccc');
   await use(bob, 'shared');
   expect(before.map(({ id }) => id)).not.toContain((await listed(bob))[0].id);
-  await expect(bob.client.sandboxes.remove(before[0].id)).rejects.toMatchObject(refusal('not_found'));
+  await expect(bob.client.sandboxes.delete(before[0].id)).rejects.toMatchObject(refusal('not_found'));
   await expect(use(ann, 'conversation')).rejects.toMatchObject(
     refusal('invalid_input', 'X-Berth-Conversation'),
   );

@@ -180,13 +180,13 @@ test('a denied skill is in no prompt or instructions, and hides no other of its 
   const ada = await berth.addUser();
   await ada.client.skills.upload(await zipOf({ 'SKILL.md': skillText('pdf') }));
   const deny = (path) => ({ rules: [{ effect: 'deny', tool: 'read_file', path }] });
-  await berth.admin.groups.put('not-own', deny(`skills/${ada.name}`));
+  await berth.admin.groups.set('not-own', deny(`skills/${ada.name}`));
   await berth.admin.users.update(ada.name, { group: 'not-own', role: 'viewer' });
   const mcp = await CLIENTS['the v1 client'](ada);
   expect((await mcp.getPrompt({ name: 'pdf' })).messages[0].content.text).toContain('skills/builtin/pdf');
 
   const { key } = await berth.admin.keys.create({ name: 'strict', scopes: ['act_for_users'] });
-  await berth.admin.groups.put('no-pdf', deny('skills/builtin/pdf'));
+  await berth.admin.groups.set('no-pdf', deny('skills/builtin/pdf'));
   await berth.admin.apps.update('strict', { group: 'no-pdf' });
   const app = await connected(
     new OldClient(INFO),

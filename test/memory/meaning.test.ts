@@ -27,7 +27,7 @@ function embed(_: unknown, body: string): [number, unknown] {
 }
 
 const use = (name: string) =>
-  berth.admin.models.put('embedder', { provider: 'openai', name, purpose: 'embeddings' });
+  berth.admin.models.set('embedder', { provider: 'openai', name, purpose: 'embeddings' });
 
 /** Once the index has caught up. */
 async function settled(member, query: string, tool = 'memory_search') {
@@ -96,7 +96,7 @@ test("a search finds nothing of another's, or that a rule hides", async () => {
   for (const name of ['open', 'hidden'])
     await bob.tool('write_file', { path: `user-memory/${name}.md`, content: 'automobile' });
   expect(await find('car', bob)).toHaveLength(2);
-  await berth.admin.groups.put(bob.name, { rules: [{ effect: 'deny', path: 'user-memory/hidden.md' }] });
+  await berth.admin.groups.set(bob.name, { rules: [{ effect: 'deny', path: 'user-memory/hidden.md' }] });
   expect(await find('car', bob)).toEqual(['user-memory/open.md']);
 });
 

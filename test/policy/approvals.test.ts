@@ -63,7 +63,7 @@ test('one approval is enough for a call with several paths, or none', async () =
   const ada = await memberOf(berth, {});
   await ada.put('a/b/c.txt', 'needle');
   await ada.put('user-memory/n.md', 'needle');
-  await berth.admin.groups.put(ada.name, { rules: [{ effect: 'ask' }] });
+  await berth.admin.groups.set(ada.name, { rules: [{ effect: 'ask' }] });
   const approved = async (tool, input) => {
     await berth.admin.approvals.decide(await asked(ada.tool(tool, input)), 'approve');
     return ada.tool(tool, input);
@@ -97,7 +97,7 @@ test('only the named approvers decide, and others do not see it', async () => {
   );
 
   // Somebody who can sign in decides for themselves, and then an admin has no look at their calls.
-  await berth.admin.groups.put('self', { rules });
+  await berth.admin.groups.set('self', { rules });
   await berth.admin.users.update('signs-in', { group: 'self' });
   const own = await asked(berth.as('signs-in').tools.call('list_items', { type: 'skills' }));
   await expect(berth.admin.approvals.get(own)).rejects.toMatchObject(refusal('not_found'));
@@ -149,6 +149,6 @@ test('it lapses after an hour, and when the rules change', async () => {
     `UPDATE approvals SET expires_at = strftime('%Y-%m-%dT%H:%M:%fZ', 'now', '-1 second') WHERE id = '${first}'`,
   );
   await berth.admin.approvals.decide(await asked(call()), 'approve');
-  await berth.admin.groups.put(ada.name, { rules });
+  await berth.admin.groups.set(ada.name, { rules });
   await asked(call());
 });

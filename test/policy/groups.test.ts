@@ -63,7 +63,7 @@ test('a denied tool is not offered, and neither is its route', async () => {
   expect(await status('DELETE', `${project}/members/${ada.name}`)).toBe(200);
   expect((await ada.client.prompt()).prefix).not.toContain('## Commands');
 
-  await berth.admin.groups.put(ada.name, {
+  await berth.admin.groups.set(ada.name, {
     rules: [{ effect: 'allow', path: 'school' }, { effect: 'deny' }],
   });
   const left = (await ada.client.tools.list()).tools.map(({ name }) => name);
@@ -79,7 +79,7 @@ test('a denied path is out of reach of every file tool and route, and out of eve
   await ada.sh('ln -s work/private door');
   const { trash_id } = await ada.tool('delete_file', { path: 'work/gone/.env' });
   const [{ id: change }] = (await ada.client.memory.history()).changes;
-  await berth.admin.groups.put(ada.name, {
+  await berth.admin.groups.set(ada.name, {
     rules: [{ effect: 'deny', path: ['work/private', '**/.env', 'user-memory/index.md'] }],
   });
 
@@ -124,7 +124,7 @@ test('a group decides the shared memory and the agents', async () => {
     { details: { agent: 'assistant' } },
   ]);
   expect((await call('list_files', { path: 'shared-memory' })).error.code).toBe('not_found');
-  await berth.admin.groups.put(ada.name, {});
+  await berth.admin.groups.set(ada.name, {});
   expect(await ada.list('shared-memory')).toEqual([]);
 });
 
@@ -133,7 +133,7 @@ test('a group that cannot be read allows nothing, and can be mended', async () =
   berth.query(`UPDATE security_groups SET definition = '{"rules": 1}' WHERE name = '${ada.name}'`);
   await expect(ada.run('true')).rejects.toMatchObject(denied);
   await expect(ada.get('a')).rejects.toMatchObject(denied);
-  await berth.admin.groups.put(ada.name, {});
+  await berth.admin.groups.set(ada.name, {});
   expect(await ada.sh('echo ok')).toBe('ok');
 });
 
@@ -144,7 +144,7 @@ test.each([
   [{ rules: [{ effect: 'deny', paths: 'a' }] }, 'paths'],
   [{ netwrok: 'none' }, 'did you mean "network"'],
 ])('refuses the group %j', async (definition, words) => {
-  await expect(berth.admin.groups.put('bad', definition)).rejects.toMatchObject(
+  await expect(berth.admin.groups.set('bad', definition)).rejects.toMatchObject(
     refusal('invalid_input', words),
   );
 });

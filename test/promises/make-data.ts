@@ -45,7 +45,7 @@ async function fill(): Promise<string> {
   const ann = new Member(berth, 'ann', id);
   const { client } = ann;
   await berth.addUser('bob');
-  await admin.groups.put('careful', { profile: 'sealed', rules: [{ effect: 'ask', path: ['shared'] }] });
+  await admin.groups.set('careful', { profile: 'sealed', rules: [{ effect: 'ask', path: ['shared'] }] });
   await admin.users.update('bob', { group: 'careful', role: 'viewer' });
   await admin.keys.create({ name: 'chat-app', scopes: ['act_for_users'] });
   await admin.folders.create('Città');
@@ -78,8 +78,8 @@ async function fill(): Promise<string> {
   await client.schedules.run(schedule.id);
   while (!JSON.stringify(await client.schedules.runs(schedule.id)).includes('ran\\n'));
 
-  await admin.providers.put('local', { kind: 'openai', base_url: model.url, key: 'sk-example' });
-  await admin.models.put('scripted', { provider: 'local', name: 'scripted', context_tokens: 200_000 });
+  await admin.providers.set('local', { kind: 'openai', base_url: model.url, key: 'sk-example' });
+  await admin.models.set('scripted', { provider: 'local', name: 'scripted', context_tokens: 200_000 });
   model.script({ calls: [['read_file', { path: 'notes/plan.md' }]] }, { text: 'It has two lines.' });
   const conversation = await client.conversations.create({ title: 'The plan' });
   for await (const _ of client.conversations.say(conversation.id, { text: 'Read my plan' }));

@@ -64,7 +64,7 @@ test("too many skills in a project cost nobody's prompt, and an odd name keeps t
 test('a skill that a rule denies is in no prompt, listing or search', async () => {
   const [ada, bo] = [await berth.addUser(), await berth.addUser()];
   await berth.admin.skills.upload(await zipOf({ 'SKILL.md': skillText('payroll') }), { scope: 'global' });
-  await berth.admin.groups.put('unpaid', { rules: [{ effect: 'deny', path: 'skills/shared/payroll' }] });
+  await berth.admin.groups.set('unpaid', { rules: [{ effect: 'deny', path: 'skills/shared/payroll' }] });
   await berth.admin.users.update(ada.name, { group: 'unpaid' });
   const sightings = async (member) =>
     [

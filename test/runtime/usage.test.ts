@@ -64,7 +64,7 @@ test('ending a process takes its stubborn children and nothing else, and command
 
 test("processes are under the group's rules for commands", async () => {
   const [{ id }] = await processes();
-  const rule = (effect) => berth.admin.groups.put('strict', { rules: [{ effect, tool: ['execute_cmd'] }] });
+  const rule = (effect) => berth.admin.groups.set('strict', { rules: [{ effect, tool: ['execute_cmd'] }] });
   await rule('ask');
   await berth.admin.users.update('ann', { group: 'strict' });
   await expect(ann.client.runtime.endProcess(id)).rejects.toMatchObject(refusal('approval_required'));

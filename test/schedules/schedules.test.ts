@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { type Client, createClient } from '../../src/client/index.ts';
 import { zoneNamed } from '../../src/core/zones.ts';
 import type { GroupDefinition } from '../../src/policy/group.ts';
-import type { Run } from '../../src/schedules/schedule.ts';
+import type { ScheduleRun } from '../../src/schedules/schedule.ts';
 import { addAgent, calling, delegate, results, run } from '../agents/support.ts';
 import { sharedModel, Talk } from '../chat/support.ts';
 import type { Member } from '../support/berth.ts';
@@ -18,14 +18,18 @@ const YEARLY = '0 0 1 1 *';
 let ann: Member;
 beforeAll(async () => {
   ann = await berth.addUser('ann');
-  await berth.admin.groups.put('own', {});
+  await berth.admin.groups.set('own', {});
   await berth.admin.users.update('ann', { group: 'own' });
 });
 
-const rules = (...rules: GroupDefinition['rules']) => berth.admin.groups.put('own', { rules });
+const rules = (...rules: GroupDefinition['rules']) => berth.admin.groups.set('own', { rules });
 const withKey = (key: string) => createClient({ url: berth.url, key });
 
-async function reaches(id: string, state: Run['state'], client: Client = ann.client): Promise<Run> {
+async function reaches(
+  id: string,
+  state: ScheduleRun['state'],
+  client: Client = ann.client,
+): Promise<ScheduleRun> {
   const last = async () => (await client.schedules.runs(id)).runs[0];
   await expect.poll(last, PATIENT).toMatchObject({ state });
   return last();

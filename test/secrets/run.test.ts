@@ -42,7 +42,7 @@ async function cloned(name: string): Promise<string> {
 
 beforeAll(async () => {
   await server.start((await berth.admin.image.status()).image, TOKEN);
-  await berth.admin.groups.put('lan', { network_allow: [server.address] });
+  await berth.admin.groups.set('lan', { network_allow: [server.address] });
   await berth.admin.users.create({ username: 'ann', group: 'lan' }).then(({ id }) => {
     ann = new Member(berth, 'ann', id);
   });

@@ -34,7 +34,7 @@ test('each way to list a package is read, and what is for another Python or syst
 });
 
 test.each(['deny', 'ask'])('installing is no way round a rule to %s commands', async (effect) => {
-  await berth.admin.groups.put(effect, { rules: [{ effect, tool: 'execute_cmd' }] });
+  await berth.admin.groups.set(effect, { rules: [{ effect, tool: 'execute_cmd' }] });
   const ada = await berth.addUser();
   await berth.admin.users.update(ada.name, { group: effect });
   await ada.client.skills.upload(await zipOf({ 'SKILL.md': skillText('plain', 'x', 'deps: []\n') }));

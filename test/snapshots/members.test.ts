@@ -131,7 +131,7 @@ test('a member sees only the snapshots of what they could read then, and can rea
 
 test("a security group's path rules hold in the past too, and mount points stay out of it", async () => {
   await ada.sh('rm -rf work');
-  await berth.admin.groups.put('careful', { rules: [{ effect: 'deny', path: ['work/private'] }] });
+  await berth.admin.groups.set('careful', { rules: [{ effect: 'deny', path: ['work/private'] }] });
   await berth.admin.users.update('ada', { group: 'careful' });
   const names = async (path: string) =>
     (await ada.client.snapshots.files('latest', path)).entries.map(({ name }) => name);

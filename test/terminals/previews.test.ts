@@ -163,7 +163,7 @@ test('a sealed computer has previews, until its group loses commands', async () 
   const { get } = await enter(await member.client.previews.open({ port: 8000 }));
   const headers = { authorization: `Bearer ${berth.key}`, 'x-berth-user': member.name };
   const proxied = await dial(`${berth.url}/open-terminal/proxy/8000/live`, headers);
-  await berth.admin.groups.put(member.name, {
+  await berth.admin.groups.set(member.name, {
     profile: 'sealed',
     rules: [{ effect: 'deny', tool: ['execute_cmd'], surface: ['terminal'] }],
   });
@@ -172,7 +172,7 @@ test('a sealed computer has previews, until its group loses commands', async () 
     expect((await berth.fetch('GET', `/open-terminal${path}`, { headers })).status).toBe(403);
   expect((await get()).status).toBe(200);
 
-  await berth.admin.groups.put(member.name, {
+  await berth.admin.groups.set(member.name, {
     profile: 'sealed',
     rules: [{ effect: 'deny', tool: ['execute_cmd'] }],
   });

@@ -131,7 +131,7 @@ test('after 30 dropped terminals the next one opens, and only terminals in use f
 
 test('a sealed computer has terminals, and an abandoned one is hung up on, but not its nohup job', async () => {
   const brief = await ownBerth({ offline: true }).start({ BERTH_TERMINAL_KEEP_SECONDS: '5' });
-  await brief.admin.groups.put('sealed', { profile: 'sealed' });
+  await brief.admin.groups.set('sealed', { profile: 'sealed' });
   await brief.admin.users.create({ username: 'sam', group: 'sealed' });
   const client = brief.as('sam');
   const [watched, dropped] = [await openTerminal(client), await openTerminal(client)];
@@ -152,16 +152,16 @@ test('a sealed computer has terminals, and an abandoned one is hung up on, but n
 test("a group's rules for the surface hold, also for an open terminal, and so does a deactivation", async () => {
   const member = await memberOf(berth, { rules: [{ effect: 'ask', surface: ['terminal'] }] });
   await expect(member.client.terminals.create()).rejects.toMatchObject(refusal('approval_required'));
-  await berth.admin.groups.put(member.name, {});
+  await berth.admin.groups.set(member.name, {});
   const terminal = await openTerminal(member.client);
-  await berth.admin.groups.put(member.name, {
+  await berth.admin.groups.set(member.name, {
     rules: [{ effect: 'deny', tool: ['execute_cmd'], surface: ['terminal'] }],
   });
   await expect(terminal.closed).rejects.toMatchObject(refusal('forbidden', 'security group'));
   await expect(member.client.terminals.create()).rejects.toMatchObject(refusal('forbidden'));
   await isGone(member, terminal.pid);
 
-  await berth.admin.groups.put(member.name, {});
+  await berth.admin.groups.set(member.name, {});
   const next = await openTerminal(member.client);
   await berth.admin.users.update(member.name, { active: false });
   await expect(next.closed).rejects.toMatchObject({ code: expect.stringMatching(/forbidden|interrupted/) });

@@ -124,7 +124,7 @@ test("an account's whole life, and one that an app made", async () => {
 });
 
 test('a group is edited in a form, which loses nothing', async () => {
-  const { pending: _, ...before } = await berth.admin.groups.put('teens', {
+  const { pending: _, ...before } = await berth.admin.groups.set('teens', {
     rules: [{ effect: 'deny', path: ['shared/Taxes', 'odd '], access: 'read', reason: 'Ask a parent.' }],
     network: 'none',
     network_allow: ['192.168.1.20'],

@@ -172,7 +172,7 @@ test('packages are installed, updated and removed, and an admin picks a release 
 });
 
 test('an offline computer says why, a waiting restart shows, and an admin sees both', async () => {
-  await berth.admin.groups.put('offline', { network: 'none' });
+  await berth.admin.groups.set('offline', { network: 'none' });
   await berth.admin.users.update('ann', { group: 'offline' });
   await ann.startJob();
   await berth.admin.users.update('ann', { group: 'default' });
@@ -211,7 +211,7 @@ test('an offline computer says why, a waiting restart shows, and an admin sees b
 });
 
 test('somebody who may run nothing is told so, and looking is not audited as a refusal', async () => {
-  await berth.admin.groups.put('quiet', { rules: [{ effect: 'deny', tool: ['execute_cmd'] }] });
+  await berth.admin.groups.set('quiet', { rules: [{ effect: 'deny', tool: ['execute_cmd'] }] });
   await berth.admin.users.update('ann', { group: 'quiet' });
   const page = await open(ann, '/computer');
   await page.getByRole('figure', { name: /^Memory \d/ }).waitFor();

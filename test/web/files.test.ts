@@ -241,7 +241,7 @@ test("the routes obey the tools' rules", async () => {
     { effect: 'deny', tool: ['move_file', 'delete_file'] },
     { effect: 'ask', path: 'asked' },
   ];
-  await berth.admin.groups.put('ruled', { rules, profile: 'sealed' } as never);
+  await berth.admin.groups.set('ruled', { rules, profile: 'sealed' } as never);
   await berth.admin.users.update('ann', { group: 'ruled' });
   const { files } = ann.client;
   expect((await files.list({ path: 'ruled' })).content.entries).toMatchObject([

@@ -5,7 +5,7 @@ import type { Reason } from './faults.ts';
 import { findModel, listModels } from './listing.ts';
 import type { Endpoint } from './model.ts';
 
-export interface Problem {
+export interface ModelProblem {
   cause:
     | 'wrong_address'
     | 'missing_v1'
@@ -27,14 +27,14 @@ export async function diagnose(
   endpoint: Endpoint,
   signal: AbortSignal,
   model?: string,
-): Promise<Problem> {
+): Promise<ModelProblem> {
   const { reason, said, status } = (error.details ?? {}) as {
     reason?: Reason;
     said?: string;
     status?: number;
   };
   const { name, base_url: url, key } = endpoint;
-  const problem = (cause: Problem['cause'], what: string, fix: string): Problem => ({
+  const problem = (cause: ModelProblem['cause'], what: string, fix: string): ModelProblem => ({
     cause,
     message: `${what} (${said}). ${fix}`,
   });

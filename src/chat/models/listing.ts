@@ -11,7 +11,7 @@ import {
 } from './model.ts';
 import { requestJson } from './request-json.ts';
 
-export interface Listing {
+export interface ModelListing {
   models: AvailableModel[];
   truncated: boolean;
 }
@@ -57,7 +57,11 @@ const pageSchema = z.preprocess(
 const MOST_PAGES = 20;
 
 /** What a provider offers. With `only`, a local server is asked for the details of that model alone. */
-export async function listModels(endpoint: Endpoint, signal: AbortSignal, only?: string): Promise<Listing> {
+export async function listModels(
+  endpoint: Endpoint,
+  signal: AbortSignal,
+  only?: string,
+): Promise<ModelListing> {
   const { entries, truncated } = await entriesOf(endpoint, signal);
   const models = entries.map((entry) => described(entry, endpoint));
   const wanted = only === undefined ? models : [findModel(models, only) ?? []].flat();

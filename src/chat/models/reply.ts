@@ -2,7 +2,7 @@ import type { LanguageModelV3StreamPart, SharedV3ProviderMetadata } from '@ai-sd
 import { BerthError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { echoOf, signaturesIn } from './signatures.ts';
-import type { Usage } from './usage.ts';
+import type { TokenUsage } from './usage.ts';
 
 /** `echo` is what the provider wants back with the part, such as the signature of a thought. */
 export type ReplyPart = { echo?: SharedV3ProviderMetadata } & (
@@ -12,7 +12,7 @@ export type ReplyPart = { echo?: SharedV3ProviderMetadata } & (
 
 export interface Reply {
   parts: ReplyPart[];
-  usage: Usage;
+  usage: TokenUsage;
   /** `length` means that the limit on its output cut it short. */
   finish: 'stop' | 'length' | 'content-filter' | 'tool-calls' | 'other';
 }

@@ -3,10 +3,10 @@ import type { z } from 'zod';
 import { BerthError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Asker } from './asker.ts';
-import { diagnose, type Problem } from './diagnose.ts';
+import { diagnose, type ModelProblem } from './diagnose.ts';
 import type { Embeddings } from './embeddings.ts';
 import { faultOf } from './faults.ts';
-import { findModel, type Listing, listModels } from './listing.ts';
+import { findModel, listModels, type ModelListing } from './listing.ts';
 import {
   type AvailableModel,
   contextWarning,
@@ -16,9 +16,9 @@ import {
 } from './model.ts';
 import type { Providers } from './providers.ts';
 
-export interface Verdict {
+export interface ModelVerdict {
   ok: boolean;
-  problem: Problem | null;
+  problem: ModelProblem | null;
   /** Null unless it is a model for chat that answered. */
   calls_tools: boolean | null;
   /** Of an embeddings model's vectors. */
@@ -49,7 +49,7 @@ export class Tester {
     this.#embeddings = embeddings;
   }
 
-  async list(provider: string, caller: AbortSignal): Promise<Listing> {
+  async list(provider: string, caller: AbortSignal): Promise<ModelListing> {
     const endpoint = this.#providers.endpoint(provider);
     const seconds = LIMITS.modelListSeconds;
     const outcome = await within(seconds, caller, (signal) =>
@@ -68,7 +68,7 @@ export class Tester {
     trial: Trial & { id?: string },
     userId: string | undefined,
     caller: AbortSignal,
-  ): Promise<Verdict> {
+  ): Promise<ModelVerdict> {
     const endpoint = this.#providers.endpoint(provider);
     const { name, id = name, purpose, context_tokens = DEFAULT_CONTEXT, max_output_tokens = null } = trial;
     const model: Model = {
@@ -108,7 +108,7 @@ export class Tester {
     model: Model,
     userId: string | undefined,
     signal: AbortSignal,
-  ): Promise<Pick<Verdict, 'calls_tools' | 'dimensions'>> {
+  ): Promise<Pick<ModelVerdict, 'calls_tools' | 'dimensions'>> {
     if (model.purpose === 'embeddings') {
       const [vector] = await this.#embeddings.embed(model, ['A test.', 'Another.'], { userId, signal });
       return { calls_tools: null, dimensions: vector?.length ?? null };
@@ -150,7 +150,7 @@ function warningsOf(
   ].filter((warning) => typeof warning === 'string');
 }
 
-function tooSlow(name: string, seconds: number): Problem {
+function tooSlow(name: string, seconds: number): ModelProblem {
   return {
     cause: 'too_slow',
     message: `${name} did not finish within ${seconds} seconds. It may still be loading; try again.`,

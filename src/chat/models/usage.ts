@@ -2,14 +2,14 @@ import { measure } from '../../core/measurements.ts';
 import { timestamp } from '../../core/time.ts';
 import type { Database } from '../../store/database.ts';
 
-export interface Usage {
+export interface TokenUsage {
   /** With the cached ones. */
   input_tokens: number;
   cached_tokens: number;
   output_tokens: number;
 }
 
-export interface UsageRow extends Usage {
+export interface UsageRow extends TokenUsage {
   user: string;
   model: string;
   requests: number;
@@ -31,7 +31,7 @@ export class UsageLedger {
     );
   }
 
-  add(userId: string, model: string, usage: Usage): void {
+  add(userId: string, model: string, usage: TokenUsage): void {
     const { input_tokens, cached_tokens: cached, output_tokens: output } = usage;
     measure({ of: 'tokens', input: input_tokens - cached, cached, output });
     this.#add.run({ userId, model, day: timestamp().slice(0, 10), ...usage });

@@ -2,7 +2,7 @@ import { clip } from '../../core/clip.ts';
 import { BerthError } from '../../core/errors.ts';
 import type { ChatEvent } from '../feed.ts';
 import type { Message } from '../messages.ts';
-import type { Usage } from '../models/usage.ts';
+import type { TokenUsage } from '../models/usage.ts';
 
 export interface Piece {
   /** `aside` is what an app shows as thinking. */
@@ -14,7 +14,7 @@ export interface Piece {
 export class Narrator {
   /** All the text so far. */
   text = '';
-  readonly usage: Usage = { input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
+  readonly usage: TokenUsage = { input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
   /** How much of the model's present reply has been told. */
   #told = 0;
 

@@ -6,7 +6,7 @@ import type { Principal } from '../../policy/principal.ts';
 import type { Chat } from '../chat.ts';
 import type { Composer, Draft } from '../compose.ts';
 import type { NewEntry } from '../messages.ts';
-import type { Usage } from '../models/usage.ts';
+import type { TokenUsage } from '../models/usage.ts';
 import { notice } from '../notices.ts';
 import type { ConversationStore } from '../store.ts';
 import type { Turns } from '../turns.ts';
@@ -43,7 +43,7 @@ export class Relay {
     this.#parts = parts;
   }
 
-  async answer(principal: Principal, exchange: Exchange): Promise<{ text: string; usage: Usage }> {
+  async answer(principal: Principal, exchange: Exchange): Promise<{ text: string; usage: TokenUsage }> {
     const { chat, turns } = this.#parts;
     const { agent, history, draft, signal } = exchange;
     const user_id = userOf(principal).id;

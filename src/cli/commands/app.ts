@@ -27,7 +27,7 @@ export function addAppCommands(program: Command): void {
     .command('set <app>')
     .description("choose what an app's users get from now on; existing accounts stay as they are")
     .addOption(new Option('--role <role>', 'their role').choices(APP_ROLES))
-    .option('--group <group>', 'their security group')
+    .option('--group <name>', 'their security group')
     .option(
       '--folder <name[:write]>',
       'a shared folder, read-only by default; repeat it for the whole list',

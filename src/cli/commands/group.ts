@@ -35,7 +35,7 @@ export function addGroupCommands(program: Command): void {
     .command('set <name> <file>')
     .description('make or replace a group from a YAML or JSON file, or from standard input with -')
     .action(async (name: string, file: string) => {
-      const result = await connect(group).groups.put(name, await readDefinition<GroupDefinition>(file));
+      const result = await connect(group).groups.set(name, await readDefinition<GroupDefinition>(file));
       show(group, result, withPending(`Saved the group ${result.name}.`, result.pending));
     });
 

@@ -11,7 +11,7 @@ export function addInviteCommands(program: Command): void {
     .command('add [note]')
     .description('print a link that makes one account; the note says whom it is for')
     .addOption(new Option('--role <role>', 'what they may do').choices(ROLES).default('operator'))
-    .option('--group <group>', 'their security group, such as restricted')
+    .option('--group <name>', 'their security group, such as restricted')
     .action(async (note: string | undefined, { role, group }: NewInvite) => {
       const made = await connect(invite).invites.create({ role, group, note });
       show(invite, made, made.link);

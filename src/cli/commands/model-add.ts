@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { MediaKind, Purpose } from '../../chat/models/model.ts';
-import type { Verdict } from '../../chat/models/tester.ts';
+import type { ModelVerdict } from '../../chat/models/tester.ts';
 import type { Client } from '../../client/index.ts';
 import { BerthError } from '../../core/errors.ts';
 import { connect } from '../connect.ts';
@@ -61,7 +61,7 @@ Examples:
 }
 
 /** What a test that passed has to say. */
-export function findings({ calls_tools, dimensions, warnings }: Verdict): string[] {
+export function findings({ calls_tools, dimensions, warnings }: ModelVerdict): string[] {
   const ability = dimensions
     ? ` with vectors of ${dimensions} numbers`
     : calls_tools
@@ -70,7 +70,7 @@ export function findings({ calls_tools, dimensions, warnings }: Verdict): string
   return [`It answers${ability}.`, ...warnings.map((warning) => `Warning: ${printable(warning)}`)];
 }
 
-export function requirePassed({ problem }: Verdict, more = ''): void {
+export function requirePassed({ problem }: ModelVerdict, more = ''): void {
   if (!problem) return;
   const hint =
     problem.cause === 'bad_key' ? ' --ask-key reads one, in `berth model add` and `berth provider set`.' : '';
@@ -95,7 +95,7 @@ async function add(client: Client, provider: string, name: string, options: Opti
   const test = options.test ? await client.providers.test(provider, trial) : null;
   if (test) requirePassed(test, ' The model was not added.');
   const told = test?.listed?.context_tokens;
-  const saved = await client.models.put(id, {
+  const saved = await client.models.set(id, {
     provider,
     name,
     purpose,

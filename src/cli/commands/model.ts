@@ -61,7 +61,7 @@ export function addModelCommands(program: Command): void {
     .action(async (id: string) => {
       const client = connect(model);
       const { id: _, ...definition } = await find(client, id);
-      const saved = await client.models.put(id, { ...definition, default: true });
+      const saved = await client.models.set(id, { ...definition, default: true });
       show(model, saved, `${id} is the default model for ${saved.purpose}.`);
     });
 
@@ -78,7 +78,7 @@ function addUsageCommand(program: Command): void {
   program
     .command('usage')
     .description("show tokens by user and model; everybody's for an admin")
-    .option('--since <day>', 'from this day in UTC, such as 2026-01-31 (default: 30 days ago)')
+    .option('--since <date>', 'from this day in UTC, such as 2026-01-31 (default: 30 days ago)')
     .action(async (options: { since?: string }, command: Command) => {
       const result = await connect(command).usage(options);
       const rows = result.usage.map(

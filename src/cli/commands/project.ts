@@ -66,7 +66,7 @@ export function addProjectCommands(program: Command): void {
     });
 
   project
-    .command('edit <project>')
+    .command('change <project>')
     .description('change its name or description; the path stays')
     .option('--name <name>', 'its new name')
     .option('--description <text>', 'what it is for')

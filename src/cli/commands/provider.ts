@@ -108,5 +108,5 @@ async function saveProvider(
   const asks = options.askKey || (preset?.needs_key && !known?.has_key);
   if (known && !asks && base_url === known.base_url && kind === known.kind) return known;
   const key = asks ? await hiddenInput(`API key for ${name} (not shown): `) : undefined;
-  return client.providers.put(name, { kind, base_url, key });
+  return client.providers.set(name, { kind, base_url, key });
 }

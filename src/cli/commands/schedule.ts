@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { Client } from '../../client/index.ts';
 import { wallClock } from '../../core/wall-clock.ts';
-import type { Run, Schedule, ScheduleInput } from '../../schedules/schedule.ts';
+import type { Schedule, ScheduleInput, ScheduleRun } from '../../schedules/schedule.ts';
 import { describeRun } from '../../schedules/wording.ts';
 import { connectAsUser, userOption } from '../connect.ts';
 import { EXIT, printable, show, table } from '../output.ts';
@@ -112,7 +112,7 @@ function withFields(command: Command): Command {
     .option('--workdir <folder>', 'where a command starts (default: the home)')
     .option('--timeout <seconds>', 'how long a command may take (default 600)', Number)
     .option('--agent <id>', 'who answers a prompt')
-    .option('--project <project>', 'the project that a prompt is about');
+    .option('--project <path>', 'the project that a prompt is about');
 }
 
 function fieldsOf(command: Command): ScheduleInput {
@@ -120,7 +120,7 @@ function fieldsOf(command: Command): ScheduleInput {
   return fields;
 }
 
-async function ending(schedules: Client['schedules'], id: string, begun: Run): Promise<Run> {
+async function ending(schedules: Client['schedules'], id: string, begun: ScheduleRun): Promise<ScheduleRun> {
   let run = begun;
   while (run.state === 'running' || run.state === 'waiting') {
     const before = run.state;
@@ -144,7 +144,7 @@ function summary({ id, name, description, time_zone, state, problem, next_at }: 
   return `${id} (${printable(name)})\n${description}, ${time_zone}. ${printable(next.trim())}`;
 }
 
-function report(run: Run, zone: string, whole: boolean): string {
+function report(run: ScheduleRun, zone: string, whole: boolean): string {
   const conversation = run.conversation ? ` Conversation: ${run.conversation}` : '';
   const line = printable(describeRun(run, zone)) + conversation;
   return whole && run.output ? `${line}\n${indented(run.output)}` : line;

@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { ApiError, type Client } from '../../client/index.ts';
 import { clip } from '../../core/clip.ts';
 import { BerthError } from '../../core/errors.ts';
-import type { Installed } from '../../skills/installer.ts';
+import type { InstalledSkill } from '../../skills/installer.ts';
 import type { Skill, WritableScope } from '../../skills/skill.ts';
 import { connect, connectAsUser, userOption } from '../connect.ts';
 import { printable, show, table } from '../output.ts';
@@ -80,7 +80,7 @@ export function addSkillCommands(program: Command): void {
     });
 }
 
-async function upload(client: Client, source: string, options: AddOptions): Promise<Installed> {
+async function upload(client: Client, source: string, options: AddOptions): Promise<InstalledSkill> {
   const scope = scopeOf(options);
   const path = resolve(/^skill\.md$/i.test(basename(source)) ? dirname(source) : source);
   if (!statSync(path).isDirectory()) {
@@ -98,7 +98,11 @@ async function upload(client: Client, source: string, options: AddOptions): Prom
   return client.skills.upload(await zipFolder(folder), { scope, name: basename(folder) });
 }
 
-async function fetchAndRegister({ skills }: Client, url: string, options: AddOptions): Promise<Installed> {
+async function fetchAndRegister(
+  { skills }: Client,
+  url: string,
+  options: AddOptions,
+): Promise<InstalledSkill> {
   if (!/^\w[\w+.-]*[:@]|^[\w-]+(\.[\w-]+)+\//.test(url)) {
     throw new BerthError(
       'not_found',

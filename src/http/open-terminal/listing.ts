@@ -3,7 +3,7 @@ import { hasCode } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { faultAt } from '../../files/faults.ts';
 import type { Files } from '../../files/files.ts';
-import { type Listed, listFiles } from '../../files/listing.ts';
+import { type ListedFile, listFiles } from '../../files/listing.ts';
 import { normalise } from '../../namespace/paths.ts';
 
 export async function listFolder(files: Files, dir: string): Promise<object> {
@@ -18,7 +18,7 @@ export async function listFolder(files: Files, dir: string): Promise<object> {
 }
 
 /** The dialect knows only files and folders. */
-export function factsOf({ type, size, modified_at }: Listed): {
+export function factsOf({ type, size, modified_at }: ListedFile): {
   type: string;
   size: number;
   modified: number;
@@ -31,7 +31,7 @@ export function factsOf({ type, size, modified_at }: Listed): {
 }
 
 /** So that a link to a folder opens as one. */
-async function typeBehind(files: Files, link: string): Promise<Listed['type']> {
+async function typeBehind(files: Files, link: string): Promise<ListedFile['type']> {
   try {
     return (await files.locate(link)).stat?.type ?? 'file';
   } catch (error) {

@@ -1,4 +1,4 @@
-import type { Usage } from '../../chat/models/usage.ts';
+import type { TokenUsage } from '../../chat/models/usage.ts';
 import type { Relay } from '../../chat/relay/relay.ts';
 import { BerthError } from '../../core/errors.ts';
 import { newId } from '../../core/ids.ts';
@@ -111,7 +111,7 @@ function asModel({ id, name }: { id: string; name: string }) {
   return { id, name, object: 'model', created: 0, owned_by: 'berth' };
 }
 
-function usageOf({ input_tokens, cached_tokens, output_tokens }: Usage) {
+function usageOf({ input_tokens, cached_tokens, output_tokens }: TokenUsage) {
   return {
     prompt_tokens: input_tokens,
     completion_tokens: output_tokens,

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { type Found, type Source, search } from '../search/search.ts';
+import { type FoundNotes, type Source, search } from '../search/search.ts';
 import { snippetOf } from '../search/snippet.ts';
 import type { Scope } from '../stores.ts';
 import type { Meaning } from './meaning.ts';
@@ -17,7 +17,7 @@ interface Search {
 }
 
 /** By words, and with an embeddings model by meaning too. */
-export async function searchNotes(meaning: Meaning, request: Search): Promise<Found> {
+export async function searchNotes(meaning: Meaning, request: Search): Promise<FoundNotes> {
   const { userId, query, limit, sources, admit } = request;
   const scopes = sources().map(({ scope }) => scope);
   const { probe, notice: failure } = scopes.length > 0 ? await meaning.probe(userId, query) : {};

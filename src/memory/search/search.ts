@@ -12,7 +12,7 @@ export interface Source {
   store: NoteStore;
 }
 
-export interface Found {
+export interface FoundNotes {
   /** `similar` marks one that was found by its meaning alone. */
   hits: { path: string; snippet: string; similar?: true }[];
   /** True if no note has all the words, and the hits have only some. */
@@ -34,7 +34,7 @@ export function search(
   query: string,
   limit: number,
   admit: (path: string) => boolean = () => true,
-): Found {
+): FoundNotes {
   for (const attempt of attemptsFor(query)) {
     const terms = weighted(sources, attempt);
     if (terms.length === 0) continue;

@@ -1,11 +1,11 @@
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { isApiError } from '../../client/index.ts';
-import type { Browsed, FolderEntry } from '../../files/browse.ts';
+import type { BrowsedPath, FolderEntry } from '../../files/browse.ts';
 import { berth } from '../api.ts';
 
 export type { FolderEntry };
 
-export interface Listing extends Omit<Browsed, 'content'> {
+export interface Listing extends Omit<BrowsedPath, 'content'> {
   entries: FolderEntry[];
   truncated: boolean;
   tookMs: number;

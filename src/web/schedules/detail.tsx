@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { Run } from '../../schedules/schedule.ts';
+import type { ScheduleRun } from '../../schedules/schedule.ts';
 import { berth } from '../api.ts';
 import { useFormat } from '../i18n/format.ts';
 import { useShellWords } from '../shell/words.ts';
@@ -56,11 +56,11 @@ export function ScheduleDetail({ id }: { id: string }): ReactNode {
   );
 }
 
-function RunCard({ run, zone, open }: { run: Run; zone: string; open: boolean }): ReactNode {
+function RunCard({ run, zone, open }: { run: ScheduleRun; zone: string; open: boolean }): ReactNode {
   const [words, format, shell] = [useScheduleWords(), useFormat(), useShellWords()];
   const { state, started_at, due_at, exit_code, output, problem, conversation } = run;
   const [started, due] = [format.moment(started_at, zone), due_at && format.moment(due_at, zone)];
-  const about: Partial<Record<Run['state'], string>> = words.runLeads;
+  const about: Partial<Record<ScheduleRun['state'], string>> = words.runLeads;
   return (
     <Card>
       <details className={styles.run} open={open}>

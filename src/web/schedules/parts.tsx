@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
-import type { Run, Schedule } from '../../schedules/schedule.ts';
+import type { Schedule, ScheduleRun } from '../../schedules/schedule.ts';
 import { useFormat } from '../i18n/format.ts';
 import { Badge, type Tone } from '../ui/note.tsx';
 import { useScheduleWords } from './words.ts';
 
-const TONES: Record<Run['state'], Tone> = {
+const TONES: Record<ScheduleRun['state'], Tone> = {
   running: 'accent',
   waiting: 'warn',
   succeeded: 'good',
@@ -22,7 +22,7 @@ export function pollFor(schedules: Schedule[]): number {
   return schedules.some(isGoing) ? 1000 : 10_000;
 }
 
-export function RunBadge({ state }: Pick<Run, 'state'>): ReactNode {
+export function RunBadge({ state }: Pick<ScheduleRun, 'state'>): ReactNode {
   return <Badge tone={TONES[state]}>{useScheduleWords().runStates[state]}</Badge>;
 }
 

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { useLocation } from 'wouter';
 import { LIMITS } from '../../core/limits.ts';
-import type { Installed } from '../../skills/installer.ts';
+import type { InstalledSkill } from '../../skills/installer.ts';
 import { berth, queries } from '../api.ts';
 import { useCommon } from '../i18n/common.ts';
 import { useFormat } from '../i18n/format.ts';
@@ -35,7 +35,7 @@ export function AddSkill({ dropped, onClose }: { dropped: File | undefined; onCl
     input.files = transfer.files;
   }
 
-  function install({ text, has }: Fields): Promise<Installed> {
+  function install({ text, has }: Fields): Promise<InstalledSkill> {
     const given = (name: string): string | undefined => text(name).trim() || undefined;
     const options = { scope: has('everybody') ? 'global' : 'mine', folder: given('folder') } as const;
     if (from === 'git') return berth.skills.addFromGit(text('url').trim(), { ...options, ref: given('ref') });

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Previous } from '../../skills/installer.ts';
+import type { PreviousSkill } from '../../skills/installer.ts';
 import type { Skill } from '../../skills/skill.ts';
 import { berth, useAction } from '../api.ts';
 import { useFormat } from '../i18n/format.ts';
@@ -16,7 +16,7 @@ export function DeletedSkills({ skills }: { skills: Skill[] }): ReactNode {
   const [words, format] = [useSkillWords(), useFormat()];
   const present = new Set(skills.map(skillLink));
   const deleted = usePrevious().data?.previous.filter((each) => !present.has(skillLink(each))) ?? [];
-  const restore = useAction(async ({ scope, id }: Previous) => {
+  const restore = useAction(async ({ scope, id }: PreviousSkill) => {
     await berth.skills.restore(scope, id);
     toast(words.restored(id));
   });

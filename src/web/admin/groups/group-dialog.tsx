@@ -39,7 +39,7 @@ export function GroupDialog({ group, isNew, onClose }: Editing & { onClose(): vo
     if (draft.agents?.length === 0) throw new Refusal(words.needsAgent);
     if (isNew && (await berth.groups.list()).groups.some((each) => each.name === name))
       throw new Refusal(admin.taken(name));
-    notePending(await berth.groups.put(name, draft));
+    notePending(await berth.groups.set(name, draft));
   };
   return (
     <FormDialog

@@ -1,5 +1,5 @@
 import type { ProviderDefinition, Purpose } from '../../../chat/models/model.ts';
-import type { Model, Verdict } from '../../../client/index.ts';
+import type { Model, ModelVerdict } from '../../../client/index.ts';
 import { berth } from '../../api.ts';
 
 export const SMALLEST_CONTEXT = 2048;
@@ -25,7 +25,7 @@ export async function usingSource<Result>(
   const taken = (await berth.providers.list()).providers.map((each) => each.name);
   let free = name;
   for (let count = 2; taken.includes(free); count++) free = `${name}-${count}`;
-  await berth.providers.put(free, definition);
+  await berth.providers.set(free, definition);
   try {
     return await work(free);
   } finally {
@@ -35,7 +35,7 @@ export async function usingSource<Result>(
 }
 
 /** Adding one again updates it. The same name at another provider, or for another purpose, is another model. */
-export async function saveModel(provider: string, wanted: Wanted, { listed }: Verdict): Promise<Model> {
+export async function saveModel(provider: string, wanted: Wanted, { listed }: ModelVerdict): Promise<Model> {
   const { name, purpose } = wanted;
   const { models } = await berth.models.list();
   const before = models.find(
@@ -45,7 +45,7 @@ export async function saveModel(provider: string, wanted: Wanted, { listed }: Ve
   let id = before?.id ?? plain;
   for (let count = 2; !before && models.some((each) => each.id === id); count++) id = `${plain}-${count}`;
   const told = listed?.context_tokens;
-  return berth.models.put(id, {
+  return berth.models.set(id, {
     provider,
     name,
     purpose,

@@ -17,7 +17,7 @@ export function EditModel({ model, onClose }: { model: Model; onClose(): void })
   const [purpose, setPurpose] = useState(model.purpose);
   const [takes, setTakes] = useState(model.takes);
   const save = ({ text }: Fields) =>
-    berth.models.put(id, {
+    berth.models.set(id, {
       ...definition,
       purpose,
       takes,
@@ -58,7 +58,7 @@ export function EditModel({ model, onClose }: { model: Model; onClose(): void })
 export function EditProvider({ provider, onClose }: { provider: Provider; onClose(): void }): ReactNode {
   const words = useModelWords();
   const save = ({ text, has }: Fields) =>
-    berth.providers.put(provider.name, {
+    berth.providers.set(provider.name, {
       kind: text('kind') as Provider['kind'],
       base_url: text('address').trim(),
       key: text('key').trim() || (has('forget') ? null : undefined),

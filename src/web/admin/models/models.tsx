@@ -76,7 +76,7 @@ function ModelRow({ model }: { model: Model }): ReactNode {
   const [editing, setEditing] = useState(false);
   const { id, ...definition } = model;
   const test = useAction(() => berth.models.test(id));
-  const prefer = useAction(() => berth.models.put(id, { ...definition, default: true }));
+  const prefer = useAction(() => berth.models.set(id, { ...definition, default: true }));
   const remove = () =>
     confirm({
       title: admin.removeTitle(id),

@@ -1,7 +1,7 @@
 import { ArrowLeft } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Purpose } from '../../../chat/models/model.ts';
-import type { AvailableModel, Verdict } from '../../../client/index.ts';
+import type { AvailableModel, ModelVerdict } from '../../../client/index.ts';
 import { berth } from '../../api.ts';
 import { useCommon } from '../../i18n/common.ts';
 import { Button } from '../../ui/button.tsx';
@@ -33,7 +33,7 @@ export function PickModel({ source, offered, onBack, onDone }: Props): ReactNode
   });
   const [typing, setTyping] = useState(!first);
   const [testing, setTesting] = useState(false);
-  const [tested, setTested] = useState<{ of: object; verdict: Verdict }>();
+  const [tested, setTested] = useState<{ of: object; verdict: ModelVerdict }>();
   const verdict = tested?.of === wanted ? tested.verdict : undefined;
 
   const pick = (name: string) => {

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Problem } from '../../../chat/models/diagnose.ts';
+import type { ModelProblem } from '../../../chat/models/diagnose.ts';
 import { type AvailableModel, isApiError, PROVIDER_PRESETS, type Provider } from '../../../client/index.ts';
 import { berth } from '../../api.ts';
 import { Button } from '../../ui/button.tsx';
@@ -28,7 +28,7 @@ export function PickProvider({ providers, onFound }: Props): ReactNode {
     ['other', words.otherServer],
   ]);
   const [choice, setChoice] = useState(Object.keys(options)[0] ?? '');
-  const [failed, setFailed] = useState<{ source: Source; problem: Problem }>();
+  const [failed, setFailed] = useState<{ source: Source; problem: ModelProblem }>();
   const preset = PROVIDER_PRESETS.find(({ name }) => name === choice);
   const isNew = !choice.startsWith(ADDED);
 
@@ -51,7 +51,7 @@ export function PickProvider({ providers, onFound }: Props): ReactNode {
       onFound(source, (await usingSource(source, berth.providers.models)).models);
     } catch (error) {
       if (!isApiError(error, 'model_failed')) throw error;
-      const cause = (error.details?.cause ?? 'other') as Problem['cause'];
+      const cause = (error.details?.cause ?? 'other') as ModelProblem['cause'];
       setFailed({ source, problem: { cause, message: error.message } });
     }
   };

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
-import type { Problem } from '../../../chat/models/diagnose.ts';
-import type { Verdict } from '../../../client/index.ts';
+import type { ModelProblem } from '../../../chat/models/diagnose.ts';
+import type { ModelVerdict } from '../../../client/index.ts';
 import { Note } from '../../ui/note.tsx';
 import { useAddingWords } from './adding-words.ts';
 
 export function VerdictNote({
   verdict: { problem, warnings, calls_tools },
 }: {
-  verdict: Verdict;
+  verdict: ModelVerdict;
 }): ReactNode {
   const words = useAddingWords();
   if (problem) return <Failure problem={problem} />;
@@ -25,7 +25,7 @@ export function VerdictNote({
 }
 
 /** The cause in the reader's language, then the daemon's own account of it, with the fix. */
-export function Failure({ problem, children }: { problem: Problem; children?: ReactNode }): ReactNode {
+export function Failure({ problem, children }: { problem: ModelProblem; children?: ReactNode }): ReactNode {
   return (
     <Note tone="bad" action={children}>
       <b>{useAddingWords().causes[problem.cause]}</b>
