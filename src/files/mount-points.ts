@@ -39,8 +39,10 @@ export function layOutMountPoints(data: DataFolder, userId: string, binds: Bind[
       .filter(({ target }) => target !== folder && isWithin(target, folder))
       .map(({ target }) => segmentsOf(target.slice(folder.length)));
 
+  // A sandbox with a home of its own must leave nothing in the user's.
+  const inHome = binds.some(({ target }) => target === HOME) ? below(HOME) : [];
   // Nothing in a container can replace these with links, since they are mount points whenever it runs.
-  for (const [name = ''] of below(HOME)) mkdirSync(join(data.home(userId), name), { recursive: true });
+  for (const [name = ''] of inHome) mkdirSync(join(data.home(userId), name), { recursive: true });
   for (const root of CLOSED_ROOTS) {
     const folder = binds.find(({ target }) => target === `${HOME}/${root}`)?.source;
     if (!folder) continue;

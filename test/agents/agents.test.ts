@@ -411,6 +411,7 @@ describe('delegation', () => {
     ]);
     expect(outputs).toEqual([`delegations/${id}/sub/data.csv`]);
     expect(await ann.get(outputs[0])).toBe('1,2');
+    expect(await ann.sh('ls')).not.toMatch(/^inputs$/m);
     expect(refused.map(({ name }) => name)).toEqual(['.git', 'huge', 'link', 'pipe']);
     expect((await ann.client.sandboxes.list()).sandboxes.map(({ agent }) => agent)).not.toContain('nosy');
   });
