@@ -115,6 +115,9 @@ export const LIMITS = {
   attachments: 50,
   attachmentNameCharacters: 1024,
   messageCharacters: 32_000,
+  /** Of `berth chat`. It leaves room in a JSON body for the escapes. */
+  pipedMessageBytes: 512 * KIB,
+  pipeSilenceSeconds: 3,
   activatedSkillBytes: 50_000,
   /** A text file that the daemon holds whole, to edit or search it. */
   wholeTextBytes: 16 * MIB,

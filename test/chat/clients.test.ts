@@ -1,10 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PassThrough } from 'node:stream';
+import { PassThrough, Readable } from 'node:stream';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { generateText, streamText } from 'ai';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { Keyboard } from '../../src/cli/keyboard.ts';
+import { pipedText } from '../../src/cli/piped-text.ts';
 import { putGroup } from '../isolation/support.ts';
 import type { Member } from '../support/berth.ts';
 import { scratchFolder, sharedBerth } from '../support/fixtures.ts';
@@ -136,12 +137,11 @@ describe("OpenAI's chat API", () => {
 });
 
 describe('berth chat', () => {
-  const chat = (args: string[], input?: string) =>
-    berth.cli(['chat', '--user', ann.name, ...args], { input });
+  const chat = (args: string[], input = '') => berth.cli(['chat', '--user', ann.name, ...args], { input });
 
   test('prints only the reply on standard output, and goes on with --continue', async () => {
     model.script(run('echo 42'), { text: 'It is \x1b[2J42.' }, { text: 'Still.' });
-    expect(await chat(['What', 'is', 'it?'])).toMatchObject({
+    expect(await chat(['What', 'is', 'it?'], ' 6 * 7\n')).toMatchObject({
       exitCode: 0,
       stdout: 'It is [2J42.\n',
       stderr: expect.stringContaining('→ execute_cmd'),
@@ -154,6 +154,7 @@ describe('berth chat', () => {
       'It is \x1b[2J42.',
       'And now?',
     ]);
+    expect(model.requests[0].messages[1].text).toContain('What is it?\n\n 6 * 7');
   });
 
   test('a member attaches a spreadsheet, asks for a chart, approves one step and receives the file', async () => {
@@ -169,7 +170,7 @@ describe('berth chat', () => {
       { calls: [['present_file', { path: 'chart.svg' }]] },
       { text: 'Here it is.' },
     );
-    const child = berth.cli(['chat', '--user', bob.name, '--file', sheet, 'Chart this']);
+    const child = berth.cli(['chat', '--user', bob.name, '-n', '--file', sheet, 'Chart this']);
     await expect.poll(async () => (await bob.client.approvals.list()).approvals).toHaveLength(1);
     await berth.admin.approvals.decide((await bob.client.approvals.list()).approvals[0].id, 'approve');
     const { stdout, stderr } = await child;
@@ -202,6 +203,30 @@ describe('berth chat', () => {
     child.kill('SIGINT');
     expect(await child).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('Stopped.') });
     expect(await pending()).toEqual([]);
+  });
+});
+
+describe('a pipe into berth chat', () => {
+  test('is given up if it stays silent, and is let go so that the command can exit', async () => {
+    const pipe = new PassThrough();
+    expect(await pipedText(pipe, 1)).toBeUndefined();
+    expect(pipe.destroyed).toBe(true);
+  });
+
+  test('is read to its end once it has begun', async () => {
+    const pipe = new PassThrough();
+    pipe.write('one\n');
+    const text = pipedText(pipe, 1);
+    // Timers run in the order in which they are due.
+    setTimeout(() => pipe.end('two\n'), 10);
+    expect(await text).toBe('one\ntwo');
+  });
+
+  test('is refused if it is endless, or not text', async () => {
+    const endless = new Readable({ read: () => endless.push('y\n'.repeat(8192)) });
+    await expect(pipedText(endless)).rejects.toMatchObject({ code: 'too_large' });
+    const zeros = Readable.from([Buffer.alloc(1024)]);
+    await expect(pipedText(zeros)).rejects.toThrow('not text. Attach it with --file');
   });
 });
 

@@ -1,13 +1,14 @@
 import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import type { Attachment, Client } from '../../client/index.ts';
 import { BerthError } from '../../core/errors.ts';
+import { LIMITS } from '../../core/limits.ts';
 import { Approver } from '../approver.ts';
 import { connectAsUser, userOption } from '../connect.ts';
 import { Keyboard } from '../keyboard.ts';
 import { EXIT, reportFailure, show, table, wantsJson } from '../output.ts';
+import { pipedText } from '../piped-text.ts';
 import { aside, TurnPrinter } from '../turn-printer.ts';
 import { requireFile } from './file.ts';
 
@@ -19,6 +20,7 @@ interface Options {
   continue?: true;
   resume?: string;
   list?: true;
+  stdin: boolean;
 }
 
 interface Session {
@@ -50,11 +52,22 @@ export function addChatCommand(program: Command): void {
     .option('-c, --continue', 'go on with the latest conversation')
     .option('-r, --resume <id>', 'go on with this conversation')
     .option('-l, --list', 'list the conversations')
-    .addHelpText('after', '\nCtrl-C stops the assistant, and Ctrl-D leaves. --json prints one event a line.')
+    .option('-n, --no-stdin', 'leave standard input unread')
+    .addHelpText(
+      'after',
+      `
+Examples:
+  berth chat --user alice
+  git diff | berth chat --user alice 'Review this'
+  ./slow-job | berth chat --user alice 'Did it work?' -
+
+Piped text follows the message. A pipe that is silent for ${LIMITS.pipeSilenceSeconds} s is left out, unless the last word is -.
+Ctrl-C stops the assistant, and Ctrl-D leaves. --json prints one event a line.`,
+    )
     .action(async (words: string[], options: Options, command: Command) => {
       const client = connectAsUser(command);
       if (options.list) return list(command, client, options);
-      const text = words.length > 0 || process.stdin.isTTY ? words.join(' ') : await piped();
+      const text = await firstMessage(words, options);
       const attachments: Attachment[] = [];
       for (const file of options.file) {
         await requireFile(file);
@@ -161,10 +174,19 @@ async function dropIfEmpty(session: Session): Promise<void> {
   if (!(await lastSeq(session))) await session.client.conversations.delete(session.id);
 }
 
-async function piped(): Promise<string> {
-  const { decodeFile } = await import('../../core/encoding.ts');
-  const text = decodeFile(await buffer(process.stdin))?.trim();
-  if (!text)
+/** The words, and then whatever is piped in. It is empty for a person who will type it. */
+async function firstMessage(words: string[], { stdin, file }: Options): Promise<string> {
+  const dash = words.at(-1) === '-';
+  const typed = (dash ? words.slice(0, -1) : words).join(' ');
+  if (process.stdin.isTTY) return typed;
+  const patience = typed && !dash ? LIMITS.pipeSilenceSeconds * 1000 : undefined;
+  const piped = stdin ? await pipedText(process.stdin, patience) : '';
+  if (piped === undefined)
+    aside(
+      'Standard input is silent, so it is left out. End the message with - to wait for it, or skip it with -n.',
+    );
+  const text = [typed, piped].filter(Boolean).join('\n\n');
+  if (!text && file.length === 0)
     throw new BerthError('invalid_input', 'Expected a message, as arguments or as text on standard input.');
   return text;
 }
