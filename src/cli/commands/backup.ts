@@ -89,5 +89,9 @@ function statusInWords(status: BackupStatus): string {
     describeFinding({ name, ...verdict }),
     ...(running ? [`Under way: ${printable(running.message)}`] : []),
   ]);
+  // A warning does not say where the daily one goes, and would read as if there were none.
+  const { repository, succeeded_at, verdict } = status.backup;
+  if (repository && verdict.state !== 'ok')
+    lines.push(`The daily backup goes to ${repository}. The last that succeeded: ${succeeded_at ?? 'none'}.`);
   return lines.join('\n');
 }

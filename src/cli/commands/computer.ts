@@ -36,7 +36,7 @@ export function addComputerCommands(program: Command): void {
       show(
         command,
         status,
-        `${status.container} ${status.always_awake ? 'is always awake' : 'may sleep when it is idle'}.`,
+        status.always_awake ? 'The computer is always awake.' : 'The computer may sleep when it is idle.',
       );
     });
 

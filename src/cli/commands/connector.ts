@@ -40,7 +40,7 @@ export function addConnectorCommands(program: Command): void {
     const rows = result.connectors.map(({ name, kind, on, tools, problem, last_error, description }) => ({
       name,
       kind,
-      on: on ? `yes, ${tools.length} tools` : 'no',
+      on: on ? `yes, ${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}` : 'no',
       notes: problem ?? (last_error ? `See berth connector status ${name}` : description),
     }));
     show(command, result, table(rows, 'There are none yet. An admin adds one with `berth connector set`.'));

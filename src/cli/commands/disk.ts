@@ -69,7 +69,7 @@ function usedWords({ used, complete, measured_at }: DiskEntry): string {
 
 function limitWords({ limit, override, counts_against, linked }: DiskEntry): string {
   if (linked) return 'none (linked)';
-  if (counts_against) return `shared with ${counts_against}`;
+  if (counts_against) return `part of ${counts_against}'s`;
   return (limit === null ? 'none' : formatSize(limit)) + (override === null ? ' (default)' : '');
 }
 

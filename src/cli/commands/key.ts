@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { BerthError } from '../../core/errors.ts';
 import { SCOPES, type Scope } from '../../core/roles.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, timestamp } from '../../core/time.ts';
 import { connect } from '../connect.ts';
@@ -35,7 +36,14 @@ export function addKeyCommands(program: Command): void {
     .description('list keys')
     .option('--reaching', "list the keys that can open this key's owner's files, whoever holds them")
     .action(async ({ reaching }: { reaching?: boolean }) => {
-      const result = await connect(key).keys[reaching ? 'reaching' : 'list']();
+      const client = connect(key);
+      // The daemon would advise --user, but acting for somebody does not show their keys.
+      if (reaching && !(await client.me()).user)
+        throw new BerthError(
+          'invalid_input',
+          "--reaching needs a person's own key. Set BERTH_API_KEY to it.",
+        );
+      const result = await client.keys[reaching ? 'reaching' : 'list']();
       const rows = result.keys.map(({ id, name, user, scopes, made_by, created_at, expires_at }) => ({
         id,
         name,

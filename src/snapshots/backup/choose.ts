@@ -55,7 +55,7 @@ export function choosePerson(
   const where = id === undefined ? 'No backup in that repository' : 'No backup with that id';
   throw new BerthError(
     'not_found',
-    `${where} has a user named ${username}. Give the name that they had at the time.`,
+    `${where} has a user named ${username}. Give the name that they had at the time, or another repository with --from.`,
   );
 }
 
