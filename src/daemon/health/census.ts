@@ -10,7 +10,7 @@ const NAMED = 5;
 export function census(users: User[], computers: Computers): Pick<Status, 'users' | 'computers'> {
   const active = users.filter((user) => user.active);
   const theirs = active.flatMap(({ id }) => computers.get(id) ?? []);
-  const awake = theirs.filter(({ up }) => up).length;
+  const awake = theirs.filter(({ power }) => power.up).length;
   const failing = theirs.filter(isFailing).length;
   return {
     users: { active: active.length, deactivated: users.length - active.length },
@@ -18,8 +18,8 @@ export function census(users: User[], computers: Computers): Pick<Status, 'users
       awake,
       asleep: active.length - awake - failing,
       failing,
-      restart_pending: theirs.filter(({ waiting }) => waiting).length,
-      sandboxes_awake: [...computers.values()].filter(({ up }) => up).length - awake,
+      restart_pending: theirs.filter(({ upkeep }) => upkeep.waiting).length,
+      sandboxes_awake: [...computers.values()].filter(({ power }) => power.up).length - awake,
     },
   };
 }
