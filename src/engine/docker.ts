@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DockerError, docker, dockerAtLength, dockerStream, follow, isAbsent, unlessAbsent } from './cli.ts';
 import type { Container, Engine, Label } from './engine.ts';
-import { buildFlags, helperFlags, labelFlags, limitFlags, runFlags } from './flags.ts';
+import { buildFlags, helperFlags, labelFlags, runFlags } from './flags.ts';
 import { parseContainers, parseInfo, parseLayer, parseNetworks, parseOutlines } from './inspect.ts';
 import { podmanFacts } from './podman-info.ts';
+import { updateLimits } from './update.ts';
 
 const QUESTION_TIMEOUT_MS = 15_000;
 
@@ -46,9 +47,7 @@ export const dockerEngine: Engine = {
     await docker(['unpause', id]);
   },
 
-  async update(id, limits) {
-    await docker(['update', ...limitFlags(limits), id]);
-  },
+  update: updateLimits,
 
   async stop(ids, graceSeconds) {
     // The CLI stops them concurrently. The long form of -t differs between versions.

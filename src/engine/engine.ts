@@ -19,6 +19,7 @@ export interface Engine {
   run(spec: ContainerSpec): Promise<string>;
   start(id: string): Promise<void>;
   unpause(id: string): Promise<void>;
+  /** Refuses a limit that would end processes. */
   update(id: string, limits: Limits): Promise<void>;
   stop(ids: string[], graceSeconds: number): Promise<void>;
   /** Kills and removes; resolves once the container is gone, whoever removed it. */

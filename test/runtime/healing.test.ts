@@ -1,5 +1,7 @@
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
+import { MIB } from '../../src/core/limits.ts';
+import { dockerEngine } from '../../src/engine/docker.ts';
 import type { Member } from '../support/berth.ts';
 import { docker } from '../support/docker.ts';
 import { refusal, sharedBerth } from '../support/fixtures.ts';
@@ -133,4 +135,13 @@ test('limits changed by hand are put back in place', async () => {
   await docker('update', '--pids-limit=99', container);
   expect(await user.client.runtime.ensure()).toMatchObject({ action: 'updated', container_id: container });
   expect(await docker('inspect', '--format={{.HostConfig.PidsLimit}}', container)).toBe('1024');
+});
+
+test('a memory limit is lowered only as far as what is in use', async () => {
+  const { user, container } = await userWithFile();
+  const lowerTo = (mib) => dockerEngine.update(container, { memoryBytes: mib * MIB, cpus: 0, pids: 0 });
+  await user.sh('head -c 48M /dev/zero > /dev/shm/held');
+  await expect(lowerTo(40)).rejects.toThrow(/uses [\d.]+MiB of memory/);
+  await lowerTo(1024);
+  expect(await user.client.runtime.ensure()).toMatchObject({ action: 'updated', container_id: container });
 });
