@@ -3,6 +3,16 @@
 import os
 
 
+def own_folder(tree: str = "/sys/fs/cgroup", memberships: str = "/proc/self/cgroup") -> str:
+    """Without a cgroup namespace, version 2 shows the host's whole tree."""
+    with open(memberships) as file:
+        paths = [tree + line[3:].rstrip("/\n") for line in file if line.startswith("0::")]
+    return next((path for path in paths if os.path.exists(f"{path}/cgroup.controllers")), tree)
+
+
+_ROOT = own_folder()
+
+
 class Counter:
     """Reads as 0 where the kernel lacks the controller."""
 
@@ -11,7 +21,7 @@ class Counter:
         self.fd: int | None = None
         for name in (v2, v1):
             try:
-                self.fd = os.open(f"/sys/fs/cgroup/{name}", os.O_RDONLY)
+                self.fd = os.open(f"{_ROOT}/{name}", os.O_RDONLY)
                 break
             except OSError:
                 continue
@@ -34,7 +44,7 @@ process_limit = Counter(b"", "pids.max", "pids/pids.max")
 class Gauges:
     """What the container uses and may use. Each is 0 where there is no such controller or limit."""
 
-    def __init__(self, root: str = "/sys/fs/cgroup") -> None:
+    def __init__(self, root: str = _ROOT) -> None:
         self._root = root
 
     def memory(self) -> int:

@@ -48,6 +48,15 @@ for g in map(cgroup.Gauges, ["1", "2", "free"]): print(g.memory(), g.memory_limi
   expect(read.split('\n')).toEqual(['120 4096 2.5 1.5', '120 4096 2.5 1.5', '0 0 0.0 0.0']);
 });
 
+test("the guest finds its own cgroup, also in the host's whole tree", async () => {
+  const found = await ann.sh(String.raw`cd "$(mktemp -d)"; mkdir -p v1 v2/a.slice/b.scope
+    touch v2/{.,a.slice/b.scope}/cgroup.controllers
+    echo 0::/ > private; printf '8:pids:/a.slice\n0::/a.slice/b.scope\n' > host
+    PYTHONPATH=/opt/berth python3 -c 'from cgroup import own_folder as own
+print(own("v2", "private"), own("v2", "host"), own("v1", "host"))'`);
+  expect(found).toBe('v2 v2/a.slice/b.scope v1');
+});
+
 test('ending a process takes its stubborn children and nothing else, and command lines are scrubbed', async () => {
   const token = `ghp_${'a1B2'.repeat(9)}`;
   await ann.put('parent', `(trap '' TERM; exec sleep 1001) & sudo sleep 1002 & wait`);
