@@ -36,12 +36,10 @@ export class GithubHttp {
   }
 
   async #send(url: URL, given: Record<string, string>, signal: AbortSignal): Promise<Response> {
+    // No API version is named: GitHub answers 410 to one that it has retired, and gives the others its oldest.
     const headers = new Headers({ ...given, 'user-agent': `berth/${VERSION}` });
     // Downloads are redirected to other hosts, which must never see the token.
-    if (url.origin === this.#base.origin) {
-      headers.set('x-github-api-version', '2022-11-28');
-      if (this.#token) headers.set('authorization', `Bearer ${this.#token}`);
-    }
+    if (this.#token && url.origin === this.#base.origin) headers.set('authorization', `Bearer ${this.#token}`);
     return fetch(url, { headers, signal, redirect: 'manual' }).catch((cause: unknown) => {
       throw unavailable(`${url.host} did not answer.`, cause);
     });
