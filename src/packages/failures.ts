@@ -39,7 +39,8 @@ const CAUSES: { code: ErrorCode; advice: string; signs: RegExp[] }[] = [
     signs: [
       /Retry\(total=0.*after connection broken|Could not fetch URL/,
       /^npm (ERR!|error) code (ENOTFOUND|EAI_AGAIN|ECONN\w+|ETIMEDOUT|E\w+UNREACH|ERR_SOCKET_TIMEOUT|E50\d)/,
-      /^[EW]: Failed to fetch .*(resolv|connect|unreachable|timed out)/i,
+      // Only what follows the address, which may name a package such as openconnect.
+      /^[EW]: Failed to fetch \S+ +(50\d |.*(resolv|connect|unreachable|timed out))/i,
     ],
   },
   {
@@ -63,9 +64,16 @@ const CAUSES: { code: ErrorCode; advice: string; signs: RegExp[] }[] = [
   },
   {
     code: 'unknown_package',
+    // pip has the same words for all three.
+    advice:
+      'There is no package of that name, it has no build for this Python and processor, or the index is failing. ' +
+      'Check its spelling and its prefix.',
+    signs: [/\(from versions: none\)/],
+  },
+  {
+    code: 'unknown_package',
     advice: 'There is no package of that name. Check its spelling and its prefix.',
     signs: [
-      /\(from versions: none\)/,
       /^npm (ERR!|error) code E404/,
       /^E: (Unable to locate package|Package .* has no installation candidate)/,
     ],
