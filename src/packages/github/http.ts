@@ -39,7 +39,8 @@ export class GithubHttp {
     // No API version is named: GitHub answers 410 to one that it has retired, and gives the others its oldest.
     const headers = new Headers({ ...given, 'user-agent': `berth/${VERSION}` });
     // Downloads are redirected to other hosts, which must never see the token.
-    if (this.#token && url.origin === this.#base.origin) headers.set('authorization', `Bearer ${this.#token}`);
+    if (this.#token && url.origin === this.#base.origin)
+      headers.set('authorization', `Bearer ${this.#token}`);
     return fetch(url, { headers, signal, redirect: 'manual' }).catch((cause: unknown) => {
       throw unavailable(`${url.host} did not answer.`, cause);
     });
