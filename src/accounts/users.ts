@@ -82,8 +82,11 @@ export class Users {
     return this.list().map((user) => ({ ...user, made_by_app: makers.get(user.id) }));
   }
 
+  /** Of somebody who can run a command, and where possible not of an app's account. */
   firstUsername(): string | undefined {
-    return this.#db.prepare<[], string>('SELECT username FROM users ORDER BY username LIMIT 1').pluck().get();
+    const sql = `SELECT username FROM users WHERE active AND role != 'viewer'
+      ORDER BY made_by_app IS NOT NULL, username LIMIT 1`;
+    return this.#db.prepare<[], string>(sql).pluck().get();
   }
 
   activeAdmins(): User[] {

@@ -14,7 +14,7 @@ export class DataFolder {
   /** The address and process id of the running daemon. */
   readonly addressFile: string;
   /** Holds back a little of the disk, so that files can be deleted when it is full. */
-  readonly reserveFile: string;
+  readonly ballastFile: string;
   readonly users: string;
   /** Shared folders and projects. */
   readonly spaces: string;
@@ -46,7 +46,7 @@ export class DataFolder {
     this.keyFile = join(root, 'cli.key');
     this.masterKeyFile = join(root, 'master.key');
     this.addressFile = join(root, 'daemon.json');
-    this.reserveFile = join(root, 'reserve');
+    this.ballastFile = join(root, 'ballast');
     this.users = join(root, 'users');
     this.spaces = join(root, 'spaces');
     this.sharedSkills = join(root, 'skills');

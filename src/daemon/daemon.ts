@@ -1,15 +1,16 @@
 import { once } from 'node:events';
 import { realpathSync } from 'node:fs';
 import { DataFolder } from '../core/data-folder.ts';
-import { explain } from '../core/errors.ts';
+import { BerthError, explain, isDiskFull } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
 import type { Settings } from '../core/settings.ts';
+import { Ballast } from '../files/ballast.ts';
 import { listen } from '../http/server.ts';
 import { swapInRestoredBox } from '../snapshots/backup/swap.ts';
 import { openDatabase } from '../store/database.ts';
 import { lockDataFolder } from '../store/lock.ts';
 import { SYSTEM_MIGRATIONS } from '../store/system-schema.ts';
-import { assemble, type Parts } from './assemble/assemble.ts';
+import { assemble, type Foundations, type Parts } from './assemble/assemble.ts';
 import { refuseLostDatabase, sweepTrash, tidy } from './housekeeping.ts';
 import { announce, localKey } from './local-access.ts';
 import { checkEngine } from './preflight.ts';
@@ -20,6 +21,7 @@ export interface Daemon {
   container: string | undefined;
   /** Anybody's, for an example. */
   someUsername(): string | undefined;
+  hasModel(): boolean;
   /** The one-time link that makes the admin, for as long as no admin can sign in. */
   firstRunLink(): string | undefined;
   /** Resolves once there is an image to run. Containers then come up in the background. */
@@ -38,6 +40,24 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   const unlock = lockDataFolder(folder);
   // By its real path, so that another spelling of the same folder does not look like other mounts.
   const data = new DataFolder(realpathSync(folder.root));
+  const ballast = new Ballast(data.ballastFile);
+  try {
+    return await ballast.without(() => open({ data, ballast, settings, log }, unlock));
+  } catch (cause) {
+    if (!isDiskFull(cause)) throw cause;
+    throw new BerthError(
+      'disk_full',
+      `The disk of ${data.root} is full. Free a few megabytes, and start again.`,
+      { cause },
+    );
+  }
+}
+
+async function open(
+  given: Pick<Foundations, 'data' | 'ballast' | 'settings' | 'log'>,
+  unlock: () => void,
+): Promise<Daemon> {
+  const { data, settings, log } = given;
   const { engine, abilities, placement } = await checkEngine(data, settings, log);
   await swapInRestoredBox(data, engine);
   refuseLostDatabase(data);
@@ -46,13 +66,11 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   const baseUrl = (): string => settings.public_url ?? url;
   const outdating = new AbortController();
   const parts = assemble({
-    settings,
-    data,
+    ...given,
     db,
     engine,
     abilities,
     placement,
-    log,
     baseUrl,
     localUrl: () => url,
     restart: () => outdating.abort(),
@@ -62,9 +80,12 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   parts.images.on('progress', (message) => log.info(message));
 
   const { server, url } = await listen(parts, settings.host, settings.port);
+  // Until all is in place, so that a start that fails leaves no process that still answers.
+  server.unref();
   parts.chat.recover();
   const firstRunLink = parts.invites.firstRunLink();
   const withdraw = announce(data, url);
+  server.ref();
   let closed = false;
   let chores: (() => void)[] = [];
   log.info({ url, data: data.root }, 'listening');
@@ -73,6 +94,7 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
     url,
     container: placement.container,
     someUsername: () => parts.users.firstUsername(),
+    hasModel: parts.chat.hasModel,
     firstRunLink: () => (parts.invites.hasAdmin() ? undefined : firstRunLink),
     async boot(onBuild) {
       parts.images.once('progress', onBuild);

@@ -66,6 +66,6 @@ async function bootAndWelcome(daemon: Daemon, data: DataFolder, settings: Settin
   });
   daemon.startSchedules();
   const url = settings.public_url ?? daemon.url;
-  console.log(welcome(url, data, daemon.someUsername(), daemon.firstRunLink(), daemon.container));
+  console.log(welcome(url, data, daemon));
   return true;
 }

@@ -1,14 +1,11 @@
 import { type DataFolder, findDataFolder } from '../core/data-folder.ts';
 import { shellWord } from '../core/shell.ts';
+import type { Daemon } from './daemon.ts';
 
 /** The last thing that a start prints: the address, and commands that work when pasted into a new terminal. */
-export function welcome(
-  url: string,
-  data: DataFolder,
-  somebody: string | undefined,
-  firstRunLink?: string,
-  container?: string,
-): string {
+export function welcome(url: string, data: DataFolder, daemon: Daemon): string {
+  const { container } = daemon;
+  const [somebody, firstRunLink] = [daemon.someUsername(), daemon.firstRunLink()];
   const installed = process.env.npm_lifecycle_event ? 'npx berth' : 'berth';
   const program = container ? `docker exec ${container} berth` : installed;
   // `docker exec` has the daemon's variables, and a new terminal does not.
@@ -27,7 +24,6 @@ export function welcome(
     ...(somebody === undefined ? [`  ${berth} user add ${username}`] : []),
     `  ${berth} exec --user ${username} -- python3 --version`,
     '',
-    'For the built-in chat, `berth model add` connects a model.',
-    '',
+    ...(daemon.hasModel() ? [] : ['For the built-in chat, `berth model add` connects a model.', '']),
   ].join('\n');
 }

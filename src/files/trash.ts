@@ -6,10 +6,10 @@ import { LIMITS } from '../core/limits.ts';
 import type { Owner } from '../core/owner.ts';
 import type { MountArea } from '../namespace/view.ts';
 import type { EntryType } from './backend.ts';
+import type { Ballast } from './ballast.ts';
 import { isFault } from './faults.ts';
 import type { Existing } from './files.ts';
 import { HostBackend } from './host/backend.ts';
-import type { Reserve } from './reserve.ts';
 import { metered, type Room } from './room.ts';
 import { eraseTree, renameOrCopy } from './transfer.ts';
 import type { Place } from './walk.ts';
@@ -24,7 +24,7 @@ export interface TrashNote {
 
 export interface TrashOptions {
   owner: Owner;
-  reserve: Reserve;
+  ballast: Ballast;
   /** For what is copied into the trash from a linked directory, and so is new to the data folder's disk. */
   trashRoomOf?(areaId: string): Room;
   /** Removes a name from a host folder as root, for what `sudo` made. */
@@ -68,16 +68,16 @@ export class Trash {
       size: item.stat.size,
       deleted_by: userId,
     };
-    const { reserve } = this.#options;
+    const { ballast } = this.#options;
     const room = this.#area.linked && this.#options.trashRoomOf?.(this.#area.id);
     try {
       // The note comes first: after a crash one with no item is harmless, and an item with none is not.
-      await reserve.lend(async () => {
+      await ballast.lend(async () => {
         await mkdir(this.#folder, { recursive: true });
         await writeFile(this.#noteFile(id), JSON.stringify(note), { flush: true });
       });
       await renameOrCopy(
-        () => reserve.lend(() => this.#mount(signal).rename(item.segments, [id], this.#store)),
+        () => ballast.lend(() => this.#mount(signal).rename(item.segments, [id], this.#store)),
         item,
         { ...this.#place(id, item.path), backend: room ? metered(this.#store, room) : this.#store },
       );
@@ -125,7 +125,7 @@ export class Trash {
   async purge(id: string): Promise<void> {
     const doomed = `${'0'.repeat(13)}-${newId(6)}`;
     try {
-      await this.#options.reserve.lend(() => rename(join(this.#folder, id), join(this.#folder, doomed)));
+      await this.#options.ballast.lend(() => rename(join(this.#folder, id), join(this.#folder, doomed)));
     } catch (error) {
       if (isFault(error, 'ENOENT')) return;
       throw error;

@@ -60,17 +60,14 @@ test('the root of an area cannot be deleted or moved', async () => {
   );
 });
 
-test('on a full disk a write is refused, the old content stays, and nothing is left over', async () => {
+test('on a full disk a write is refused, the old content stays, and Berth still starts and deletes', async () => {
   const disk = join(scratchFolder(), 'disk');
   mkdirSync(disk);
   await execa(...asRoot(['mount', '-t', 'tmpfs', '-o', `size=8m,uid=${process.getuid()}`, 'tmpfs', disk]));
   onTestFinished(() => execa(...asRoot(['umount', '--lazy', disk])));
-  const bob = await (
-    await ownBerth({ dataDir: join(disk, 'data') }).start({
-      BERTH_DISK_RESERVE: 'none',
-      BERTH_USER_DISK_LIMIT: 'none',
-    })
-  ).addUser();
+  const env = { BERTH_DISK_RESERVE: 'none', BERTH_USER_DISK_LIMIT: 'none' };
+  const daemon = await ownBerth({ dataDir: join(disk, 'data'), env }).start();
+  const bob = await daemon.addUser();
   await bob.put('file', 'old');
   await bob.sh('mkdir /tmp/tree; head -c 1000 /dev/zero > /tmp/tree/a; head -c 9M /dev/zero > /tmp/tree/b');
 
@@ -85,6 +82,9 @@ test('on a full disk a write is refused, the old content stays, and nothing is l
 
   await bob.sh('touch crumb; cat /dev/zero > hog || true');
   await bob.tool('delete_file', { path: 'crumb' });
+  await daemon.stop('SIGKILL');
+  await execa('sh', ['-c', 'cat /dev/zero > filler'], { cwd: disk, reject: false });
+  await daemon.start();
   await bob.tool('delete_file', { path: 'hog' });
   await bob.client.trash.empty();
   await bob.put('file', 'new');

@@ -10,7 +10,7 @@ import { skillText, zipOf } from '../support/skills.ts';
 import { readEverything } from './data.ts';
 
 // A start makes these again.
-const LEFT_OUT = ['shipped', 'reserve', 'berth.lock', 'cli.key'];
+const LEFT_OUT = ['shipped', 'ballast', 'berth.lock', 'cli.key'];
 
 const [berth, model] = [new Berth(), new ScriptedModel()];
 try {

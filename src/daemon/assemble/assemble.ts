@@ -9,6 +9,7 @@ import { packagePath } from '../../core/package.ts';
 import type { Settings } from '../../core/settings.ts';
 import type { Disk } from '../../disk/disk.ts';
 import type { Engine } from '../../engine/engine.ts';
+import type { Ballast } from '../../files/ballast.ts';
 import type { TrashOptions } from '../../files/trash.ts';
 import { createApp } from '../../http/app.ts';
 import { OpenRequests } from '../../http/open-requests.ts';
@@ -45,6 +46,7 @@ import { assembleTools } from './tools.ts';
 export interface Foundations {
   settings: Settings;
   data: DataFolder;
+  ballast: Ballast;
   db: Database;
   engine: Engine;
   abilities: Pick<Site, 'engineKind' | 'podman' | 'limits'> & { engineFolder: string | undefined };

@@ -55,6 +55,7 @@ interface Given extends ForDelegation {
 export interface Chatting {
   routes: Route[];
   embedder: CurrentEmbedder;
+  hasModel(): boolean;
   /** Call it at once when an account or its access has changed. */
   onAccountChange(userId: string): void;
   /** Takes up what the last run left. */
@@ -111,6 +112,7 @@ export function assembleChat(given: Given): Chatting {
   const delegation = assembleDelegation({ ...given, store, turns, models });
   const scheduling = assembleSchedules({ ...given, store, turns, models, composer });
   return {
+    hasModel: () => models.list().length > 0,
     delegate: delegation.delegate,
     schedules: scheduling.schedules,
     startSchedules: scheduling.start,

@@ -3,8 +3,8 @@ import type { DataFolder } from '../../core/data-folder.ts';
 import type { Log } from '../../core/log.ts';
 import type { Owner } from '../../core/owner.ts';
 import { Disk, type DiskOptions } from '../../disk/disk.ts';
+import type { Ballast } from '../../files/ballast.ts';
 import { Namespaces } from '../../files/namespaces.ts';
-import { Reserve } from '../../files/reserve.ts';
 import type { TrashOptions } from '../../files/trash.ts';
 import type { CurrentEmbedder } from '../../memory/meaning/embedder.ts';
 import { Meaning } from '../../memory/meaning/meaning.ts';
@@ -18,6 +18,7 @@ import type { Plans } from '../plans.ts';
 interface Given extends Pick<DiskOptions, 'settings' | 'audit'> {
   abilities: Pick<DiskOptions, 'engineFolder'>;
   data: DataFolder;
+  ballast: Ballast;
   db: Database;
   log: Log;
   owner: Owner;
@@ -46,7 +47,7 @@ export function assembleNamespace(given: Given): Holding {
   const { data, db, log, owner, users, plans, runtime, embedder } = given;
   const trash: TrashOptions = {
     owner,
-    reserve: new Reserve(data.reserveFile),
+    ballast: given.ballast,
     trashRoomOf: (id) => disk.room(id, 'trash'),
     eraseAsRoot: (folder, name) => runtime.asRoot.erase(folder, name),
   };
