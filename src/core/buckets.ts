@@ -30,6 +30,11 @@ export class Buckets {
     return seconds;
   }
 
+  /** For a cost that is known only afterwards. It may leave a debt. */
+  spend(name: string, tokens: number): void {
+    (this.#refilled(name) ?? this.#add(name)).tokens -= tokens;
+  }
+
   giveBack(name: string): void {
     const bucket = this.#buckets.get(name);
     if (bucket) bucket.tokens += 1;

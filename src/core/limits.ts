@@ -76,6 +76,7 @@ export const LIMITS = {
   foundNames: 200,
   folderDepth: 256,
   zipEntries: 200_000,
+  zipPathCharacters: 40_000_000,
   lockWaitSeconds: 30,
   uploadSilenceSeconds: 60,
   /** Long enough for a sleeping disk to spin up. */
@@ -99,8 +100,9 @@ export const LIMITS = {
   openUserDatabases: 32,
   pageLines: 2000,
   pageBytes: 50_000,
-  /** How far into a file a page may begin, since all before it is read to count the lines. */
-  pageOffsetBytes: 4096 * MIB,
+  /** All before a page is read to count the lines, so in a larger file than this it must begin near the start. */
+  pagedFileBytes: 4096 * MIB,
+  pageOffsetBytes: 256 * MIB,
   /** As base64 this is 5 MB, the most that every model provider takes. */
   imageBytes: 3_750_000,
   /** A document or an image that is sent to the container, and the text that comes back. */
@@ -183,7 +185,11 @@ export const LIMITS = {
   /** Of a command line that policy reads. */
   commandWrappers: 8,
   commandWords: 20_000,
-  commandCheckSeconds: 2,
+  commandSubstitutions: 64,
+  /** Of processor time. */
+  commandCheckSeconds: 0.5,
+  /** In those seconds, for one user. A check may begin while one is left. */
+  commandCheckShare: { burst: 2, perSecond: 0.05 },
   approvalMinutes: 60,
   pendingApprovals: 50,
   /** The arguments of a call that needs approval, since its approver is shown all of them. */

@@ -4,7 +4,8 @@ import { isWithin, quoted, shown } from '../namespace/paths.ts';
 import type { Audit } from '../store/audit.ts';
 import type { AgentAccess } from './agent-access.ts';
 import type { Approvals, Call } from './approvals.ts';
-import { type CommandLine, classify } from './commands/classify.ts';
+import type { CommandChecks } from './commands/checks.ts';
+import type { CommandLine } from './commands/classify.ts';
 import type { Category, Group } from './group.ts';
 import { type Action, Rules, type Verdict } from './rules.ts';
 
@@ -23,12 +24,19 @@ const ACCESS_WORDS: Record<Access, string> = {
   delete_tree: 'deleting all of',
 };
 
+interface Parts {
+  approvals: Approvals;
+  audit: Audit;
+  agents: AgentAccess;
+  checks: CommandChecks;
+}
+
 /** The group's rules as they apply to one call. What needs approval is gathered, and asked for all at once. */
 export class Permit implements PathGuard {
   readonly #call: Call;
   readonly #group: Group;
   readonly #rules: Rules;
-  readonly #parts: { approvals: Approvals; audit: Audit };
+  readonly #parts: Parts;
   /** For each rule that asks, the places that it has asked about. */
   readonly #asked = new Map<Verdict, string[]>();
   readonly #reasons = new Set<string>();
@@ -37,7 +45,7 @@ export class Permit implements PathGuard {
   #approved: string[] | undefined;
 
   /** Throws if the user may not use the agent, or the group has no such tool. */
-  constructor(call: Call, group: Group, parts: { approvals: Approvals; audit: Audit; agents: AgentAccess }) {
+  constructor(call: Call, group: Group, parts: Parts) {
     this.#call = call;
     this.#group = group;
     this.#parts = parts;
@@ -64,7 +72,8 @@ export class Permit implements PathGuard {
   /** The same, but it asks nobody: only a denial throws. */
   foresee(line?: CommandLine): void {
     this.#judge({}, `the tool ${this.#call.tool}`);
-    for (const finding of line && this.#rules.watchCommands ? classify(line) : [])
+    if (!line || !this.#rules.watchCommands) return;
+    for (const finding of this.#parts.checks.classify(this.#call.user.id, line))
       this.#judge(finding, CATEGORY_WORDS[finding.category], finding.path);
   }
 

@@ -2,6 +2,7 @@ import { BerthError } from '../core/errors.ts';
 import type { Audit } from '../store/audit.ts';
 import type { AgentAccess } from './agent-access.ts';
 import type { Approvals, Call } from './approvals.ts';
+import { CommandChecks } from './commands/checks.ts';
 import type { Group } from './group.ts';
 import type { Groups } from './groups.ts';
 import { HourlyCap } from './hourly-cap.ts';
@@ -22,11 +23,11 @@ interface Parts {
 
 /** What each user's security group lets them do with the tools. */
 export class Policy {
-  readonly #parts: Parts;
+  readonly #parts: Parts & { checks: CommandChecks };
   readonly #cap: HourlyCap | undefined;
 
   constructor(parts: Parts) {
-    this.#parts = parts;
+    this.#parts = { ...parts, checks: new CommandChecks() };
     this.#cap = parts.callsPerHour > 0 ? new HourlyCap(parts.callsPerHour) : undefined;
   }
 

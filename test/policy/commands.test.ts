@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { BerthError } from '../../src/core/errors.ts';
 import { shellWord } from '../../src/core/shell.ts';
+import { CommandChecks } from '../../src/policy/commands/checks.ts';
 import { classify } from '../../src/policy/commands/classify.ts';
 
 const categories = (command, more) => [
@@ -131,14 +132,31 @@ test.each([
   `${'$('.repeat(5000)}reboot${')'.repeat(5000)}`,
   `${'( '.repeat(5000)}reboot${' )'.repeat(5000)}`,
   `${'f() '.repeat(20_000)}{ reboot; }`,
+  `cat <<E\n${'${\n'.repeat(300_000)}E`,
   `((${'1+'.repeat(50_000)}1))`,
 ])('what is too deep to check is refused, case %#', (command) => {
   expect(() => categories(command)).toThrow('nested too deeply');
 });
 
 test('what would take the parser minutes is broken off, and the next command is checked', () => {
-  expect(() => categories(`cat <<E\n${'${\n'.repeat(300_000)}E`)).toThrow('too long to check');
+  expect(() => categories(`cat <<E\n${'${\n]'.repeat(250_000)}E`)).toThrow('too long to check');
   expect(categories(`${' '.repeat(5000)}reboot`)).toEqual(['system']);
+});
+
+test('a user whose commands take long to check has to wait, but not with plain ones, and nobody else does', () => {
+  let [used, now] = [0, 0];
+  const checks = new CommandChecks(
+    () => (used += 0.75),
+    () => now,
+  );
+  const long = { command: `${' '.repeat(5000)}reboot` };
+  checks.classify('ann', long);
+  checks.classify('ann', long);
+  expect(() => checks.classify('ann', long)).toThrow('Try again in 10 seconds');
+  expect(checks.classify('ann', { command: 'reboot' })).toHaveLength(1);
+  expect(checks.classify('bob', long)).toHaveLength(1);
+  now += 10_000;
+  expect(checks.classify('ann', long)).toHaveLength(1);
 });
 
 test('any text gets an answer', () => {

@@ -5,8 +5,9 @@ import { LIMITS } from '../../core/limits.ts';
 import { HOME } from '../../namespace/paths.ts';
 import type { Category } from '../group.ts';
 import { isForkBomb } from './fork-bomb.ts';
-import { finishesInTime } from './patience.ts';
+import { inTime } from './patience.ts';
 import { categoryOf, decodes, downloads, probes, relays, removedBy, runByFind } from './programs.ts';
+import { isPlain, nestingOf } from './shape.ts';
 import { type Invocation, inlineScript, isShell, runsCode, runsItsInput, unwrap } from './wrappers.ts';
 
 export interface Finding {
@@ -22,27 +23,33 @@ export interface CommandLine {
 }
 
 const MOST_PATHS = 200;
-/** No text this short takes long, so it is spared the thread that keeps the time. */
-const QUICK_CHARACTERS = 4096;
 
 /**
  * What a command line does, by its syntax: a quoted word is only text, and the script of `sh -c` is looked into.
  * This is a guard rail. A variable or a script file hides anything from it.
  */
-export function classify({ command, workdir = HOME, stdin }: CommandLine): Finding[] {
-  const survey = new Survey(absolute(HOME, workdir));
-  const read = (): void => {
+export function classify(line: CommandLine): Finding[] {
+  const { command, workdir = HOME, stdin } = line;
+  const read = (): Finding[] => {
+    const survey = new Survey(absolute(HOME, workdir));
     survey.script(command);
     if (stdin && survey.shellReadsInput) survey.script(stdin);
+    return survey.finish();
   };
   try {
-    if (command.length + (stdin?.length ?? 0) <= QUICK_CHARACTERS) read();
-    else if (!finishesInTime(read)) throw tooSlow();
+    // A plain text is spared the thread that keeps the time.
+    const findings = isPlain(textOf(line)) ? read() : inTime(read);
+    if (!findings) throw tooSlow();
+    return findings;
   } catch (error) {
     // The parser bounds some kinds of nesting, and overflows the stack on the others.
     throw error instanceof RangeError ? tooDeep() : error;
   }
-  return survey.finish();
+}
+
+/** All that may be parsed. */
+export function textOf({ command, stdin = '' }: CommandLine): string {
+  return command + stdin;
 }
 
 /** Goes through a script in the order of its text. */
@@ -62,6 +69,7 @@ class Survey {
   }
 
   script(text: string): void {
+    if (nestingOf(text) > LIMITS.commandSubstitutions) throw tooDeep();
     this.#nested(() => this.#visit(parse(text)));
   }
 
