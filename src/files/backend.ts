@@ -20,8 +20,11 @@ export interface Stat {
 
 export interface OpenFile {
   stat: Stat;
-  /** The bytes from `start` up to but not including `end`, in pieces. Fewer if the file ends first. */
-  read(start: number, end: number): AsyncIterable<Buffer>;
+  /**
+   * The bytes from `start` up to but not including `end`, in pieces. Fewer if the file ends first. With `reuse`, a
+   * piece may be overwritten by the next.
+   */
+  read(start: number, end: number, options?: { reuse?: boolean }): AsyncIterable<Buffer>;
   close(): Promise<void>;
 }
 

@@ -34,7 +34,7 @@ const FAULTS = {
   ],
   special: ['invalid_input', 'is a pipe, a socket or a device. Only regular files can be used.'],
   crowded: ['too_large', `holds more than ${LIMITS.folderEntries} entries. Use find in the shell.`],
-  deep: ['too_large', `is more than ${LIMITS.folderDepth} folders deep.`],
+  deep: ['too_large', `has folders more than ${LIMITS.folderDepth} levels deep. Use the shell for it.`],
   unplugged: ['not_found', 'is on a disk that is not connected. Tell an admin.'],
   notText: [
     'invalid_input',

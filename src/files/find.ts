@@ -3,11 +3,14 @@ import { shown } from '../namespace/paths.ts';
 import type { EntryType } from './backend.ts';
 import { faultAt } from './faults.ts';
 import type { Files } from './files.ts';
+import { Gaps } from './gaps.ts';
 import { type Entry, walk } from './walk.ts';
 
 export interface FoundNames {
   entries: { path: string; type: EntryType }[];
   truncated: boolean;
+  /** Which folders were passed over, if any. */
+  notices?: string[];
 }
 
 /** What lies below a folder and has each of the words in its name, whatever the case and the accents. */
@@ -22,15 +25,20 @@ export async function findByName(
   // The kernel's folders are endless, and hold nobody's files.
   const enter = (folder: Entry): boolean => visible(folder) && !['/proc', '/sys'].includes(folder.path);
   const entries: FoundNames['entries'] = [];
+  const gaps = new Gaps();
+  const found = (isCut: boolean): FoundNames => {
+    const notices = gaps.notices();
+    return notices.length > 0 ? { entries, truncated: true, notices } : { entries, truncated: isCut };
+  };
   let scanned = 0;
-  for await (const entry of walk(start, { files, enter })) {
-    if (++scanned > LIMITS.scannedEntries) return { entries, truncated: true };
+  for await (const entry of walk(start, { files, enter, missed: gaps.add })) {
+    if (++scanned > LIMITS.scannedEntries) return found(true);
     const own = plain(entry.trail.at(-1) ?? '');
     if (!visible(entry) || !words.every((word) => own.includes(word))) continue;
-    if (entries.length === LIMITS.foundNames) return { entries, truncated: true };
+    if (entries.length === LIMITS.foundNames) return found(true);
     entries.push({ path: shown(entry.path), type: entry.type });
   }
-  return { entries, truncated: false };
+  return found(false);
 }
 
 function plain(text: string): string {

@@ -3,6 +3,7 @@ import { childOf, shown } from '../namespace/paths.ts';
 import type { EntryType, Stat } from './backend.ts';
 import { at } from './faults.ts';
 import type { Files } from './files.ts';
+import { Gaps } from './gaps.ts';
 import { globMatcher } from './glob.ts';
 import { FOLDER_STAT } from './index-backend.ts';
 import { type Entry, walk } from './walk.ts';
@@ -24,6 +25,8 @@ export interface FileListing {
   truncated: boolean;
   /** Pass it as `cursor` for the next page. */
   next_cursor?: string;
+  /** Which folders were passed over, if any. */
+  notices?: string[];
 }
 
 export interface ListOptions {
@@ -44,16 +47,24 @@ export async function listFiles(files: Files, path: string, options: ListOptions
   const page: Entry[] = [];
   let last: Entry | undefined;
   let scanned = 0;
-  for await (const entry of walk(start, { files, depth: options.depth, after: options.cursor?.split('/') })) {
+  const gaps = new Gaps();
+  const listing = async (): Promise<Omit<Listing, 'truncated'>> => {
+    const notices = gaps.notices();
+    return { type, entries: await withStats(page), ...(notices.length > 0 && { notices }) };
+  };
+  // The greatest depth means all, and so what lies deeper still must be told.
+  const depth = options.depth < LIMITS.folderDepth ? options.depth : undefined;
+  const after = options.cursor?.split('/');
+  for await (const entry of walk(start, { files, depth, after, missed: gaps.add })) {
     const trail = entry.trail.join('/');
     const wanted = matches(trail) && options.keep?.(trail, entry.type) !== false;
     if ((wanted && page.length === options.limit) || ++scanned > LIMITS.scannedEntries) {
-      return { type, entries: await withStats(page), truncated: true, next_cursor: last?.trail.join('/') };
+      return { ...(await listing()), truncated: true, next_cursor: last?.trail.join('/') };
     }
     if (wanted) page.push(entry);
     last = entry;
   }
-  return { type, entries: await withStats(page), truncated: false };
+  return { ...(await listing()), truncated: false };
 }
 
 /** Only the page is looked at closely, in one call for each run of entries from one folder. */

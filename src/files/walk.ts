@@ -21,6 +21,8 @@ export interface Entry extends Place {
   trail: string[];
 }
 
+export type Obstacle = 'deep' | 'crowded' | 'unreadable';
+
 export interface WalkOptions {
   depth?: number;
   /** Resume after the entry with this trail. */
@@ -29,34 +31,69 @@ export interface WalkOptions {
   files?: Crossing;
   /** Asked before a folder is entered. */
   enter?(folder: Entry): boolean;
+  /** Told of a folder that cannot be entered, and the walk goes on. Without it, such a folder fails the walk. */
+  missed?(path: string, why: Obstacle): void;
 }
+
+/** A folder that the walk is in, with the names that are left. */
+interface Level {
+  folder: Place;
+  trail: string[];
+  after: string[];
+  crosses: boolean;
+  names: Iterator<{ name: string; type: EntryType }>;
+}
+
+const TURN_MS = 5;
 
 /** Everything below a folder, sorted, each folder before its content. It never follows a link. */
 export async function* walk(start: Place, options: WalkOptions = {}): AsyncGenerator<Entry> {
   const view = options.files?.view() ?? [];
-  let seen = 0;
+  let turnEnds = performance.now() + TURN_MS;
 
-  async function* below(folder: Place, trail: string[], after: string[]): AsyncGenerator<Entry> {
+  async function open(folder: Place, trail: string[], after: string[]): Promise<Level> {
     const gateways = childrenIn(view, folder.path);
-    const [resumeAt, ...resumeBelow] = after;
-    for (const { name, type } of await at(folder.path, () => sorted(folder, gateways, trail.length))) {
-      if (resumeAt !== undefined && name < resumeAt) continue;
-      // Calls on a local disk never wait, so other requests get their turn here.
-      if (++seen % 256 === 0) await nextTurn();
-      const place = gateways.length > 0 ? crossInto(options.files, view, folder, name) : inside(folder, name);
-      if (!place || options.files?.hides(place.path)) continue;
-      const entry = { ...place, type, trail: [...trail, name] };
-      if (name !== resumeAt) yield entry;
-      if (
-        type === 'directory' &&
-        entry.trail.length < (options.depth ?? Infinity) &&
-        options.enter?.(entry) !== false
-      ) {
-        yield* below(entry, entry.trail, name === resumeAt ? resumeBelow : []);
-      }
+    const names = await sorted(folder, gateways, trail.length).catch((error: unknown) => {
+      const why = trail.length > 0 && obstacleOf(error);
+      // The path of a folder that deep would fill a page, so the branch is named.
+      const path = why === 'deep' ? childOf(start.path, ...trail.slice(0, 1)) : folder.path;
+      if (!why || !options.missed) return at(path, () => Promise.reject(error));
+      options.missed(path, why);
+      return [];
+    });
+    return { folder, trail, after, crosses: gateways.length > 0, names: names.values() };
+  }
+
+  // A stack, since with recursion each entry would pass through a generator for every folder above it.
+  const levels = [await open(start, [], options.after ?? [])];
+  for (let level = levels.at(-1); level; level = levels.at(-1)) {
+    const next = level.names.next();
+    if (next.done) {
+      levels.pop();
+      continue;
+    }
+    const { name, type } = next.value;
+    const { folder, trail, after } = level;
+    const [resumeAt] = after;
+    if (resumeAt !== undefined && name < resumeAt) continue;
+    // Calls on a local disk never wait, so other requests get their turn here.
+    if (performance.now() > turnEnds) {
+      await nextTurn();
+      turnEnds = performance.now() + TURN_MS;
+    }
+    const place = level.crosses ? crossInto(options.files, view, folder, name) : inside(folder, name);
+    if (!place || options.files?.hides(place.path)) continue;
+    const { area, backend, segments, path } = place;
+    const entry = { area, backend, segments, path, type, trail: [...trail, name] };
+    if (name !== resumeAt) yield entry;
+    if (
+      type === 'directory' &&
+      entry.trail.length < (options.depth ?? Infinity) &&
+      options.enter?.(entry) !== false
+    ) {
+      levels.push(await open(entry, entry.trail, name === resumeAt ? after.slice(1) : []));
     }
   }
-  yield* below(start, [], options.after ?? []);
 }
 
 export function inside(folder: Place, ...names: string[]): Place {
@@ -75,6 +112,13 @@ async function sorted(folder: Place, gateways: string[], depth: number): ReturnT
     ...own.filter(({ name }) => !gateways.includes(name)),
     ...gateways.map((name) => ({ name, type: 'directory' as const })),
   ].sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+function obstacleOf(error: unknown): Obstacle | undefined {
+  // In a container a folder is opened by its whole path, which the kernel limits.
+  if (isFault(error, 'deep', 'ENAMETOOLONG')) return 'deep';
+  if (isFault(error, 'EACCES', 'EPERM')) return 'unreadable';
+  return isFault(error, 'crowded') ? 'crowded' : undefined;
 }
 
 function crossInto(files: Crossing | undefined, view: View, folder: Place, name: string): Place | undefined {

@@ -3,57 +3,69 @@ import { pipeline } from 'node:stream/promises';
 import type { ZipFile } from 'yazl';
 import { BerthError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
-import { quoted } from '../namespace/paths.ts';
 import { at, faultAt, isFault } from './faults.ts';
 import type { Existing, Files } from './files.ts';
 import { type Entry, walk } from './walk.ts';
+import { Backlog } from './zip-backlog.ts';
 
 const ALREADY_COMPRESSED =
   /\.(jpe?g|png|gif|webp|heic|avif|mp[34]|m4[av]|mov|mkv|webm|ogg|flac|zip|[gx]z|zst|7z|(doc|xls|ppt)x)$/i;
 const REGULAR_FILE = 0o100000;
 
-/** The files and folders that a ZIP of this folder holds. Links, pipes and other areas are left out. */
-export async function zipEntries(files: Files, folder: Existing): Promise<Entry[]> {
-  if (folder.stat.type !== 'directory') throw faultAt(folder.path, 'ENOTDIR');
-  // A closed level holds nothing but other areas, so there they are what is meant.
-  const belongs = (entry: Entry): boolean => folder.area.kind === 'index' || entry.area.id === folder.area.id;
-  const entries: Entry[] = [];
-  for await (const entry of walk(folder, { files, enter: belongs })) {
-    if (
-      !belongs(entry) ||
-      !files.mayRead(entry.path) ||
-      (entry.type !== 'file' && entry.type !== 'directory')
-    )
-      continue;
-    if (entries.push(entry) > LIMITS.zipEntries) {
-      throw new BerthError(
-        'too_large',
-        `${quoted(folder.path)} holds over ${LIMITS.zipEntries} entries. Zip its parts.`,
-      );
-    }
-  }
-  return entries;
-}
-
-/** Streams a ZIP with one file open at a time, at the pace of its reader. */
-export function zip(entries: Entry[], signal: AbortSignal): Readable {
+/**
+ * Streams a ZIP with one file open at a time, at the pace of its reader. `entries` is gone through twice, and never
+ * held: first so that too much is refused before a byte is sent.
+ */
+export async function zip(entries: () => AsyncIterable<Entry>, signal: AbortSignal): Promise<Readable> {
+  const foresee = counter();
+  for await (const entry of entries()) foresee(entry);
   const output = new PassThrough();
   const stopped = new AbortController();
   output.once('close', () => stopped.abort());
 
   async function fill(): Promise<void> {
     const archive = new (await import('yazl')).ZipFile();
+    const backlog = new Backlog(archive);
     archive.on('error', (error: Error) => output.destroy(error));
     archive.outputStream.pipe(output);
-    for (const entry of entries) {
+    const count = counter();
+    for await (const entry of entries()) {
       signal.throwIfAborted();
+      count(entry);
       if (entry.type === 'directory') archive.addEmptyDirectory(nameInZip(entry));
       else await at(entry.path, () => addFile(archive, entry, stopped.signal));
+      await backlog.shorten(stopped.signal);
     }
-    archive.end();
+    await backlog.end(stopped.signal);
   }
   fill().catch((error: Error) => output.destroy(error));
   return output;
+}
+
+/** The files and folders that a ZIP of this folder holds. Links, pipes and other areas are left out. */
+export async function* zipEntries(files: Files, folder: Existing): AsyncGenerator<Entry> {
+  if (folder.stat.type !== 'directory') throw faultAt(folder.path, 'ENOTDIR');
+  // A closed level holds nothing but other areas, so there they are what is meant.
+  const belongs = (entry: Entry): boolean => folder.area.kind === 'index' || entry.area.id === folder.area.id;
+  for await (const entry of walk(folder, { files, enter: belongs })) {
+    const isPlain = entry.type === 'file' || entry.type === 'directory';
+    if (isPlain && belongs(entry) && files.mayRead(entry.path)) yield entry;
+  }
+}
+
+/** Throws past the limits. A ZIP ends with a list of all its paths, so those are held until then. */
+function counter(): (entry: Entry) => void {
+  let [count, characters] = [0, 0];
+  return ({ trail }) => {
+    for (const name of trail) characters += name.length + 1;
+    if (++count > LIMITS.zipEntries) throw tooMuch(`${LIMITS.zipEntries} entries`);
+    if (characters > LIMITS.zipPathCharacters)
+      throw tooMuch(`${LIMITS.zipPathCharacters} characters of paths`);
+  };
+}
+
+function tooMuch(most: string): BerthError {
+  return new BerthError('too_large', `A ZIP may hold ${most}, and this has more. Zip its parts.`);
 }
 
 async function addFile(archive: ZipFile, entry: Entry, signal: AbortSignal): Promise<void> {

@@ -39,7 +39,7 @@ export const listFilesTool = defineTool({
     { files },
   ) {
     const data = await listFiles(files, path, { depth, glob, limit, cursor });
-    const lines = data.entries.map(line);
+    const lines = [...data.entries.map(line), ...(data.notices ?? []).map((notice) => `[${notice}]`)];
     if (data.truncated)
       lines.push(`[There is more. Call again with cursor: ${JSON.stringify(data.next_cursor)}]`);
     return { text: lines.join('\n') || (glob ? 'Nothing matches.' : 'The folder is empty.'), data };

@@ -119,6 +119,15 @@ with zipfile.ZipFile('tree.zip') as z:
   });
 });
 
+test('a branch that is too deep is passed over and named by a search, and refuses a ZIP', async () => {
+  await ann.sh(`mkdir -p work/pit/${'d/'.repeat(260)} && touch work/tea.md`);
+  const notices = [expect.stringMatching(/256 levels deep.*"work\/pit"/)];
+  const entries = [{ path: 'work/tea.md' }];
+  expect(await ann.client.files.find({ name: 'tea', path: 'work' })).toMatchObject({ entries, notices });
+  expect(await ann.tool('list_files', { path: 'work', glob: '*.md' })).toMatchObject({ entries, notices });
+  await expect(ann.client.files.zip('work')).rejects.toMatchObject(refusal('too_large', '"work/pit" has'));
+});
+
 test('a 2 GB download leaves the daemon its size, and a stalled one holds up nobody', async () => {
   await ann.sh('truncate -s 2G huge');
   const stalled = await ann.client.files.download('huge');

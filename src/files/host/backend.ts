@@ -1,5 +1,5 @@
 import { constants, mkdirSync } from 'node:fs';
-import { lchown, opendir, rmdir, symlink, unlink } from 'node:fs/promises';
+import { lchown, rmdir, symlink, unlink } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { KIB, LIMITS, MIB } from '../../core/limits.ts';
 import type { Owner } from '../../core/owner.ts';
@@ -67,12 +67,15 @@ export class HostBackend implements Backend {
     let open = true;
     return {
       stat: toStat(stats),
-      async *read(start, end) {
+      async *read(start, end, { reuse = false } = {}) {
+        let kept: Buffer | undefined;
         // Small at first, since most readers want one page; then large, for speed.
         for (let position = start; position < end; ) {
           if (!open) throw new Error('The file was closed while it was being read.');
           const small = position === start;
-          const piece = Buffer.allocUnsafe(Math.min(end - position, small ? SMALL_READ_BYTES : MIB / 4));
+          const size = Math.min(end - position, small ? SMALL_READ_BYTES : reuse ? MIB : MIB / 4);
+          const piece = kept?.subarray(0, size) ?? Buffer.allocUnsafe(size);
+          if (reuse && !small) kept ??= piece;
           const read = Promise.resolve(
             small ? io.readSmall(fd, piece, position) : readInto(fd, piece, position),
           );
@@ -96,14 +99,22 @@ export class HostBackend implements Backend {
   list(path: string[]): ReturnType<Backend['list']> {
     return this.#in(path, async (folder) => {
       const entries: { name: string; type: EntryType }[] = [];
-      const listing = await opendir(folder.path, { encoding: 'latin1', bufferSize: 1024 });
-      for await (const entry of listing) {
-        const name = /^\p{ASCII}*$/u.test(entry.name)
-          ? entry.name
-          : nameFromBytes(Buffer.from(entry.name, 'latin1'));
-        if (entries.push({ name, type: typeOf(entry) }) > LIMITS.folderEntries) throw new Fault('crowded');
+      const listing = await this.#io.opendir(folder.path);
+      try {
+        for (;;) {
+          // A wait for each name would cost more than reading it.
+          const next = listing.read();
+          const entry = next instanceof Promise ? await next : next;
+          if (!entry) return entries;
+          const name = /^\p{ASCII}*$/u.test(entry.name)
+            ? entry.name
+            : nameFromBytes(Buffer.from(entry.name, 'latin1'));
+          if (entries.push({ name, type: typeOf(entry) }) > LIMITS.folderEntries) throw new Fault('crowded');
+          if (entries.length % 1024 === 0) await nextTurn();
+        }
+      } finally {
+        await listing.close();
       }
-      return entries;
     });
   }
 

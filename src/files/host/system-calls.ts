@@ -12,8 +12,12 @@ export interface SystemCalls {
   readlink(path: fs.PathLike, encoding: 'buffer'): Maybe<Buffer>;
   mkdir(path: fs.PathLike, mode: number): Maybe<unknown>;
   rename(from: fs.PathLike, to: fs.PathLike): Maybe<void>;
+  /** Latin-1 keeps the bytes of a name that is not UTF-8. */
+  opendir(path: string): Maybe<{ read(): Maybe<fs.Dirent | null>; close(): Maybe<void> }>;
   readSmall(fd: number, into: Buffer, position: number): Maybe<number>;
 }
+
+const LISTING = { encoding: 'latin1', bufferSize: 256 } as const;
 
 /** For the data folder, where a trip through the thread pool costs more than the call. */
 export const IMMEDIATE: SystemCalls = {
@@ -24,6 +28,10 @@ export const IMMEDIATE: SystemCalls = {
   readlink: fs.readlinkSync,
   mkdir: fs.mkdirSync,
   rename: fs.renameSync,
+  opendir(path) {
+    const listing = fs.opendirSync(path, LISTING);
+    return { read: () => listing.readSync(), close: () => listing.closeSync() };
+  },
   readSmall: (fd, into, position) => fs.readSync(fd, into, 0, into.length, position),
 };
 
@@ -36,6 +44,7 @@ export const PATIENT: SystemCalls = {
   readlink: fs.promises.readlink,
   mkdir: fs.promises.mkdir,
   rename: fs.promises.rename,
+  opendir: (path) => fs.promises.opendir(path, LISTING),
   readSmall: readInto,
 };
 

@@ -1,5 +1,6 @@
 import { LIMITS } from '../../core/limits.ts';
-import { quoted, shown } from '../../namespace/paths.ts';
+import { shown } from '../../namespace/paths.ts';
+import { type Gap, Gaps } from '../gaps.ts';
 import type { Query } from './query.ts';
 
 /** A matching line, or one beside it. */
@@ -20,20 +21,13 @@ export interface Found {
 /** How much of a long line is shown. */
 export const LINE_CHARACTERS = 400;
 
-const NAMED_FILES = 3;
-const GAPS = {
-  unreadable: 'Not searched, for lack of permission (use sudo rg in the shell)',
-  unplugged: 'Not searched, since the disk is not connected',
-  large: 'Not searched to the end, for their size (use rg in the shell)',
-};
-
 /** Gathers one search's rows from all its sources, up to its limits. Paths come in absolute. */
 export class Results {
   readonly #query: Query;
   readonly #mayRead: (path: string) => boolean;
   readonly #rows: Row[] = [];
   readonly #notices: string[] = [];
-  readonly #gaps = new Map<keyof typeof GAPS, { paths: string[]; count: number }>();
+  readonly #gaps = new Gaps();
   #matches = 0;
   #bytes = 0;
   #stopped = false;
@@ -71,11 +65,8 @@ export class Results {
   }
 
   /** Something was passed over that may hold a match. */
-  missed(path: string, why: keyof typeof GAPS): void {
-    if (!this.#mayRead(path)) return;
-    const gap = this.#gaps.get(why) ?? { paths: [], count: 0 };
-    if (gap.count++ < NAMED_FILES) gap.paths.push(quoted(path));
-    this.#gaps.set(why, gap);
+  missed(path: string, why: Gap): void {
+    if (this.#mayRead(path)) this.#gaps.add(path, why);
   }
 
   finish(): Found {
@@ -87,10 +78,6 @@ export class Results {
     const rows = this.#rows
       .slice(0, kept + 1)
       .sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
-    const gaps = [...this.#gaps].map(
-      ([why, { paths, count }]) =>
-        `${GAPS[why]}: ${paths.sort().join(', ')}${count > paths.length ? ` and ${count - paths.length} more` : ''}.`,
-    );
-    return { rows, truncated: this.#stopped, notices: [...gaps, ...this.#notices] };
+    return { rows, truncated: this.#stopped, notices: [...this.#gaps.notices(), ...this.#notices] };
   }
 }

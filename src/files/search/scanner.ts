@@ -44,7 +44,8 @@ export class Scanner {
     if (type === 'file') return this.#scanFile(place);
     const enter = ({ trail }: { trail: string[] }): boolean =>
       this.#query.includeIgnored || !SKIPPED_FOLDERS.includes(trail.at(-1) ?? '');
-    for await (const entry of walk(place, { files: this.#files, enter })) {
+    const missed = this.#results.missed.bind(this.#results);
+    for await (const entry of walk(place, { files: this.#files, enter, missed })) {
       if (this.#turnIsOver()) await this.#giveWay();
       if (this.#results.stopped) return;
       if (entry.type !== 'file' || !this.#wanted(entry.path.slice(childOf(root, '').length))) continue;

@@ -1,10 +1,9 @@
 import { byteCharset, type Charset, decode, unitBytes, wholeCharacters } from '../../core/encoding.ts';
 import { BerthError } from '../../core/errors.ts';
-import { KIB, LIMITS, MIB } from '../../core/limits.ts';
+import { LIMITS, MIB } from '../../core/limits.ts';
+import { countBytes } from './count-bytes.ts';
 import { finderOf, type TextFormat } from './format.ts';
 import type { Reader } from './reader.ts';
-
-const STRIDE_BYTES = 64 * KIB;
 
 export interface Position {
   line: number;
@@ -39,7 +38,7 @@ export async function readPage(
   const lineEnd = finderOf(format.newline, format.charset);
   await reader.peek(format.bomBytes);
   reader.skip(format.bomBytes);
-  const passed = await skipLines(reader, lineEnd, range.line - 1);
+  const passed = await skipLines(reader, lineEnd, range, format);
   if (range.skipBytes > 0) await skipWithinLine(reader, lineEnd, range, format.charset);
 
   const ahead = await reader.peek(limits.pageBytes + 1);
@@ -70,13 +69,21 @@ export async function readPage(
 type Finder = ReturnType<typeof finderOf>;
 
 /** Gives the number of lines that it passed, which is lower if the stream ends first. */
-async function skipLines(reader: Reader, lineEnd: Finder, count: number): Promise<number> {
+async function skipLines(reader: Reader, lineEnd: Finder, to: Position, format: TextFormat): Promise<number> {
+  const [count, unit] = [to.line - 1, unitBytes(format.charset)];
   let passed = 0;
   let midLine = false;
   while (passed < count) {
-    refuseIfTooFar(reader);
-    const piece = await reader.peek(STRIDE_BYTES);
+    refuseIfTooFar(reader, (count - passed) * unit + to.skipBytes);
+    const piece = await reader.peekSome(unit);
     if (piece.length === 0) return passed + Number(midLine);
+    const all = unit === 1 ? countBytes(piece, format.newline.charCodeAt(0)) : Infinity;
+    if (passed + all < count) {
+      passed += all;
+      midLine = lineEnd(piece, piece.length - 1) < 0;
+      reader.skip(piece.length);
+      continue;
+    }
     let used = 0;
     for (let end = lineEnd(piece, 0); end >= 0 && passed < count; end = lineEnd(piece, used)) {
       used = end;
@@ -95,8 +102,8 @@ async function skipWithinLine(
   charset: Charset,
 ): Promise<void> {
   for (let left = at.skipBytes; left > 0; ) {
-    refuseIfTooFar(reader);
-    const piece = await reader.peek(Math.min(left, STRIDE_BYTES));
+    refuseIfTooFar(reader, left);
+    const piece = (await reader.peekSome(unitBytes(charset))).subarray(0, left);
     if (piece.length === 0 || left % unitBytes(charset) !== 0 || lineEnd(piece, 0) >= 0) {
       throw new BerthError(
         'invalid_input',
@@ -108,10 +115,14 @@ async function skipWithinLine(
   }
 }
 
-function refuseIfTooFar({ position }: Reader): void {
-  if (position <= LIMITS.pageOffsetBytes) return;
+/** `ahead` is the least that is still to be passed. */
+function refuseIfTooFar({ position, size }: Reader, ahead: number): void {
+  const { pagedFileBytes, pageOffsetBytes } = LIMITS;
+  if (size !== undefined && size <= pagedFileBytes) return;
+  // A stream of unknown length may yet end early.
+  if (position + (size === undefined ? 0 : ahead) <= pageOffsetBytes) return;
   throw new BerthError(
     'too_large',
-    `That place is over ${LIMITS.pageOffsetBytes / MIB} MiB into the file. Use tail or sed in the shell.`,
+    `Of a file over ${pagedFileBytes / MIB} MiB, only the first ${pageOffsetBytes / MIB} MiB can be read by lines. Use tail or sed in the shell.`,
   );
 }

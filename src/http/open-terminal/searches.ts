@@ -113,7 +113,7 @@ async function glob(chat: Chat, given: z.output<typeof globQuery>): Promise<obje
   const excluded = exclude
     .flatMap((each) => [each, each.includes('/') ? `${each}/**` : `**/${each}/**`])
     .map(globMatcher);
-  const { entries, truncated } = await chat.like(
+  const { entries, truncated, notices } = await chat.like(
     'list_files',
     ({ files }) =>
       listFiles(files, path, {
@@ -131,5 +131,5 @@ async function glob(chat: Chat, given: z.output<typeof globQuery>): Promise<obje
     const below = absolute !== path && isWithin(absolute, path);
     return { path: below ? posix.relative(path, absolute) : absolute, ...factsOf(entry) };
   });
-  return { pattern, path, matches, truncated };
+  return { pattern, path, matches, truncated, notices };
 }

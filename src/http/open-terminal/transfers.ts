@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
-import { BerthError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { faultAt } from '../../files/faults.ts';
 import type { Files } from '../../files/files.ts';
@@ -78,10 +77,10 @@ export function transferRoutes(chatOf: ChatOf): Route[] {
         const chat = chatOf(request);
         const paths = [...new Set(request.body.paths.map((each) => chat.resolve(each)))];
         await chat.like('read_file', async ({ files }) => {
-          const entries = await gather(files, paths);
+          const archive = await zip(() => gather(files, paths), files.signal);
           const name = (paths.length === 1 && posix.basename(paths[0] ?? '')) || 'download';
           request.outgoing.writeHead(200, attachmentHeaders(`${name}.zip`));
-          await pipeline(zip(entries, files.signal), request.outgoing, { signal: files.signal });
+          await pipeline(archive, request.outgoing, { signal: files.signal });
         });
         return undefined;
       },
@@ -90,22 +89,18 @@ export function transferRoutes(chatOf: ChatOf): Route[] {
 }
 
 /** Each path goes under its own name, or under all of its path if another has that name. */
-async function gather(files: Files, paths: string[]): Promise<Entry[]> {
+async function* gather(files: Files, paths: string[]): AsyncGenerator<Entry> {
   const names = paths.map((each) => posix.basename(each) || 'computer');
   const clash = new Set(names).size < names.length;
   // All are named before any is settled, so that one approval covers them.
   for (const each of paths) await files.locate(each);
-  const entries: Entry[] = [];
   for (const [index, each] of paths.entries()) {
     const found = await files.find(each);
     const { type } = found.stat;
     if (type === 'other') throw faultAt(each, 'special');
     const top = (clash && each.slice(1)) || String(names[index]);
-    entries.push({ ...found, type, trail: [top] });
-    for (const entry of type === 'directory' ? await zipEntries(files, found) : [])
-      entries.push({ ...entry, trail: [top, ...entry.trail] });
-    if (entries.length > LIMITS.zipEntries)
-      throw new BerthError('too_large', `These hold over ${LIMITS.zipEntries} entries. Choose fewer.`);
+    yield { ...found, type, trail: [top] };
+    if (type !== 'directory') continue;
+    for await (const entry of zipEntries(files, found)) yield { ...entry, trail: [top, ...entry.trail] };
   }
-  return entries;
 }

@@ -96,10 +96,10 @@ export function fileRoutes(tools: Pipeline): Route[] {
       like: 'read_file',
       handle: async ({ query, outgoing }, { files }) => {
         const folder = await files.find(query.path);
-        const entries = await zipEntries(files, folder);
+        const archive = await zip(() => zipEntries(files, folder), files.signal);
         const name = folder.path === HOME ? 'home' : posix.basename(folder.path) || 'computer';
         outgoing.writeHead(200, attachmentHeaders(`${name}.zip`));
-        await pipeline(zip(entries, files.signal), outgoing, { signal: files.signal });
+        await pipeline(archive, outgoing, { signal: files.signal });
         return undefined;
       },
     }),

@@ -1,6 +1,9 @@
+import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeFile } from '../../../src/core/encoding.ts';
+import { LIMITS } from '../../../src/core/limits.ts';
+import { countBytes } from '../../../src/files/text/count-bytes.ts';
 import { formatOf } from '../../../src/files/text/format.ts';
 import { readPage } from '../../../src/files/text/page.ts';
 import { Reader } from '../../../src/files/text/reader.ts';
@@ -16,7 +19,9 @@ const pieceSize = fc.integer({ min: 1, max: 40 });
 
 function page(bytes, size, range, limits?) {
   async function* pieces() {
-    for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
+    // One buffer for all, as a file of the host gives them.
+    const reused = Buffer.alloc(size);
+    for (let at = 0; at < bytes.length; at += size) yield reused.subarray(0, bytes.copy(reused, 0, at));
   }
   return readPage(new Reader(pieces()), formatOf(bytes, true), range, limits);
 }
@@ -79,4 +84,24 @@ test('a line that never ends is given up on', async () => {
   await expect(
     readPage(new Reader(endless()), formatOf(piece, false), { line: 2, skipBytes: 0 }),
   ).rejects.toMatchObject({ code: 'too_large' });
+});
+
+test('in a huge file, a line that must lie too far in is refused unread', async () => {
+  const piece = Buffer.from('x\n'.repeat(100));
+  const read = (size) => {
+    const reader = new Reader(Readable.from([piece]), undefined, size);
+    return readPage(reader, formatOf(piece, false), { line: 2 * LIMITS.pageOffsetBytes, skipBytes: 0 });
+  };
+  expect(await read(LIMITS.pagedFileBytes)).toMatchObject({ totalLines: 100 });
+  await expect(read(LIMITS.pagedFileBytes + 1)).rejects.toMatchObject({ code: 'too_large' });
+});
+
+test('bytes are counted truly at any offset and in any run', () => {
+  const runs = fc.array(fc.tuple(fc.constantFrom(0, 10, 11, 138, 255), fc.oneof(fc.nat(3), fc.nat(1500))));
+  fc.assert(
+    fc.property(runs, fc.nat(7), (each, offset) => {
+      const bytes = Buffer.concat(each.map(([byte, count]) => Buffer.alloc(count, byte))).subarray(offset);
+      expect(countBytes(bytes, 10)).toBe(bytes.filter((byte) => byte === 10).length);
+    }),
+  );
 });
