@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { acceptSocket } from '../../src/http/sockets/accept.ts';
 import { createUpgradingServer } from '../../src/http/sockets/upgrades.ts';
 import { dial, PATIENT } from './support.ts';
@@ -33,6 +33,24 @@ test('pongs do not pile up for a peer that takes none, and the last ping is answ
   expect(accepted.bufferedAmount).toBeLessThan(10);
   accepted._socket.uncork();
   await expect.poll(() => lastPong, PATIENT).toBe('500');
+});
+
+test('an idle socket is pinged, and one whose peer has stopped answering is dropped', async () => {
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { outcomes, port } = await startServer();
+  const { socket } = await dial(`http://127.0.0.1:${port}`);
+  const [accepted] = outcomes;
+  accepted.resume();
+  for (let beat = 0; beat < 6; beat++) {
+    vi.advanceTimersByTime(30_000);
+    await once(accepted, 'pong');
+  }
+  socket.pause();
+  vi.advanceTimersByTime(90_000);
+  expect(accepted.readyState).toBe(accepted.OPEN);
+  vi.advanceTimersByTime(30_000);
+  await once(accepted, 'close');
 });
 
 test('a server outlives a malformed handshake and a connection that it could not accept', async () => {

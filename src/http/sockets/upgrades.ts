@@ -13,6 +13,8 @@ export function createUpgradingServer(listener: RequestListener): Server {
       headersTimeout: 60_000,
       keepAliveTimeout: 75_000,
       keepAlive: true,
+      // A preview's socket passes unread and gets no pings. Left to the system, a dead peer is found after two hours.
+      keepAliveInitialDelay: 60_000,
       IncomingMessage: Incoming,
     },
     listener,
