@@ -23,12 +23,22 @@ export interface Strike {
   urgent: boolean;
   /** Whose container may be stopped: one seen writing there, also one that wrote much anywhere, or failing those all. */
   stops: 'seen' | 'likely' | 'anybody';
+  /** Resolves if the disk cannot afford to wait any longer for a guest's answer. */
+  outOfTime?: Promise<undefined>;
+}
+
+interface Look {
+  suspect: Suspect;
+  writes: boolean;
+  /** At how many strikes in a row its guest has given no answer. */
+  silences: number;
 }
 
 /** One spell over a limit or in the reserve. Each time that the writing goes on, the answer is harder. */
 export class Strikes {
   readonly #tell: { audit: Pick<Audit, 'record'>; log: Log };
   readonly #written = new Map<string, number>();
+  readonly #silences = new Map<string, number>();
   #count = 0;
 
   constructor(tell: { audit: Pick<Audit, 'record'>; log: Log }) {
@@ -36,23 +46,28 @@ export class Strikes {
   }
 
   /** True if it stopped containers. */
-  async strike(suspects: Suspect[], { cause, why, grown, urgent, stops }: Strike): Promise<boolean> {
+  async strike(suspects: Suspect[], strike: Strike): Promise<boolean> {
     const count = ++this.#count;
-    const last = urgent || count >= LIMITS.diskStrikes;
-    const seen = await Promise.all(
-      suspects.map(async (suspect) => {
-        const { computer, places, user } = suspect;
-        const sighting = await endWriters(computer, { places, widely: count > 1 && !urgent, why });
-        if (sighting?.writers.length)
-          this.#tell.audit.record('security.disk_writer_ended', { subject: user, details: { cause } });
-        const wroteMuch = sighting && this.#wroteMuch(computer.id, sighting, grown) && stops !== 'seen';
-        return { suspect, silent: !sighting, likely: !sighting || sighting.writers.length > 0 || wroteMuch };
-      }),
-    );
-    const chosen = seen.filter(({ silent, likely }) => (last ? likely : silent && count > 1));
-    const stopped = last && stops === 'anybody' && chosen.length === 0 ? seen : chosen;
-    await Promise.all(stopped.map(({ suspect }) => this.#stop(suspect, cause, why)));
+    const looks = await Promise.all(suspects.map((suspect) => this.#look(suspect, strike, count > 1)));
+    const stopped = strike.urgent || count >= LIMITS.diskStrikes ? culprits(looks, strike.stops) : [];
+    await Promise.all(stopped.map(({ suspect }) => this.#stop(suspect, strike.cause, strike.why)));
     return stopped.length > 0;
+  }
+
+  async #look(suspect: Suspect, strike: Strike, again: boolean): Promise<Look> {
+    const { computer, places, user } = suspect;
+    const { cause, why, grown, urgent, stops, outOfTime } = strike;
+    const ending = endWriters(computer, { places, widely: again && !urgent, why }).then((sighting) => {
+      if (sighting?.writers.length)
+        this.#tell.audit.record('security.disk_writer_ended', { subject: user, details: { cause } });
+      return sighting;
+    });
+    const sighting = await (outOfTime ? Promise.race([ending, outOfTime]) : ending);
+    const silences = sighting ? 0 : (this.#silences.get(computer.id) ?? 0) + 1;
+    this.#silences.set(computer.id, silences);
+    if (!sighting) return { suspect, silences, writes: false };
+    const wroteMuch = this.#wroteMuch(computer.id, sighting, grown) && stops !== 'seen';
+    return { suspect, silences, writes: sighting.writers.length > 0 || wroteMuch };
   }
 
   #wroteMuch(id: string, sighting: Sighting, grown: number): boolean {
@@ -69,4 +84,19 @@ export class Strikes {
       this.#tell.log.error({ user: user?.username, cause: explain(error) }, 'a writer could not be stopped');
     }
   }
+}
+
+/** On a busy machine any guest may be late, so silence counts only where nothing else explains the growth. */
+function culprits(looks: Look[], stops: Strike['stops']): Look[] {
+  const writing = looks.filter(({ writes }) => writes);
+  const silent = looks.filter(({ silences }) => silences > 0);
+  if (stops === 'anybody') {
+    if (writing.length === 0) return silent.length > 0 ? silent : looks;
+    // Or a writer that shows itself would cover for one that does not.
+    return [...writing, ...silent.filter(({ silences }) => silences > 1)];
+  }
+  if (writing.length > 0) return writing;
+  // With `seen` the growth was measured where only these can write, and everybody else was seen not to.
+  const onePerson = new Set(silent.map(({ suspect }) => suspect.user?.id)).size === 1;
+  return stops === 'seen' && onePerson ? silent.filter(({ silences }) => silences >= LIMITS.diskStrikes) : [];
 }

@@ -73,13 +73,13 @@ export class Survey {
     const name = containerName(site, id);
     if (!this.#layersAreClosed) {
       const known = this.#layers.get(id);
-      if (known && (await isReadable(known))) return measure(known, signal);
+      if (known && (await isReadable(known))) return this.#folder(known, signal);
       this.#layers.delete(id);
       const layer = await engine.layer(name, { withSize: false });
       if (!layer) return { bytes: 0, complete: true };
       if (layer.folder && (await isReadable(layer.folder))) {
         this.#layers.set(id, layer.folder);
-        return measure(layer.folder, signal);
+        return this.#folder(layer.folder, signal);
       }
     }
     const layer = await engine.layer(name, { withSize: true });

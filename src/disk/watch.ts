@@ -38,6 +38,8 @@ interface Watched {
 }
 
 const RESERVE = 'reserve';
+/** Time enough for a guest in good health to find a writer and end it. */
+const LEAST_WAIT_MS = 500;
 
 /** Watches what containers write. A payer is measured only once the disk has shrunk by all that it had left. */
 export class Watch {
@@ -46,6 +48,8 @@ export class Watch {
   readonly #busy = new Set<string>();
   /** `floor` is the spare space after the first strike, or after containers were last stopped. */
   #reserve: (Spell & { floor: number }) | undefined;
+  /** For the guests' answers, until the spare space is `below` this: a writer may be starving its guest. */
+  #waiting: { below: number; from: number; end(): void } | undefined;
 
   constructor(given: Given) {
     this.#given = given;
@@ -57,6 +61,8 @@ export class Watch {
     const before = volume.written;
     volume.poll();
     exposure.update(before);
+    const waiting = this.#waiting;
+    if (waiting && performance.now() >= waiting.from && volume.space().spare < waiting.below) waiting.end();
     if (exposure.payers.length === 0) return;
     this.#once(RESERVE, () => this.#guardReserve());
     for (const payer of exposure.payers)
@@ -162,10 +168,15 @@ export class Watch {
       spell !== undefined && box.spare < Math.min(-box.reserve / 2, spell.floor - box.reserve / 8);
     const strikes = spell?.strikes ?? new Strikes(this.#given);
     const strike = { cause: 'the reserve', why: reserveWords(box), grown, urgent };
-    const stopped = await strikes.strike(exposure.suspects(), {
-      ...strike,
-      stops: urgent ? 'anybody' : 'likely',
+    const outOfTime = new Promise<undefined>((resolve) => {
+      const below = Math.min(-box.reserve / 2, box.spare - box.reserve / 8);
+      this.#waiting = { below, from: performance.now() + LEAST_WAIT_MS, end: () => resolve(undefined) };
     });
+    const stopped = await strikes
+      .strike(exposure.suspects(), { ...strike, stops: urgent ? 'anybody' : 'likely', outOfTime })
+      .finally(() => {
+        this.#waiting = undefined;
+      });
     const { spare } = volume.space();
     this.#reserve = { strikes, level: spare, floor: spell && !stopped ? spell.floor : spare };
   }
