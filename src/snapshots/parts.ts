@@ -18,6 +18,8 @@ export interface Part {
   readers: string[];
   /** By their names in the snapshot. */
   folders: Record<string, string>;
+  /** The one of those without which a snapshot is worthless. By default any will do. */
+  main?: string;
   /** Puts files that must not change while they are read, such as a database, into an empty folder. */
   copyRecords?(into: string): Promise<void>;
 }
@@ -53,6 +55,7 @@ export function userPart(data: DataFolder, { id, username }: Person): Part {
     username,
     readers: [id],
     folders: { home: data.home(id), local: data.installs(id), skills: data.skills(id) },
+    main: 'home',
     async copyRecords(into) {
       if (existsSync(data.userDatabase(id))) await copyDatabase(data.userDatabase(id), join(into, 'user.db'));
     },
@@ -77,6 +80,7 @@ export function spacePart(db: Database, data: DataFolder, id: string): Part | un
     username: null,
     readers: [...(space.everyone ? [EVERYONE] : []), ...members.all(id)],
     folders: { files: data.spaceFiles(id) },
+    main: 'files',
   };
 }
 

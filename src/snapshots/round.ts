@@ -103,7 +103,7 @@ export async function savePart(
     });
     const folders = Object.entries(part.folders).filter(([, source]) => existsSync(source));
     // As when its disk is not mounted. Empty snapshots would in time push out the good ones.
-    if (folders.length === 0 && Object.keys(part.folders).length > 0)
+    if (Object.keys(part.folders).length > 0 && !folders.some(([name]) => name === (part.main ?? name)))
       throw new BerthError('snapshot_failed', 'Its files are not in the data folder.');
     for (const [name] of folders) mkdirSync(join(top, name));
     const mounts = [

@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { DataFolder } from '../../src/core/data-folder.ts';
@@ -5,14 +6,16 @@ import { BerthError } from '../../src/core/errors.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../src/core/time.ts';
 import { chooseBox, choosePerson } from '../../src/snapshots/backup/choose.ts';
 import { isDue, runDaily } from '../../src/snapshots/daily.ts';
+import { userPart } from '../../src/snapshots/parts.ts';
 import { parseRecoveryKey } from '../../src/snapshots/recovery-key.ts';
 import { parsePlace, secretsOf } from '../../src/snapshots/restic/repository.ts';
 import { parseSnapshots, tagsOf } from '../../src/snapshots/restic/snapshot.ts';
 import { expired } from '../../src/snapshots/retention.ts';
-import { takeRound } from '../../src/snapshots/round.ts';
+import { savePart, takeRound } from '../../src/snapshots/round.ts';
 import { Turns } from '../../src/snapshots/turns.ts';
 import { openDatabase } from '../../src/store/database.ts';
 import { SYSTEM_MIGRATIONS } from '../../src/store/system-schema.ts';
+import { scratchFolder } from '../support/fixtures.ts';
 
 const KEEP = { days: 7, weeks: 4, months: 6 };
 const START = new Date(2026, 0, 1, 3).getTime();
@@ -235,4 +238,11 @@ test("a folder's name cannot add a tag", () => {
     .join()
     .split(',');
   expect(tags).not.toContain('reader=everyone');
+});
+
+test('a person whose home alone is missing gets no snapshot, which would push out the good ones', async () => {
+  const data = new DataFolder(scratchFolder());
+  mkdirSync(data.installs('ann'), { recursive: true });
+  const part = userPart(data, { id: 'ann', username: 'ann' });
+  await expect(savePart({}, data, { part }, {})).rejects.toThrow('not in the data folder');
 });

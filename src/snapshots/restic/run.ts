@@ -153,6 +153,13 @@ function refusal(code: number, said: string): BerthError {
     );
   if (/no space left|quota exceeded/i.test(said))
     return new BerthError('disk_full', 'The disk is full, so restic stopped.');
+  // Restic may end before it has passed on more of ssh's warning than its frame.
+  if (/ssh: (@{9}|Host key verification failed)/.test(said)) {
+    return new BerthError(
+      'snapshot_failed',
+      "The SSH host's key has changed. If that was meant, delete snapshots/known_hosts in the data folder.",
+    );
+  }
   return failure('Restic failed.', said);
 }
 
