@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { type Strike, Strikes } from '../../src/disk/strikes.ts';
 
@@ -17,7 +18,7 @@ async function firstStop(guests: (keyof typeof ANSWERS)[], more: Partial<Strike>
       id,
       link: { admitted: { glance: ANSWERS[kind] } },
       record: { leaveNotice() {} },
-      halt: async () => stopped.push(id),
+      power: { halt: async () => stopped.push(id) },
     },
   }));
   const strikes = new Strikes({ audit: { record() {} } });
@@ -37,6 +38,6 @@ test('a silent one is stopped once nobody else can be the writer', async () => {
 });
 
 test('a disk in danger does not wait for a starved guest', async () => {
-  const danger = { stops: 'anybody', urgent: true, outOfTime: new Promise(setImmediate) };
+  const danger = { stops: 'anybody', urgent: true, outOfTime: nextTurn() };
   expect(await firstStop(['idle', 'hanging'], danger)).toEqual({ strike: 1, stopped: [1] });
 });
