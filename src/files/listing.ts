@@ -48,7 +48,7 @@ export async function listFiles(files: Files, path: string, options: ListOptions
   let last: Entry | undefined;
   let scanned = 0;
   const gaps = new Gaps();
-  const listing = async (): Promise<Omit<Listing, 'truncated'>> => {
+  const listing = async (): Promise<Omit<FileListing, 'truncated'>> => {
     const notices = gaps.notices();
     return { type, entries: await withStats(page), ...(notices.length > 0 && { notices }) };
   };
