@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { ZipFile } from 'yazl';
 
-/** As much of yazl's own entry as is needed here. */
+/** As much of yazl's own entry as is needed here. This is why package.json pins its version. */
 interface Queued {
   state: number;
   doFileDataPump?: unknown;
