@@ -18,6 +18,8 @@ export interface Figure {
   changes: number;
   /** While a container can write to it: the volume's `written` when the figure was last true. */
   exposedAt?: number;
+  /** The volume's `freed` when it was last measured for a write that did not seem to fit. */
+  shortAt?: number;
 }
 
 interface Row {

@@ -120,10 +120,13 @@ export class Rooms {
 
   /** Measures first, since the shell may have deleted things, and nothing is purged or refused on an old figure. */
   async #makeRoom(payer: Payer, need: Need): Promise<void> {
-    const { ledger, meter } = this.#given;
+    const { ledger, meter, volume } = this.#given;
     const isShort = this.#overLimit(payer, need) > 0 || this.#belowReserve(need) > 0;
-    // A refusal can be tried again, and a purge cannot be undone.
-    const mayRest = !isShort || ledger.used(payer.governs, 'trash') === 0;
+    const figure = ledger.get(payer.governs[0]);
+    // A run of refusals needs one walk, unless something has been deleted since. A purge cannot be undone.
+    const mayRest =
+      !isShort || (figure.shortAt === volume.freed && ledger.used(payer.governs, 'trash') === 0);
+    if (isShort) figure.shortAt = volume.freed;
     await meter.refresh(payer.areas, LIMITS.diskRefusalWaitSeconds * 1000, { mayRest });
     await this.purge(payer, {
       ofLimit: () => this.#overLimit(payer, need),

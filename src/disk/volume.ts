@@ -23,6 +23,8 @@ export class Volume {
   readonly layers: 'same' | 'other' | 'unseen';
   /** All that the disks have shrunk by since the start. Nobody can have written more than this has grown. */
   written = 0;
+  /** All that they have grown by. */
+  freed = 0;
 
   constructor(root: string, engineFolder: string | undefined, reserve: Allowance | undefined) {
     this.#root = root;
@@ -32,12 +34,14 @@ export class Volume {
     this.#watched = engineFolder && this.layers === 'other' ? [root, engineFolder] : [root];
   }
 
-  /** Brings `written` up to date. */
+  /** Brings `written` and `freed` up to date. */
   poll(): void {
     for (const path of this.#watched) {
       const [before, now] = [this.#last.get(path), statfsSync(path)];
       this.#last.set(path, now);
-      if (before) this.written += shrinkage(before, now);
+      if (!before) continue;
+      this.written += shrinkage(before, now);
+      this.freed += shrinkage(now, before);
     }
   }
 
