@@ -123,6 +123,7 @@ export const LIMITS = {
   activatedSkillBytes: 50_000,
   /** A text file that the daemon holds whole, to edit or search it. */
   wholeTextBytes: 16 * MIB,
+  framedLinks: 100_000,
   concurrentLargeEdits: 2,
   replacements: 500_000,
   editsAtOnce: 100,

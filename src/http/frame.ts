@@ -41,7 +41,20 @@ export async function framed(file: OpenFile, name: string): Promise<string> {
     return `<!doctype html><img alt="" style="${FITTED}" src="data:image/svg+xml;base64,${bytes.toString('base64')}">`;
   const html = decodeFile(bytes);
   if (html === undefined) throw new BerthError('invalid_input', 'The file is not text. Download it.');
-  // No policy stops <link rel=preconnect>, and Chromium connects to a host before it refuses to navigate there.
-  // HTML has no escapes in names, so this spoils each one, while text that looks like one still reads the same.
-  return html.replace(LEADS_AWAY, `$&${WORD_JOINER}`);
+  return spoiled(html);
+}
+
+/**
+ * No policy stops <link rel=preconnect>, and Chromium connects to a host before it refuses to navigate there.
+ * HTML has no escapes in names, so this spoils each one, while text that looks like one still reads the same.
+ */
+function spoiled(html: string): string {
+  const pieces: string[] = [];
+  let from = 0;
+  for (const { 0: name, index } of html.matchAll(LEADS_AWAY)) {
+    if (pieces.push(html.slice(from, index + name.length)) > LIMITS.framedLinks)
+      throw new BerthError('too_large', `The file has over ${LIMITS.framedLinks} links. Download it.`);
+    from = index + name.length;
+  }
+  return [...pieces, html.slice(from)].join(WORD_JOINER);
 }
