@@ -7,7 +7,8 @@ import type { Recovered } from '../snapshots/backup/recovery.ts';
 import type { BackupStatus } from '../snapshots/backup/status.ts';
 import type { Progress } from '../snapshots/job.ts';
 import type { PastListing, SnapshotItem } from '../snapshots/members/past.ts';
-import type { Restored, RestoreItem, RestoreRequest, Undone } from '../snapshots/members/restores.ts';
+import type { Restored, RestoreRequest } from '../snapshots/members/restores.ts';
+import type { RestoreItem, Undone } from '../snapshots/members/undoing.ts';
 import type { Round } from '../snapshots/round.ts';
 import { type Abortable, path as at, type Transport } from './transport.ts';
 

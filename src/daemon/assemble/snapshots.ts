@@ -17,6 +17,7 @@ import { type BackupStatus, backupStatus } from '../../snapshots/backup/status.t
 import { runDaily } from '../../snapshots/daily.ts';
 import { Past } from '../../snapshots/members/past.ts';
 import { Restores } from '../../snapshots/members/restores.ts';
+import { Undoing } from '../../snapshots/members/undoing.ts';
 import type { Workshop } from '../../snapshots/restic/run.ts';
 import { Snapshots } from '../../snapshots/snapshots.ts';
 import type { Audit } from '../../store/audit.ts';
@@ -73,13 +74,8 @@ export function assembleSnapshots(given: Given): Saving {
   const backups = new Backups(parts, given.keyring.sealer('backups'));
   const recovery = new Recovery({ ...parts, ...trash, snapshots, destination: backups.destination });
   const past = new Past({ ...given, snapshots });
-  const restores = new Restores({
-    ...parts,
-    snapshots,
-    past,
-    trash,
-    usernameOf: (id) => users.byId(id)?.username,
-  });
+  const restores = new Restores({ ...parts, snapshots, past, trash });
+  const undoing = new Undoing({ trash, usernameOf: (id) => users.byId(id)?.username });
   const status = (): BackupStatus => backupStatus(snapshots, backups, settings.daily_snapshots);
 
   recovery
@@ -105,7 +101,7 @@ export function assembleSnapshots(given: Given): Saving {
 
   return {
     routes: [
-      ...snapshotRoutes(given.pipeline, past, restores),
+      ...snapshotRoutes(given.pipeline, past, restores, undoing),
       ...backupRoutes({ ...given, snapshots, backups, recovery, status }),
     ],
     status,

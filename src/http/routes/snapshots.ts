@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { userOf } from '../../policy/capabilities.ts';
 import type { Past } from '../../snapshots/members/past.ts';
 import type { Restored, Restores } from '../../snapshots/members/restores.ts';
+import type { Undoing } from '../../snapshots/members/undoing.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
 import { EventStream } from '../events.ts';
 import { namespaceRoute } from '../like-tool.ts';
@@ -12,7 +13,7 @@ const path = z.string().min(1, 'must not be empty');
 const anywhere = path.default('~').describe('Anywhere in the home, shared folder or project that is meant.');
 
 /** A member's side. Those of the whole box are in backups.ts. */
-export function snapshotRoutes(tools: Pipeline, past: Past, restores: Restores): Route[] {
+export function snapshotRoutes(tools: Pipeline, past: Past, restores: Restores, undoing: Undoing): Route[] {
   return [
     namespaceRoute(tools, {
       method: 'GET',
@@ -62,7 +63,7 @@ export function snapshotRoutes(tools: Pipeline, past: Past, restores: Restores):
       needs: 'namespace.read',
       query: z.strictObject({ path: anywhere }),
       like: 'list_files',
-      handle: async ({ query }, { files }) => ({ restores: await restores.list(files, query.path) }),
+      handle: async ({ query }, { files }) => ({ restores: await undoing.list(files, query.path) }),
     }),
     namespaceRoute(tools, {
       method: 'POST',
@@ -70,7 +71,7 @@ export function snapshotRoutes(tools: Pipeline, past: Past, restores: Restores):
       needs: 'namespace.write',
       body: z.strictObject({ path: anywhere }),
       like: 'delete_file',
-      handle: ({ params, body }, namespace) => restores.undo(namespace, body.path, params.id),
+      handle: ({ params, body }, namespace) => undoing.undo(namespace, body.path, params.id),
     }),
   ];
 }

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { BerthError } from '../../core/errors.ts';
 import { newId } from '../../core/ids.ts';
 import { makeOwnedFolder, type Owner } from '../../core/owner.ts';
-import type { Files, Located } from '../../files/files.ts';
+import type { Files } from '../../files/files.ts';
 import { HostBackend } from '../../files/host/backend.ts';
 import type { Namespace } from '../../files/namespaces.ts';
 import { within } from '../../files/room.ts';
 import { Trash, type TrashOptions } from '../../files/trash.ts';
-import { childOf, quoted, shown } from '../../namespace/paths.ts';
+import { shown } from '../../namespace/paths.ts';
 import type { MountArea } from '../../namespace/view.ts';
 import type { User } from '../../policy/principal.ts';
 import { progressOf, type Work } from '../job.ts';
@@ -18,7 +18,8 @@ import type { Snapshots } from '../snapshots.ts';
 import { type Differences, differences, type Wish } from './differences.ts';
 import { Journal, type Step } from './journal.ts';
 import { Lane } from './lane.ts';
-import { fingerprintOf, merge, type Staged } from './merge.ts';
+import { merge, type Staged } from './merge.ts';
+import { alone } from './mounted.ts';
 import { originOf } from './origin.ts';
 import { itemOf, notInSnapshot, type Past, type SnapshotItem } from './past.ts';
 
@@ -40,33 +41,12 @@ export interface Restored {
   skipped: number;
 }
 
-export interface RestoreItem {
-  id: string;
-  path: string;
-  restored_at: string;
-  restored_by: string | null;
-  snapshot_taken_at: string;
-  items: number;
-}
-
-export interface Undone {
-  undone: number;
-  /** The first of those that stay as they are: they were changed since, or what they replaced has left the trash. */
-  kept: string[];
-  kept_count: number;
-}
-
 interface Parts {
   snapshots: Snapshots;
   past: Past;
   trash: TrashOptions;
   isFull(): boolean;
-  usernameOf(id: string): string | undefined;
 }
-
-type Mounted = Located & { area: MountArea & { backstage: string } };
-
-const KEPT_NAMED = 20;
 
 /** A member's way back from a snapshot. A restore deletes nothing, and can be undone. */
 export class Restores {
@@ -132,50 +112,6 @@ export class Restores {
     };
   }
 
-  /** Those that can still be undone in the mount of `path`, newest first. */
-  async list(files: Files, path: string): Promise<RestoreItem[]> {
-    const { area } = await rootOf(files, path);
-    files.permit(area.at, 'read');
-    const journal = new Journal(area.backstage);
-    const items = [];
-    for (const id of await journal.ids()) {
-      const note = await journal.note(id).catch(() => undefined);
-      if (!note || files.hides(childOf(area.at, ...note.segments))) continue;
-      items.push({
-        id,
-        path: shown(childOf(area.at, ...note.segments)),
-        restored_at: Trash.deletedAt(id).toISOString(),
-        restored_by: this.#parts.usernameOf(note.restored_by) ?? null,
-        snapshot_taken_at: note.snapshot_taken_at,
-        items: note.items,
-      });
-    }
-    return items;
-  }
-
-  async undo(namespace: Namespace, path: string, id: string): Promise<Undone> {
-    const { files } = namespace;
-    return alone(files, await rootOf(files, path), async ({ area }) => {
-      const journal = new Journal(area.backstage);
-      const [note, steps] = [await journal.note(id), await journal.steps(id)];
-      const left = new Set(steps);
-      try {
-        for (const step of steps.toReversed())
-          if (await this.#undoStep(namespace, area, step)) left.delete(step);
-      } finally {
-        await journal.save(id, note, [...left]);
-      }
-      const kept = [...left]
-        .map(({ segments }) => childOf(area.at, ...segments))
-        .filter((each) => !files.hides(each));
-      return {
-        undone: steps.length - left.size,
-        kept: kept.slice(0, KEPT_NAMED).map(shown),
-        kept_count: left.size,
-      };
-    });
-  }
-
   async #compare(files: Files, wish: Wish, snapshot: Snapshot, report: Work['report']): Promise<Differences> {
     report({ message: 'Comparing' });
     const found = await this.#parts.snapshots.use((archive) =>
@@ -204,41 +140,6 @@ export class Restores {
     }
     await snapshots.use((archive) => archive.extract({ ...extraction, owners: 'agent', onProgress }));
   }
-
-  async #undoStep({ files, deletions }: Namespace, area: Mounted['area'], step: Step): Promise<boolean> {
-    const path = childOf(area.at, ...step.segments);
-    const place = files.hides(path)
-      ? undefined
-      : await files.locate(path, { follow: false }).catch(() => undefined);
-    files.signal.throwIfAborted();
-    if (place?.path !== path) return false;
-    if (place.stat && (await fingerprintOf(place)) !== step.fingerprint) return false;
-    const trash = new Trash(area, this.#parts.trash);
-    if (step.replaced && !(await trash.note(step.replaced).catch(() => undefined))) return false;
-    if (place.stat) await deletions.delete(path, place.stat.type === 'directory');
-    if (step.replaced) await deletions.restore(area.at, step.replaced);
-    return true;
-  }
-}
-
-/** One restore or undo at a time in a mount. It goes on if the caller leaves, and holds up no other change. */
-function alone<T>(files: Files, place: Located, work: (place: Mounted) => Promise<T>): Promise<T> {
-  const lock = { ...place, area: { ...place.area, id: `restore:${place.area.id}` }, segments: [] };
-  return files.change([place], () => work(mounted(place)), { locked: [lock], seeThrough: true });
-}
-
-async function rootOf(files: Files, path: string): Promise<Mounted> {
-  return mounted(await files.locate((await files.locate(path)).area.at));
-}
-
-function mounted(place: Located): Mounted {
-  const { area, path } = place;
-  if (area.kind === 'mount' && area.backstage)
-    return { ...place, area: { ...area, backstage: area.backstage } };
-  throw new BerthError(
-    'invalid_input',
-    `Nothing can be restored to ${quoted(path)}. Choose a place in your home, a shared folder or a project.`,
-  );
 }
 
 function stagedIn(root: string, { origin, destination }: Wish, area: MountArea, owner: Owner): Staged {
