@@ -58,7 +58,7 @@ async function open(
   unlock: () => void,
 ): Promise<Daemon> {
   const { data, settings, log } = given;
-  const { engine, abilities, placement } = await checkEngine(data, settings, log);
+  const { engine, abilities, whereabouts } = await checkEngine(data, settings, log);
   await swapInRestoredBox(data, engine);
   refuseLostDatabase(data);
   const db = openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS);
@@ -70,7 +70,7 @@ async function open(
     db,
     engine,
     abilities,
-    placement,
+    whereabouts,
     baseUrl,
     localUrl: () => url,
     restart: () => outdating.abort(),
@@ -92,7 +92,7 @@ async function open(
 
   return {
     url,
-    container: placement.container,
+    container: whereabouts.container,
     someUsername: () => parts.users.firstUsername(),
     hasModel: parts.chat.hasModel,
     firstRunLink: () => (parts.invites.hasAdmin() ? undefined : firstRunLink),

@@ -1,9 +1,9 @@
 import type { Log } from '../core/log.ts';
 import type { Mount } from '../engine/engine.ts';
-import type { Placement } from './placement.ts';
+import type { Whereabouts } from './whereabouts.ts';
 
 /** A filter that leaves out a mount which would keep a whole container from starting, and says so once. */
-export function mountable({ obstacle }: Placement, log: Log): (mount: Mount) => boolean {
+export function mountable({ obstacle }: Whereabouts, log: Log): (mount: Mount) => boolean {
   const reported = new Set<string>();
   return (mount) => {
     const reason = obstacle(mount);

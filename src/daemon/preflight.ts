@@ -6,14 +6,14 @@ import { dockerEngine } from '../engine/docker.ts';
 import { silentEngine } from '../runtime/doctor/findings.ts';
 import { enforceableLimits } from '../runtime/spec.ts';
 import type { Foundations } from './assemble/assemble.ts';
-import { place } from './placement.ts';
+import { place } from './whereabouts.ts';
 
 /** Makes sure that the engine answers, and gives it fitted to this box, with what it can do. */
 export async function checkEngine(
   data: DataFolder,
   settings: Settings,
   log: Log,
-): Promise<Pick<Foundations, 'engine' | 'abilities' | 'placement'>> {
+): Promise<Pick<Foundations, 'engine' | 'abilities' | 'whereabouts'>> {
   const info = await dockerEngine.info().catch((error: unknown) => {
     const { detail, fix } = silentEngine(error);
     throw new BerthError(

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { loadSettings } from '../../src/core/load-settings.ts';
 import { ownAddressOf } from '../../src/core/own-address.ts';
 import { agentOwner } from '../../src/core/owner.ts';
-import { commandOwnerOf } from '../../src/daemon/placement.ts';
+import { commandOwnerOf } from '../../src/daemon/whereabouts.ts';
 import { dockerEngine } from '../../src/engine/docker.ts';
 import { helperFlags, mountFlag } from '../../src/engine/flags.ts';
 import { HostPaths } from '../../src/engine/host-paths.ts';

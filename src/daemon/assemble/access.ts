@@ -37,11 +37,11 @@ import type { Principal, User } from '../../policy/principal.ts';
 import type { Folders } from '../../sharing/folders.ts';
 import type { Audit } from '../../store/audit.ts';
 import type { Database } from '../../store/database.ts';
-import type { Placement } from '../placement.ts';
+import type { Whereabouts } from '../whereabouts.ts';
 
 interface Needs {
   settings: Settings;
-  placement: Placement;
+  whereabouts: Whereabouts;
   db: Database;
   log: Log;
   installation: string;
@@ -108,7 +108,7 @@ export function assembleAccess(needs: Needs): { gate: Gate; routes: Route[]; inv
           settings.host,
           needs.localUrl(),
           baseUrl(),
-          needs.placement.behindBridge ? null : undefined,
+          needs.whereabouts.behindBridge ? null : undefined,
         ),
     }),
   ];

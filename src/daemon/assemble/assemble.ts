@@ -26,8 +26,8 @@ import type { Database } from '../../store/database.ts';
 import { indexSchedules } from '../../store/schedule-index.ts';
 import { Fetcher } from '../../tools/fetch/fetcher.ts';
 import { publishShippedFiles, recover } from '../housekeeping.ts';
-import type { Placement } from '../placement.ts';
 import { routeTable } from '../route-table.ts';
+import type { Whereabouts } from '../whereabouts.ts';
 import { assembleAccess } from './access.ts';
 import { assembleChat, type Chatting } from './chat.ts';
 import { assembleComputers } from './computers.ts';
@@ -50,7 +50,7 @@ export interface Foundations {
   db: Database;
   engine: Engine;
   abilities: Pick<Site, 'engineKind' | 'podman' | 'limits'> & { engineFolder: string | undefined };
-  placement: Placement;
+  whereabouts: Whereabouts;
   log: Log;
   /** What links begin with, with no slash at its end. It is known once the daemon listens. */
   baseUrl(): string;

@@ -20,8 +20,8 @@ import type { Spaces } from '../../sharing/spaces.ts';
 import type { Database } from '../../store/database.ts';
 import type { Meta } from '../../store/meta.ts';
 import { mountable } from '../mountable.ts';
-import type { Placement } from '../placement.ts';
 import { Plans } from '../plans.ts';
+import type { Whereabouts } from '../whereabouts.ts';
 
 interface Given {
   settings: Settings;
@@ -30,7 +30,7 @@ interface Given {
   meta: Meta;
   engine: Engine;
   abilities: Pick<Site, 'engineKind' | 'podman' | 'limits'>;
-  placement: Placement;
+  whereabouts: Whereabouts;
   log: Log;
   owner: Owner;
   certificates: string;
@@ -54,13 +54,13 @@ const TEND_INTERVAL_MS = 5 * 60_000;
 
 export function assembleComputers(given: Given): Computers {
   const { settings, data, db, meta, engine, abilities, log, certificates } = given;
-  const owner = given.placement.commandOwner;
+  const owner = given.whereabouts.commandOwner;
   const records = new SandboxRecords(db);
   const plans = new Plans({
     ...given,
     sandboxes: records,
     networkAllow: settings.network_allow,
-    mountable: mountable(given.placement, log),
+    mountable: mountable(given.whereabouts, log),
   });
   const images = new Images(engine, meta, { ...settings, owner, certificates });
   const guestFolder = data.shippedFolder('guest');

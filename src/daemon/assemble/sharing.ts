@@ -13,14 +13,14 @@ import type { Spaces } from '../../sharing/spaces.ts';
 import type { Audit } from '../../store/audit.ts';
 import type { Database } from '../../store/database.ts';
 import type { Discards } from '../../store/discards.ts';
-import type { Placement } from '../placement.ts';
 import type { Plans } from '../plans.ts';
+import type { Whereabouts } from '../whereabouts.ts';
 
 interface Given {
   data: DataFolder;
   db: Database;
   owner: Owner;
-  placement: Placement;
+  whereabouts: Whereabouts;
   users: Users;
   spaces: Spaces;
   discards: Discards;
@@ -49,7 +49,7 @@ export function assembleSharing(given: Given): Sharing {
   return {
     changes,
     blocks,
-    folders: new Folders(sharing, given.placement.paths),
+    folders: new Folders(sharing, given.whereabouts.paths),
     projects: new Projects(sharing, blocks, (id, heir) => given.disk.requireRoomForProject(id, heir)),
   };
 }

@@ -23,7 +23,7 @@ import { Snapshots } from '../../snapshots/snapshots.ts';
 import type { Audit } from '../../store/audit.ts';
 import type { Meta } from '../../store/meta.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
-import type { Placement } from '../placement.ts';
+import type { Whereabouts } from '../whereabouts.ts';
 
 interface Given extends Household {
   settings: Settings;
@@ -31,7 +31,7 @@ interface Given extends Household {
   audit: Audit;
   log: Log;
   engine: Engine;
-  placement: Placement;
+  whereabouts: Whereabouts;
   images: Images;
   disk: Disk;
   keyring: Keyring;
@@ -48,7 +48,7 @@ export interface Saving {
 
 export function assembleSnapshots(given: Given): Saving {
   const { settings, data, log, engine, images, users, trash, disk } = given;
-  const agent = given.placement.commandOwner;
+  const agent = given.whereabouts.commandOwner;
   rmSync(data.snapshotWork, { recursive: true, force: true });
   const shop: Workshop = {
     engine,

@@ -13,7 +13,7 @@ import { withSharedLabel } from '../engine/selinux.ts';
 import { withHostPaths } from '../engine/translate.ts';
 
 /** Where the daemon stands towards its engine. */
-export interface Placement {
+export interface Whereabouts {
   paths: HostPaths;
   /** The name of the container that the daemon runs in. */
   container?: string;
@@ -31,7 +31,7 @@ export async function place(
   data: DataFolder,
   settings: Settings,
   log: Log,
-): Promise<{ engine: Engine; placement: Placement }> {
+): Promise<{ engine: Engine; whereabouts: Whereabouts }> {
   let engine = info.podman ? podmanEngine : dockerEngine;
   const own = await ownContainer(engine);
   const mounts = [...settings.host_paths, ...(own?.mounts ?? [])];
@@ -58,7 +58,7 @@ export async function place(
   }
   const behindBridge = hasOwnNetwork(own);
   if (behindBridge) for (const warning of bridgeWarnings(settings)) log.warn(warning);
-  return { engine, placement: { paths, container: own?.name, behindBridge, commandOwner, obstacle } };
+  return { engine, whereabouts: { paths, container: own?.name, behindBridge, commandOwner, obstacle } };
 }
 
 /**
