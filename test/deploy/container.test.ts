@@ -1,4 +1,12 @@
-import { chmodSync, mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
@@ -11,6 +19,7 @@ import { installGuest } from '../../src/runtime/guest.ts';
 import type { Berth, Launch } from '../support/berth.ts';
 import { docker } from '../support/docker.ts';
 import { ownBerth, refusal, scratchFolder } from '../support/fixtures.ts';
+import { nodeLibraries } from '../support/node-libraries.ts';
 import { baseImageTag } from './base-image.ts';
 
 const DATA = '/var/lib/berth';
@@ -22,6 +31,13 @@ const socket = (await docker('context', 'inspect', '--format={{.Endpoints.docker
 const client = (await execa('sh', ['-c', 'command -v docker'])).stdout;
 
 const bind = (source: string, target: string, writable = false) => mountFlag({ source, target, writable });
+
+const nodeParts = [
+  ...(await nodeLibraries()).map(({ name, file }) => bind(file, `/opt/node/${name}`)),
+  // Debian keeps some of Node's own modules here.
+  ...['/usr/share/nodejs'].filter(existsSync).map((folder) => bind(folder, folder)),
+  '--env=LD_LIBRARY_PATH=/opt/node',
+];
 
 /** This checkout and this machine's node and docker, in a container: the Dockerfile takes minutes to build. */
 function containedBerth(mounts: (berth: Berth) => string[]): { berth: Berth; name: string } {
@@ -39,6 +55,7 @@ function containedBerth(mounts: (berth: Berth) => string[]): { berth: Berth; nam
     ),
     bind(modules, '/app/node_modules'),
     bind(process.execPath, '/usr/bin/node'),
+    ...nodeParts,
     bind(client, '/usr/bin/docker'),
     bind(socket, '/var/run/docker.sock', true),
     ...mounts(berth),

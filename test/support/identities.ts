@@ -1,10 +1,11 @@
-import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll } from 'vitest';
 import { packagePath } from '../../src/core/package.ts';
 import { Berth, CLI, type Launch } from './berth.ts';
 import { asRoot, docker } from './docker.ts';
+import { nodeLibraries } from './node-libraries.ts';
 
 export const IDENTITIES = [
   { daemon: 'root', uid: 7420 },
@@ -29,13 +30,14 @@ async function asUid1003(scratch: string): Promise<Launch> {
   const copied = ['dist', 'runtime-image', 'agents', 'skills', 'package.json', ...dependencies()];
   await execa('cp', ['-r', '--parents', ...copied, scratch], { cwd: packagePath('') });
   await execa('cp', [process.execPath, scratch]);
+  for (const { name, file } of await nodeLibraries()) copyFileSync(file, join(scratch, name));
   await execa('chown', ['-R', '1003:1003', scratch]);
   chmodSync(scratch, 0o755);
   const socket = await docker('context', 'inspect', '--format={{.Endpoints.docker.Host}}');
   const ids = ['--reuid=1003', '--regid=1003', `--groups=${statSync(socket.replace('unix://', '')).gid}`];
   return {
     program: ['setpriv', [...ids, join(scratch, 'node'), join(scratch, 'dist/cli/main.js')]],
-    env: { HOME: scratch },
+    env: { HOME: scratch, LD_LIBRARY_PATH: scratch },
   };
 }
 
