@@ -65,6 +65,7 @@ test('a search of the home takes memory from the daemon, and only rows within th
   const row = (path) => `${JSON.stringify({ is: 'match', path, line: 1, text: 'tea' })}\n`;
   const guest = {
     runaways: [],
+    upkeep: {},
     async call({ op }, { onOutput }) {
       if (op !== 'run') return {};
       await onOutput(
