@@ -66,6 +66,7 @@ test('a search of the home takes memory from the daemon, and only rows within th
   const guest = {
     runaways: [],
     upkeep: {},
+    noteReport() {},
     async call({ op }, { onOutput }) {
       if (op !== 'run') return {};
       await onOutput(
