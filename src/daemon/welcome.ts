@@ -1,4 +1,5 @@
 import { type DataFolder, findDataFolder } from '../core/data-folder.ts';
+import { packagePath } from '../core/package.ts';
 import { shellWord } from '../core/shell.ts';
 import type { Daemon } from './daemon.ts';
 
@@ -6,7 +7,7 @@ import type { Daemon } from './daemon.ts';
 export function welcome(url: string, data: DataFolder, daemon: Daemon): string {
   const { container } = daemon;
   const [somebody, firstRunLink] = [daemon.someUsername(), daemon.firstRunLink()];
-  const installed = process.env.npm_lifecycle_event ? 'npx berth' : 'berth';
+  const installed = programName(packagePath('dist/cli/main.js'), process.env);
   const program = container ? `docker exec ${container} berth` : installed;
   // `docker exec` has the daemon's variables, and a new terminal does not.
   const variables = container ? process.env : { XDG_DATA_HOME: process.env.XDG_DATA_HOME };
@@ -20,10 +21,16 @@ export function welcome(url: string, data: DataFolder, daemon: Daemon): string {
     ...(firstRunLink
       ? ['To make the admin account, open this link. It works once:', `  ${firstRunLink}`, '']
       : []),
-    'Try this in another terminal:',
+    `Try this in another terminal${program.startsWith('npx') ? ', in this folder' : ''}:`,
     ...(somebody === undefined ? [`  ${berth} user add ${username}`] : []),
     `  ${berth} exec --user ${username} -- python3 --version`,
     '',
     ...(daemon.hasModel() ? [] : ['For the built-in chat, `berth model add` connects a model.', '']),
   ].join('\n');
+}
+
+/** Outside a checkout, `npx berth` would fetch whatever has that name in the registry. */
+export function programName(script: string, env: NodeJS.ProcessEnv): string {
+  if (script.includes('/_npx/')) return shellWord(script);
+  return env.npm_lifecycle_event ? 'npx berth' : 'berth';
 }
