@@ -19,7 +19,9 @@ const REGULAR_FILE = 0o100000;
 export async function zip(entries: () => AsyncIterable<Entry>, signal: AbortSignal): Promise<Readable> {
   const foresee = counter();
   for await (const entry of entries()) foresee(entry);
-  const output = new PassThrough();
+  signal.throwIfAborted();
+  // Its reader may never listen: Node's `pipeline` throws first if the other end has closed.
+  const output = new PassThrough().on('error', () => undefined);
   const stopped = new AbortController();
   output.once('close', () => stopped.abort());
 

@@ -41,7 +41,8 @@ export async function forward(
         resolve(switched);
       });
     });
-    const { statusCode = 0 } = reply;
+    // `pipeline` adds no listener if the browser has left already.
+    const { statusCode = 0 } = reply.on('error', () => undefined);
     const headers = replyHeaders(reply.headers, target);
     if (upgrading && statusCode === 101) {
       outgoing.writeHead(101, { ...headers, ...SWITCHING }).flushHeaders();
