@@ -159,6 +159,20 @@ test('a user whose commands take long to check has to wait, but not with plain o
   expect(checks.classify('ann', long)).toHaveLength(1);
 });
 
+test('plain commands that are slow to check make their user wait too, and quick ones never do', () => {
+  let [used, cost] = [0, 0.01];
+  const checks = new CommandChecks(
+    () => (used += cost),
+    () => 0,
+  );
+  const check = () => checks.classify('ann', { command: 'reboot' });
+  for (let count = 0; count < 1000; count++) expect(check()).toHaveLength(1);
+  cost = 0.75;
+  check();
+  check();
+  expect(check).toThrow('take long to check');
+});
+
 test('any text gets an answer', () => {
   const piece = fc.constantFrom(
     ...'sh -c eval find -exec sudo rm -r $( ) ( ` " { } ; | & <<E E f() < > cd'.split(' '),

@@ -3,7 +3,7 @@
 const PLAIN_CHARACTERS = 4096;
 const PLAIN_BRACKETS = 8;
 
-/** So short and so flat that it cannot take long to parse. */
+/** So short and so flat that it is nearly always quick to parse. */
 export function isPlain(text: string): boolean {
   if (text.length > PLAIN_CHARACTERS) return false;
   return (text.match(/[({[`]/g)?.length ?? 0) <= PLAIN_BRACKETS;
