@@ -121,12 +121,12 @@ export class Rooms {
   /** Measures first, since the shell may have deleted things, and nothing is purged or refused on an old figure. */
   async #makeRoom(payer: Payer, need: Need): Promise<void> {
     const { ledger, meter, volume } = this.#given;
-    const isShort = this.#overLimit(payer, need) > 0 || this.#belowReserve(need) > 0;
+    const short = Math.max(this.#overLimit(payer, need), this.#belowReserve(need));
     const figure = ledger.get(payer.governs[0]);
-    // A run of refusals needs one walk, unless something has been deleted since. A purge cannot be undone.
-    const mayRest =
-      !isShort || (figure.shortAt === volume.freed && ledger.used(payer.governs, 'trash') === 0);
-    if (isShort) figure.shortAt = volume.freed;
+    const mayFit = volume.freed - (figure.shortAt ?? -Infinity) >= short;
+    // A run of refusals needs one walk, unless enough has been deleted since. A purge cannot be undone.
+    const mayRest = short <= 0 || (!mayFit && ledger.used(payer.governs, 'trash') === 0);
+    if (short > 0 && !mayRest) figure.shortAt = volume.freed;
     await meter.refresh(payer.areas, LIMITS.diskRefusalWaitSeconds * 1000, { mayRest });
     await this.purge(payer, {
       ofLimit: () => this.#overLimit(payer, need),

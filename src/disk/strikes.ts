@@ -23,7 +23,7 @@ export interface Strike {
   urgent: boolean;
   /** Whose container may be stopped: one seen writing there, also one that wrote much anywhere, or failing those all. */
   stops: 'seen' | 'likely' | 'anybody';
-  /** Resolves if the disk cannot afford to wait any longer for a guest's answer. */
+  /** Resolves if the disk cannot afford to wait any longer for a guest's answer. The strike is then urgent. */
   outOfTime?: Promise<undefined>;
 }
 
@@ -48,8 +48,15 @@ export class Strikes {
   /** True if it stopped containers. */
   async strike(suspects: Suspect[], strike: Strike): Promise<boolean> {
     const count = ++this.#count;
-    const looks = await Promise.all(suspects.map((suspect) => this.#look(suspect, strike, count > 1)));
-    const stopped = strike.urgent || count >= LIMITS.diskStrikes ? culprits(looks, strike.stops) : [];
+    let { urgent, stops } = strike;
+    // Another strike would wait as long again for the same guest.
+    const outOfTime = strike.outOfTime?.then((): undefined => {
+      [urgent, stops] = [true, 'anybody'];
+    });
+    const looks = await Promise.all(
+      suspects.map((each) => this.#look(each, { ...strike, outOfTime }, count > 1)),
+    );
+    const stopped = urgent || count >= LIMITS.diskStrikes ? culprits(looks, stops) : [];
     await Promise.all(stopped.map(({ suspect }) => this.#stop(suspect, strike.cause, strike.why)));
     return stopped.length > 0;
   }

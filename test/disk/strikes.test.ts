@@ -38,6 +38,6 @@ test('a silent one is stopped once nobody else can be the writer', async () => {
 });
 
 test('a disk in danger does not wait for a starved guest', async () => {
-  const danger = { stops: 'anybody', urgent: true, outOfTime: nextTurn() };
+  const danger = { stops: 'likely', outOfTime: nextTurn() };
   expect(await firstStop(['idle', 'hanging'], danger)).toEqual({ strike: 1, stopped: [1] });
 });
