@@ -9,8 +9,11 @@ export async function updateLimits(id: string, limits: Limits): Promise<void> {
     const [used = ''] = (await docker(['stats', '--no-stream', '--format={{.MemUsage}}', id])).split(' ');
     // Less than a kibibyte is given in bytes.
     const bytes = /^\d+B$/.test(used) ? 0 : parseSize(used);
-    if (bytes === undefined || bytes >= limits.memoryBytes)
+    if (bytes === undefined || bytes >= limits.memoryBytes) {
+      // The others need not wait with it.
+      if (limits.cpus || limits.pids) await updateLimits(id, { ...limits, memoryBytes: 0 });
       throw new Error(`The container uses ${used} of memory, which the new limit may not hold.`);
+    }
   }
   await docker(['update', ...limitFlags(limits), id]);
 }
