@@ -13,7 +13,7 @@ export class DataFolder {
   readonly masterKeyFile: string;
   /** The address and process id of the running daemon. */
   readonly addressFile: string;
-  /** Holds back a little of the disk, so that files can be deleted when it is full. */
+  /** Holds back a little of the disk, so that Berth can start and delete files when it is full. */
   readonly ballastFile: string;
   readonly users: string;
   /** Shared folders and projects. */

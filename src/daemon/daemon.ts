@@ -42,7 +42,9 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
   const data = new DataFolder(realpathSync(folder.root));
   const ballast = new Ballast(data.ballastFile);
   try {
-    return await ballast.without(() => open({ data, ballast, settings, log }, unlock));
+    const found = await checkEngine(data, settings, log);
+    // Not before, or a job that outlived a crash would have time to take the room.
+    return await ballast.without(() => open({ ...found, data, ballast, settings, log }, unlock));
   } catch (cause) {
     if (!isDiskFull(cause)) throw cause;
     throw new BerthError(
@@ -54,11 +56,10 @@ export async function startDaemon(folder: DataFolder, settings: Settings, log: L
 }
 
 async function open(
-  given: Pick<Foundations, 'data' | 'ballast' | 'settings' | 'log'>,
+  given: Omit<Foundations, 'db' | 'baseUrl' | 'localUrl' | 'restart'>,
   unlock: () => void,
 ): Promise<Daemon> {
-  const { data, settings, log } = given;
-  const { engine, abilities, whereabouts } = await checkEngine(data, settings, log);
+  const { data, settings, log, engine, whereabouts } = given;
   await swapInRestoredBox(data, engine);
   refuseLostDatabase(data);
   const db = openDatabase(data.systemDatabase, SYSTEM_MIGRATIONS);
@@ -68,9 +69,6 @@ async function open(
   const parts = assemble({
     ...given,
     db,
-    engine,
-    abilities,
-    whereabouts,
     baseUrl,
     localUrl: () => url,
     restart: () => outdating.abort(),

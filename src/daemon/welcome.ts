@@ -25,7 +25,7 @@ export function welcome(url: string, data: DataFolder, daemon: Daemon): string {
     ...(somebody === undefined ? [`  ${berth} user add ${username}`] : []),
     `  ${berth} exec --user ${username} -- python3 --version`,
     '',
-    ...(daemon.hasModel() ? [] : ['For the built-in chat, `berth model add` connects a model.', '']),
+    ...(daemon.hasModel() ? [] : ['To connect a model for the built-in chat:', `  ${berth} model add`, '']),
   ].join('\n');
 }
 
