@@ -46,8 +46,10 @@ const UNREADABLE: Particulars = { title: 'Unreadable conversation', titled: true
 export class ConversationStore {
   readonly #databases: UserDatabases;
   readonly #sealer: Sealer;
+  readonly #onDelete: (address: Address) => void;
 
-  constructor(databases: UserDatabases, sealer: Sealer) {
+  constructor(databases: UserDatabases, sealer: Sealer, onDelete: (address: Address) => void) {
+    this.#onDelete = onDelete;
     this.#databases = databases;
     this.#sealer = sealer;
   }
@@ -136,6 +138,7 @@ export class ConversationStore {
 
   delete({ id, user_id }: Address): void {
     this.#databases.get(user_id).prepare('DELETE FROM conversations WHERE id = ?').run(id);
+    this.#onDelete({ id, user_id });
   }
 
   append(address: Address, entry: Entry, contextAfter?: number): void {

@@ -44,6 +44,11 @@ export class Frozen<Value> {
     else this.#users.delete(userId);
   }
 
+  forget(userId: string, isGone: (key: string) => boolean): void {
+    const entries = this.#users.get(userId);
+    for (const key of entries?.keys() ?? []) if (isGone(key)) entries?.delete(key);
+  }
+
   #sweep(now: number): void {
     this.#sweptAt = now;
     for (const [userId, entries] of this.#users) {

@@ -180,6 +180,11 @@ export class Prompts {
     this.#frozen.thaw(userId);
   }
 
+  /** For a conversation that is deleted. */
+  forget(userId: string, conversation: string): void {
+    this.#frozen.forget(userId, (key) => JSON.parse(key)[0] === conversation);
+  }
+
   /** Returns at once, and never fails. */
   onLogin(principal: Principal): void {
     if (!can(principal, 'command.run')) return;

@@ -81,4 +81,8 @@ test('a prefix lasts until its conversation has been idle for 20 minutes', async
   frozen.thaw('u');
   await expect(frozen.get('u', 'c', () => Promise.reject(new Error('once')))).rejects.toThrow();
   expect(await at(79)).toBe(3);
+  frozen.forget('u', (key) => key !== 'c');
+  expect(await at(79)).toBe(3);
+  frozen.forget('u', (key) => key === 'c');
+  expect(await at(79)).toBe(4);
 });

@@ -75,7 +75,9 @@ export function assembleChat(given: Given): Chatting {
   const asker = new Asker(providers, ledger);
   const embeddings = new Embeddings(providers, models, ledger);
   const system = new SystemAgent({ asker, models, instructions: () => prompts.ofSystemAgent() });
-  const store = new ConversationStore(userDatabases, keyring.sealer('conversations'));
+  const store = new ConversationStore(userDatabases, keyring.sealer('conversations'), ({ id, user_id }) =>
+    prompts.forget(user_id, id),
+  );
 
   function explain(failure: unknown): BerthError {
     const error = publicError(failure);
