@@ -1,4 +1,5 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readlinkSync } from 'node:fs';
+import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Berth, CLI, type Launch } from '../../test/support/berth.ts';
 import { childrenOf } from '../faults/processes.ts';
@@ -6,8 +7,9 @@ import { until } from '../faults/until.ts';
 import type { Sample, Third } from './verdict.ts';
 
 // Resident memory follows the collector's moods, and would hide a slow leak.
-const PROBE = `process.on('SIGUSR2', () => {
-  gc();
+const PROBE = `process.on('SIGUSR2', async () => {
+  // Buffers are freed by another thread after a collection, and finalizers let go of more.
+  for (let round = 0; round < 3; round++) await new Promise((resolve) => setTimeout(resolve, 200, gc()));
   const { heapUsed, external } = process.memoryUsage();
   console.log(JSON.stringify({ msg: 'heap', bytes: heapUsed + external }));
 })`;
@@ -48,4 +50,15 @@ export async function sampleAtRest(berth: Berth): Promise<Third['rest']> {
     children: least('children'),
     heap: Number(berth.logged('heap').at(-1)?.bytes),
   };
+}
+
+/** What each descriptor leads to, for finding one that has leaked. */
+export function openFiles({ pid }: Berth): string[] {
+  return readdirSync(`/proc/${pid}/fd`).flatMap((fd) => {
+    try {
+      return basename(readlinkSync(`/proc/${pid}/fd/${fd}`)).replace(/^anon_inode:|:\[\d+\]$/, '');
+    } catch {
+      return [];
+    }
+  });
 }

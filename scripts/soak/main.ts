@@ -3,15 +3,19 @@ import { parseArgs } from 'node:util';
 import { ScriptedModel } from '../../test/chat/scripted-model.ts';
 import { Berth, type Member } from '../../test/support/berth.ts';
 import { Random } from '../faults/random.ts';
-import { PROBED, sample, sampleAtRest } from './gauge.ts';
+import { openFiles, PROBED, sample, sampleAtRest } from './gauge.ts';
 import { judge, type Sample, type Third } from './verdict.ts';
-import { addModel, visitor, WORK } from './work.ts';
+import { addModel, snapshot, visitor, WORK } from './work.ts';
 
 const { values } = parseArgs({ options: { minutes: { type: 'string', default: '15' } } });
 const minutes = Number(values.minutes);
 if (!(minutes > 0)) throw new Error('Usage: npm run soak -- [--minutes 15]');
 
-const berth = new Berth({ program: PROBED, env: { BERTH_IDLE_SECONDS: '3' } });
+// The daily snapshot would come just as the second third rests. Each third takes its own.
+const berth = new Berth({
+  program: PROBED,
+  env: { BERTH_IDLE_SECONDS: '3', BERTH_DAILY_SNAPSHOTS: 'false' },
+});
 const model = await new ScriptedModel().start();
 const interrupted = new AbortController();
 process.once('SIGINT', () => interrupted.abort());
@@ -56,9 +60,16 @@ async function runThird(regulars: Member[], nappers: Member[], folder: string): 
     // Their pause is longer than the idle time.
     ...nappers.map((user) => repeat(8000, () => anyWork(user))),
     repeat(8000, () => visitor(berth, folder, count('visitor'))),
+    sleep(minutes * 5000).then(() => snapshot(berth)),
   ]);
+  // File work leaves a sleeper's database open until their next sleep, so every third ends with one.
+  for (const user of nappers) await user.sh('true');
   const rest = await sampleAtRest(berth);
-  console.log(`After ${turn} pieces of work, at rest:`, JSON.stringify(rest));
+  console.log(
+    `After ${turn} pieces of work, at rest:`,
+    JSON.stringify(rest),
+    openFiles(berth).sort().join(' '),
+  );
   return { busy, rest };
 }
 

@@ -36,6 +36,12 @@ export async function visitor(berth: Berth, folder: string, turn: number): Promi
   deepEqual((await berth.admin.users.delete(user.name)).pending, []);
 }
 
+/** Of the whole box, while the others work. */
+export async function snapshot(berth: Berth): Promise<void> {
+  const { exitCode, stderr } = await berth.cli(['snapshot', 'take', '--all']);
+  equal(exitCode, 0, String(stderr));
+}
+
 async function command(user: Member, turn: number): Promise<void> {
   ok((await user.sh(`seq 2000; echo ${turn}`)).endsWith(`2000\n${turn}`));
 }
