@@ -1,4 +1,5 @@
 import { clip } from '../core/clip.ts';
+import { withDeadline } from '../core/deadline.ts';
 import { BerthError, withoutQuotes } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
@@ -48,7 +49,7 @@ interface Parts {
   stopTask(id: string): Promise<void>;
 }
 
-const TITLE_MS = 120_000;
+const TITLE_SECONDS = 120;
 
 /** A member's conversations. Each is found only in its own user's database, so nobody else can name it. */
 export class Chat {
@@ -189,13 +190,10 @@ export class Chat {
       if (titled) return;
       store.update(conversation, { titled: true });
       const [first, second] = store.entries(conversation, { before: 3 });
-      const title = await system.title(
-        [first, second].flatMap((entry) => (entry ? gistOf(entry) : [])).join('\n\n'),
-        {
-          model: models.forChat(conversation.model),
-          userId: conversation.user_id,
-          signal: AbortSignal.any([this.#closing.signal, AbortSignal.timeout(TITLE_MS)]),
-        },
+      const gist = [first, second].flatMap((entry) => (entry ? gistOf(entry) : [])).join('\n\n');
+      const model = models.forChat(conversation.model);
+      const title = await withDeadline(TITLE_SECONDS, this.#closing.signal, (signal) =>
+        system.title(gist, { model, userId: conversation.user_id, signal }),
       );
       if (title && store.get(conversation).title === opening) store.update(conversation, { title });
     } catch (error) {

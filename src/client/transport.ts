@@ -121,9 +121,15 @@ export function path(parts: TemplateStringsArray, ...values: string[]): string {
   return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 }
 
+/** In Node 20, `AbortSignal.any` lets a timeout that nothing else holds be collected before it fires. */
+const sources = new WeakMap<AbortSignal, AbortSignal[]>();
+
 /** A signal that aborts when one of the two does. */
 export function either(one?: AbortSignal, other?: AbortSignal): AbortSignal | undefined {
-  return one && other ? AbortSignal.any([one, other]) : (one ?? other);
+  if (!one || !other) return one ?? other;
+  const joined = AbortSignal.any([one, other]);
+  sources.set(joined, [one, other]);
+  return joined;
 }
 
 async function* lines(body: Response['body']): AsyncGenerator<string> {

@@ -1,5 +1,6 @@
 import type { LanguageModelV3FunctionTool } from '@ai-sdk/provider';
 import type { z } from 'zod';
+import { withDeadline } from '../../core/deadline.ts';
 import { BerthError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Asker } from './asker.ts';
@@ -158,14 +159,14 @@ function tooSlow(name: string, seconds: number): ModelProblem {
 }
 
 /** Undefined if the time ran out. */
-async function within<T>(
+function within<T>(
   seconds: number,
   caller: AbortSignal,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T | undefined> {
-  const late = new AbortController();
-  const timer = setTimeout(() => late.abort(), seconds * 1000);
-  const result = await work(AbortSignal.any([caller, late.signal])).finally(() => clearTimeout(timer));
-  caller.throwIfAborted();
-  return late.signal.aborted ? undefined : result;
+  return withDeadline(seconds, caller, async (signal) => {
+    const result = await work(signal);
+    caller.throwIfAborted();
+    return signal.aborted ? undefined : result;
+  });
 }

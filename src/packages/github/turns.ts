@@ -1,4 +1,5 @@
 import PQueue from 'p-queue';
+import { withDeadline } from '../../core/deadline.ts';
 import { BerthError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Operation } from '../source.ts';
@@ -25,24 +26,21 @@ export class Turns {
     return this.#queue.add(
       () => {
         signal.removeEventListener('abort', leave);
-        return withDeadline(operation, work);
+        return inTime(operation, work);
       },
       { signal: waiting.signal },
     );
   }
 }
 
-async function withDeadline<T>(operation: Operation, work: (operation: Operation) => Promise<T>): Promise<T> {
-  const deadline = AbortSignal.timeout(LIMITS.githubMinutes * 60_000);
-  try {
-    const signal = AbortSignal.any([operation.signal, deadline]);
-    return await work({ signal, progress: (line) => operation.progress?.(line) });
-  } catch (cause) {
-    if (operation.signal.aborted) throw cancelled();
-    if (!deadline.aborted) throw cause;
-    const message = `GitHub took more than ${LIMITS.githubMinutes} minutes. Try again, with one tool at a time.`;
-    throw new BerthError('source_unavailable', message, { cause });
-  }
+function inTime<T>(operation: Operation, work: (operation: Operation) => Promise<T>): Promise<T> {
+  const message = `GitHub took more than ${LIMITS.githubMinutes} minutes. Try again, with one tool at a time.`;
+  return withDeadline(LIMITS.githubMinutes * 60, operation.signal, (signal) =>
+    work({ signal, progress: (line) => operation.progress?.(line) }).catch((cause: unknown) => {
+      if (operation.signal.aborted) throw cancelled();
+      throw signal.aborted ? new BerthError('source_unavailable', message, { cause }) : cause;
+    }),
+  );
 }
 
 function cancelled(): BerthError {

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { extname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import PQueue from 'p-queue';
+import { withDeadline } from '../../core/deadline.ts';
 import { BerthError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 
@@ -16,11 +17,10 @@ export function readable(html: string, url: URL, signal: AbortSignal): Promise<s
       resourceLimits: { maxOldGenerationSizeMb: 512 },
     });
     try {
-      const patience = AbortSignal.timeout(LIMITS.pageConversionSeconds * 1000);
-      const [text] = (await once(worker, 'message', { signal: AbortSignal.any([signal, patience]) })) as [
-        string,
-      ];
-      return text;
+      const [text] = await withDeadline(LIMITS.pageConversionSeconds, signal, (signal) =>
+        once(worker, 'message', { signal }),
+      );
+      return String(text);
     } catch (cause) {
       throw new BerthError(
         'too_large',
