@@ -4,6 +4,7 @@ import { childOf } from '../namespace/paths.ts';
 import { childrenIn, type Target, tryRoute } from '../namespace/router.ts';
 import type { Area, View } from '../namespace/view.ts';
 import type { Backend, EntryType } from './backend.ts';
+import { byName } from './by-name.ts';
 import { at, Fault, isFault } from './faults.ts';
 
 /** What a walk needs of `Files`. */
@@ -53,7 +54,7 @@ export async function* walk(start: Place, options: WalkOptions = {}): AsyncGener
 
   async function open(folder: Place, trail: string[], after: string[]): Promise<Level> {
     const gateways = childrenIn(view, folder.path);
-    const names = await sorted(folder, gateways, trail.length).catch((error: unknown) => {
+    const names = await namesIn(folder, gateways, trail.length).catch((error: unknown) => {
       const why = trail.length > 0 && obstacleOf(error);
       // The path of a folder that deep would fill a page, so the branch is named.
       const path = why === 'deep' ? childOf(start.path, ...trail.slice(0, 1)) : folder.path;
@@ -61,7 +62,9 @@ export async function* walk(start: Place, options: WalkOptions = {}): AsyncGener
       options.missed(path, why);
       return [];
     });
-    return { folder, trail, after, crosses: gateways.length > 0, names: names.values() };
+    const [resumeAt] = after;
+    const left = resumeAt === undefined ? names : names.filter(({ name }) => name >= resumeAt);
+    return { folder, trail, after, crosses: gateways.length > 0, names: byName(left) };
   }
 
   // A stack, since with recursion each entry would pass through a generator for every folder above it.
@@ -75,7 +78,6 @@ export async function* walk(start: Place, options: WalkOptions = {}): AsyncGener
     const { name, type } = next.value;
     const { folder, trail, after } = level;
     const [resumeAt] = after;
-    if (resumeAt !== undefined && name < resumeAt) continue;
     // Calls on a local disk never wait, so other requests get their turn here.
     if (performance.now() > turnEnds) {
       await nextTurn();
@@ -101,7 +103,7 @@ export function inside(folder: Place, ...names: string[]): Place {
   return { area, backend, segments: [...segments, ...names], path: childOf(path, ...names) };
 }
 
-async function sorted(folder: Place, gateways: string[], depth: number): ReturnType<Backend['list']> {
+async function namesIn(folder: Place, gateways: string[], depth: number): ReturnType<Backend['list']> {
   if (depth > LIMITS.folderDepth) throw new Fault('deep');
   const own = await folder.backend.list(folder.segments).catch((error: unknown) => {
     // A folder that went away during the walk, or whose disk did, has nothing in it.
@@ -111,7 +113,7 @@ async function sorted(folder: Place, gateways: string[], depth: number): ReturnT
   return [
     ...own.filter(({ name }) => !gateways.includes(name)),
     ...gateways.map((name) => ({ name, type: 'directory' as const })),
-  ].sort((a, b) => (a.name < b.name ? -1 : 1));
+  ];
 }
 
 function obstacleOf(error: unknown): Obstacle | undefined {

@@ -1,5 +1,6 @@
 import { BerthError, hasCode } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
+import { paced } from '../core/paced.ts';
 import { at } from '../files/faults.ts';
 import type { Existing, Files } from '../files/files.ts';
 import { childOf, quoted } from '../namespace/paths.ts';
@@ -31,7 +32,7 @@ export async function projectSkills(files: Files, project: Existing): Promise<In
     .sort();
   // Not an error, by which one member could take the prompt from all the others.
   const surplus = `The project has over ${LIMITS.projectSkills} skills, so this one is not read. Remove some.`;
-  for (const [index, id] of ids.entries()) {
+  for await (const [index, id] of paced(ids.entries())) {
     const read = (): Promise<Found> => inspect(id, (...names) => reach(id, ...names));
     skills.set(id, index < LIMITS.projectSkills ? await read() : { ...unread(id), problem: surplus });
   }

@@ -2,6 +2,7 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
 import PQueue from 'p-queue';
+import { paced } from '../core/paced.ts';
 import { isLitter } from './contents.ts';
 import { inspectOnHost } from './host-skill.ts';
 import { isManifest } from './manifest.ts';
@@ -97,7 +98,7 @@ export class Tree {
   async #reread(ids: string[]): Promise<boolean> {
     const next = new Map(this.#inventory);
     let differs = false;
-    for (const id of ids.filter((id) => id !== '' && !id.startsWith('.') && !isLitter([id]))) {
+    for await (const id of paced(ids.filter((id) => id !== '' && !id.startsWith('.') && !isLitter([id])))) {
       const found = await this.#read(id);
       differs ||= listed(found) !== listed(next.get(id));
       if (found) next.set(id, found);

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { hasCode } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { paced } from '../../core/paced.ts';
 import { faultAt } from '../../files/faults.ts';
 import type { Files } from '../../files/files.ts';
 import { type ListedFile, listFiles } from '../../files/listing.ts';
@@ -10,7 +11,7 @@ export async function listFolder(files: Files, dir: string): Promise<object> {
   const listing = await listFiles(files, dir, { depth: 1, limit: LIMITS.sidebarEntries });
   if (listing.type !== 'directory') throw faultAt(dir, 'ENOTDIR');
   const entries = [];
-  for (const entry of listing.entries) {
+  for await (const entry of paced(listing.entries)) {
     const type = entry.type === 'symlink' ? await typeBehind(files, entry.path) : entry.type;
     entries.push({ name: posix.basename(normalise(entry.path)), ...factsOf({ ...entry, type }) });
   }

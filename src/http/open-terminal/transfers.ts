@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { LIMITS } from '../../core/limits.ts';
+import { paced } from '../../core/paced.ts';
 import { faultAt } from '../../files/faults.ts';
 import type { Files } from '../../files/files.ts';
 import type { Entry } from '../../files/walk.ts';
@@ -93,8 +94,8 @@ async function* gather(files: Files, paths: string[]): AsyncGenerator<Entry> {
   const names = paths.map((each) => posix.basename(each) || 'computer');
   const clash = new Set(names).size < names.length;
   // All are named before any is settled, so that one approval covers them.
-  for (const each of paths) await files.locate(each);
-  for (const [index, each] of paths.entries()) {
+  for await (const each of paced(paths)) await files.locate(each);
+  for await (const [index, each] of paced(paths.entries())) {
     const found = await files.find(each);
     const { type } = found.stat;
     if (type === 'other') throw faultAt(each, 'special');

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Owner } from '../../core/owner.ts';
 import type { Stat } from '../../files/backend.ts';
 import { faultAt } from '../../files/faults.ts';
@@ -39,6 +40,8 @@ export async function merge(
   const { source: root, linked } = staged.area;
   const mount = new HostBackend({ root, linked, owner, signal: files.signal });
   for (const { trail, now, fingerprint } of moves) {
+    // Calls on a local disk never wait, so other requests get their turn here.
+    await nextTurn();
     const [from, to] = [inside(staged, ...trail), { ...inside(wish.destination, ...trail), stat: undefined }];
     const replaced = now && (await deletions.delete(to.path, now.type === 'directory')).trashId;
     steps.push({ segments: to.segments, fingerprint, replaced: replaced ?? null });
