@@ -19,11 +19,12 @@ export const LIMITS = {
   appUserIdLength: 256,
   /** Of a code that links an app's id, and of an app's sign-in link. */
   appPassMinutes: 10,
-  /** These six are for Open WebUI's terminal connection. */
+  /** These seven are for Open WebUI's terminal connection. */
   chatFoldersPerUser: 200,
   commandWaitSeconds: 300,
   transcriptCharacters: 128 * KIB,
   transcripts: 256,
+  knownTranscripts: 4096,
   wholeReadBytes: MIB,
   sidebarEntries: 10_000,
   signInDays: 30,
@@ -183,6 +184,8 @@ export const LIMITS = {
   securityGroups: 1000,
   allowedGroups: 20,
   groupRules: 200,
+  /** The paths and tools in one group's rules. Each path is tried on every file of a listing or a search. */
+  groupPatterns: 1000,
   /** Of a command line that policy reads. */
   commandWrappers: 8,
   commandWords: 20_000,

@@ -44,7 +44,15 @@ export const groupNameSchema = z
 export const groupSchema = z.strictObject({
   description: z.string().max(300).default(''),
   /** The first that matches decides. What none matches is allowed. */
-  rules: z.array(ruleSchema).max(LIMITS.groupRules).default([]),
+  rules: z
+    .array(ruleSchema)
+    .max(LIMITS.groupRules)
+    .refine(
+      (rules) =>
+        rules.flatMap(({ path = [], tool = [] }) => [...path, ...tool]).length <= LIMITS.groupPatterns,
+      `at most ${LIMITS.groupPatterns} paths and tools in all; join some, as in **/*.{pem,key}`,
+    )
+    .default([]),
   profile: z.enum(['open', 'sealed']).default('open'),
   network: z.enum(NETWORK_MODES).default('internet'),
   /** Private addresses that `internet` lets through all the same. */

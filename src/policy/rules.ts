@@ -21,6 +21,8 @@ type PathTest = (action: Action & { path: string }) => boolean;
 
 const ALLOWED: Verdict = { effect: 'allow' };
 const compiled = new WeakMap<Group, Map<string, Rules>>();
+/** Shared by every tool and surface, since a glob is slow to compile and large. */
+const testsByRule = new WeakMap<Rule, { paths?: PathTest[]; tools?: ((tool: string) => boolean)[] }>();
 
 /** The rules of a group that bear on one tool on one surface. */
 export class Rules {
@@ -35,7 +37,7 @@ export class Rules {
     const rules = all.filter(
       (rule) =>
         (rule.surface?.includes(surface) ?? true) &&
-        (rule.tool?.some((name) => namesTool(name, tool)) ?? true),
+        (testsOf(rule).tools?.some((test) => test(tool)) ?? true),
     );
     const first = rules.find(
       (rule) => rule.effect !== 'deny' || !(rule.path ?? rule.access ?? rule.category),
@@ -43,7 +45,7 @@ export class Rules {
     this.offered = first?.effect !== 'deny';
     this.watchPaths = rules.some((rule) => rule.effect !== 'allow' && !rule.category);
     this.watchCommands = rules.some((rule) => rule.category);
-    this.#rules = rules.map((rule) => ({ ...rule, tests: rule.path?.map(pathTest) }));
+    this.#rules = rules.map((rule) => ({ ...rule, tests: testsOf(rule).paths }));
   }
 
   static of(group: Group, tool: string, surface: Surface): Rules {
@@ -71,7 +73,7 @@ export class Rules {
 }
 
 export function namesTool(pattern: string, tool: string): boolean {
-  return pattern.includes('*') ? globMatcher(pattern)(tool) : pattern === tool;
+  return toolTest(pattern)(tool);
 }
 
 /** A pattern covers what it names and all below that, whatever the letter case. It throws on a bad one. */
@@ -87,6 +89,16 @@ export function pathTest(pattern: string): PathTest {
   // A command that removes a folder also removes what is mounted below it.
   return ({ path, category }) =>
     isWithin(folded(path), place) || (Boolean(category) && isWithin(place, folded(path)));
+}
+
+function toolTest(pattern: string): (tool: string) => boolean {
+  return pattern.includes('*') ? globMatcher(pattern) : (tool) => pattern === tool;
+}
+
+function testsOf(rule: Rule) {
+  const tests = testsByRule.get(rule) ?? { paths: rule.path?.map(pathTest), tools: rule.tool?.map(toolTest) };
+  testsByRule.set(rule, tests);
+  return tests;
 }
 
 function folded(path: string): string {

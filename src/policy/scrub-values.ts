@@ -7,24 +7,29 @@ const SHORTEST_LINE = 16;
 const BASE64_LINES = /.{1,76}/g;
 
 interface State {
-  next: Map<number, State>;
+  /** The character that leads here. */
+  code: number;
+  /** Nearly all have just one next state, and a map for each would cost several times as much. */
+  first: State | undefined;
+  others: Map<number, State> | undefined;
   /** The state of the longest suffix. */
-  fallback?: State;
+  fallback: State | undefined;
   /** The length of the longest value that ends here. */
   found: number;
 }
 
 /** Finds known values in one pass, however many there are and however alike (Aho-Corasick). */
 export class ValueFinder {
-  readonly #root: State = { next: new Map(), found: 0 };
+  readonly #root = stateOf(0);
   readonly #begins = new Uint8Array(256);
 
   constructor(values: string[]) {
     for (const needle of new Set(values.flatMap(formsOf).flatMap(piecesOf))) this.#add(needle);
     const queue = [this.#root];
     for (const state of queue) {
-      for (const [code, child] of state.next) {
-        child.fallback = this.#step(state.fallback, code);
+      if (!state.first) continue;
+      for (const child of state.others ? [state.first, ...state.others.values()] : [state.first]) {
+        child.fallback = this.#step(state.fallback, child.code);
         child.found ||= child.fallback.found;
         queue.push(child);
       }
@@ -48,20 +53,33 @@ export class ValueFinder {
     let state = this.#root;
     for (let index = 0; index < needle.length; index++) {
       const code = needle.charCodeAt(index);
-      const next = state.next.get(code) ?? { next: new Map(), found: 0 };
-      state.next.set(code, next);
-      state = next;
+      state = nextOf(state, code) ?? branch(state, code);
     }
     state.found = needle.length;
   }
 
   #step(from: State | undefined, code: number): State {
     for (let state = from; state; state = state.fallback) {
-      const next = state.next.get(code);
+      const next = nextOf(state, code);
       if (next) return next;
     }
     return this.#root;
   }
+}
+
+function stateOf(code: number): State {
+  return { code, first: undefined, others: undefined, fallback: undefined, found: 0 };
+}
+
+function nextOf({ first, others }: State, code: number): State | undefined {
+  return first?.code === code ? first : others?.get(code);
+}
+
+function branch(state: State, code: number): State {
+  const next = stateOf(code);
+  if (state.first) state.others = (state.others ?? new Map()).set(code, next);
+  else state.first = next;
+  return next;
 }
 
 /** Each lies on one line, so a stream has to hold back no more than its last. */

@@ -28,5 +28,12 @@ test('a flood of one refusal hides no other', () => {
   for (let n = 0; n < 200; n++) audit.recordRefusal('security.access_denied', `key ${n}`);
   audit.recordRefusal('security.sign_in_failed', 'home');
   expect(audit.query({ event: 'security.sign_in', limit: 10 })).toHaveLength(1);
-  expect(audit.query({ limit: 1000 }).length).toBeLessThan(200);
+  expect(audit.query({ event: 'security.access_denied', limit: 1000 })).toHaveLength(60);
+});
+
+test('a long text in the details is cut', () => {
+  const audit = auditOf(1000);
+  const most = 'x'.repeat(500);
+  audit.record('security.key_created', { details: { most, more: [most.repeat(100)] } });
+  expect(audit.query({ limit: 1 })[0].details).toEqual({ most, more: [most] });
 });

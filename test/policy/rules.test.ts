@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { LIMITS } from '../../src/core/limits.ts';
 import { classify } from '../../src/policy/commands/classify.ts';
 import { BUILTIN_GROUPS, CATEGORIES, groupSchema } from '../../src/policy/group.ts';
 import { HourlyCap } from '../../src/policy/hourly-cap.ts';
@@ -117,4 +118,24 @@ test('no hour ever holds more calls than the cap, and waiting as told is enough'
       }
     }),
   );
+});
+
+test("a group's paths and tools are bounded together", () => {
+  const rules = Array(LIMITS.groupPatterns / 100).fill({ effect: 'deny', path: Array(100).fill('a') });
+  expect(groupSchema.safeParse({ rules }).success).toBe(true);
+  expect(() => groupSchema.parse({ rules: [...rules, { effect: 'deny', tool: 'a' }] })).toThrow('in all');
+});
+
+test('a glob is compiled once, however many tools are judged', () => {
+  const [rule] = groupSchema.parse({ rules: [{ effect: 'deny', path: '**/*.pem' }] }).rules;
+  let reads = 0;
+  Object.defineProperty(rule.path, 0, {
+    get() {
+      reads++;
+      return '**/*.pem';
+    },
+  });
+  for (const tool of ['read_file', 'write_file'])
+    expect(new Rules([rule], tool, 'http').judge({ path: '/a.pem' }).effect).toBe('deny');
+  expect(reads).toBe(1);
 });
