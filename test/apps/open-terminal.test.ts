@@ -152,6 +152,11 @@ test('replacements keep to their lines and to CRLF, and are all or nothing', asy
   expect(await replace({ ...second, target: 'y' })).toEqual(refused(400, 'start_line'));
   await replace(second, { target: 'y', replacement: 'z', allow_multiple: true });
   expect(await member.get('crlf.txt')).toBe('x\r\na\r\nb\r\nx\r\nz z\r\n');
+
+  const filler = 'x'.repeat(300_000);
+  await member.put('crlf.txt', `${filler}<0>`);
+  await replace(...Array.from({ length: 100 }, (_, n) => ({ target: `<${n}>`, replacement: `<${n + 1}>` })));
+  expect((await member.get('crlf.txt')).replace(filler, '')).toBe('<100>');
 });
 
 test('searches and listings answer in the shapes of the dialect', async () => {

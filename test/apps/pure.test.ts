@@ -6,7 +6,7 @@ import { usernameSchema } from '../../src/core/names.ts';
 import { ownAddressOf } from '../../src/core/own-address.ts';
 import { listOf } from '../../src/http/open-terminal/arguments.ts';
 import { ChatFolders } from '../../src/http/open-terminal/chat-folders.ts';
-import { Transcript } from '../../src/http/open-terminal/transcripts.ts';
+import { Transcript, Transcripts } from '../../src/http/open-terminal/transcripts.ts';
 import { CommandHints } from '../../src/prompt/command-hint.ts';
 import '../support/seed.ts';
 
@@ -67,6 +67,16 @@ test('a transcript drops its start, says so, and keeps counting', () => {
     truncated: false,
     output: [{ data: expect.stringMatching(/^c/) }],
   });
+});
+
+test('a transcript that later ones push out says that its output is gone', () => {
+  const [transcripts, first] = [new Transcripts(), new Transcript('echo one')];
+  first.add('stdout', 'one\n');
+  transcripts.keep('ann', 'first', first);
+  for (let id = 1; id < LIMITS.transcripts; id++) transcripts.keep('bob', String(id), new Transcript(''));
+  expect(transcripts.find('ann', 'first').read().output).toHaveLength(1);
+  transcripts.keep('bob', 'one more', new Transcript(''));
+  expect(transcripts.find('ann', 'first').read()).toEqual({ output: [], truncated: true, next_offset: 1 });
 });
 
 test("a user's chats push out only their own least used folder", () => {

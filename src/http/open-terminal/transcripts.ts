@@ -27,7 +27,11 @@ export class Transcript {
   add(type: Entry['type'], text: string): void {
     for (const data of text.match(PIECE) ?? []) this.#entries.push({ type, data });
     this.#characters += text.length;
-    while (this.#characters > LIMITS.transcriptCharacters && this.#entries.length > 0) {
+    this.shrinkTo(LIMITS.transcriptCharacters);
+  }
+
+  shrinkTo(characters: number): void {
+    while (this.#characters > characters && this.#entries.length > 0) {
       this.#characters -= this.#entries.shift()?.data.length ?? 0;
       this.#dropped++;
     }
@@ -44,9 +48,10 @@ export class Transcript {
   }
 }
 
-/** The least used goes first. Its process can still be read, from where it has come to. */
+/** The least used is emptied first, and stays a while to say so. Its process can still be read from where it is. */
 export class Transcripts {
   readonly #all = new Map<string, Transcript>();
+  readonly #filled = new Set<Transcript>();
 
   find(userId: string, processId: string): Transcript | undefined {
     return this.#all.get(`${userId} ${processId}`);
@@ -57,6 +62,12 @@ export class Transcripts {
     this.#all.delete(key);
     this.#all.set(key, transcript);
     const [oldest] = this.#all.keys();
-    if (oldest !== undefined && this.#all.size > LIMITS.transcripts) this.#all.delete(oldest);
+    if (oldest !== undefined && this.#all.size > LIMITS.knownTranscripts) this.#all.delete(oldest);
+
+    this.#filled.delete(transcript);
+    const [stalest] = this.#filled.add(transcript);
+    if (!stalest || this.#filled.size <= LIMITS.transcripts) return;
+    stalest.shrinkTo(0);
+    this.#filled.delete(stalest);
   }
 }
