@@ -2,6 +2,7 @@ import type { Writers } from '../accounts/writers.ts';
 import { BerthError, explain } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
+import { paced } from '../core/paced.ts';
 import type { Principal, User } from '../policy/principal.ts';
 import type { Agents } from '../prompt/agents.ts';
 import type { ChatEvent } from './feed.ts';
@@ -97,12 +98,17 @@ export class Turns {
     return seq;
   }
 
-  /** Begins a conversation with a history, in one write. `note` would weigh the whole transcript after each. */
-  seed(address: Address, entries: NewEntry[]): void {
+  /** Begins a conversation with a history, in one write for each batch. `note` would weigh the whole transcript after each. */
+  async seed(address: Address, batches: Iterable<NewEntry[]>): Promise<void> {
     const transcript = this.#transcripts.take(address);
-    this.#parts.store.atomically(address.user_id, () => {
-      for (const entry of entries) transcript.append(entry);
-    });
+    for await (const entries of paced(batches)) {
+      // Either may have gone since the last batch, and a write would open the user's database again.
+      if (this.#closed) throw stopping();
+      this.#user(address);
+      this.#parts.store.atomically(address.user_id, () => {
+        for (const entry of entries) transcript.append(entry);
+      });
+    }
     this.#transcripts.giveBack(address, transcript);
   }
 
@@ -125,8 +131,7 @@ export class Turns {
     for (const entry of this.#parts.store.entries(address, { after, before: running && running.after + 1 }))
       yield { type: 'message', message: shown(entry) };
     if (running) yield* running.turn.feed.read(after, signal);
-    if (running ? running.turn.abandoned : this.#closed)
-      throw new BerthError('interrupted', 'Berth is stopping. Ask again once it is back.');
+    if (running ? running.turn.abandoned : this.#closed) throw stopping();
     yield { type: 'done' };
   }
 
@@ -235,6 +240,10 @@ export class Turns {
     if (!user?.active) throw new BerthError('forbidden', 'This account is deactivated.');
     return user;
   }
+}
+
+function stopping(): BerthError {
+  return new BerthError('interrupted', 'Berth is stopping. Ask again once it is back.');
 }
 
 /** Gives each call with no result one that says so, but for those in `waiting`. True if any of these is left. */

@@ -3,9 +3,11 @@ import { join } from 'node:path';
 import { PassThrough, Readable } from 'node:stream';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { generateText, streamText } from 'ai';
-import { beforeAll, describe, expect, test } from 'vitest';
+import Sqlite from 'better-sqlite3';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { Keyboard } from '../../src/cli/keyboard.ts';
 import { pipedText } from '../../src/cli/piped-text.ts';
+import { LIMITS } from '../../src/core/limits.ts';
 import { putGroup } from '../isolation/support.ts';
 import type { Member } from '../support/berth.ts';
 import { scratchFolder, sharedBerth } from '../support/fixtures.ts';
@@ -82,6 +84,21 @@ describe("OpenAI's chat API", () => {
     expect(model.requests[0].messages.slice(1).map(({ text }) => text.split('\n')[0])).toEqual(
       messages.map(({ content }) => content),
     );
+  });
+
+  test('a long history is taken whole and in order, and pushes out the oldest conversation', async () => {
+    const db = new Sqlite(join(berth.dataDir, 'users', ann.id, 'user.db'));
+    onTestFinished(() => void db.close());
+    const relayed = db.prepare("SELECT count(*) FROM conversations WHERE kind = 'relayed'").pluck();
+    db.exec(`WITH RECURSIVE n (i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < ${LIMITS.relayedPerUser - relayed.get()})
+      INSERT INTO conversations SELECT 'old' || i, 'relayed', NULL, 0, '', '', '' FROM n`);
+    model.script({ text: 'So.' });
+    const messages = Array.from({ length: 301 }, (_, n) => (n % 2 ? assistant : user)(`Line ${n}`));
+    await generateText({ model: agent(), messages });
+    expect(model.requests[0].messages.slice(1).map(({ text }) => text.split('\n')[0])).toEqual(
+      messages.map(({ content }) => content),
+    );
+    expect(relayed.get()).toBe(LIMITS.relayedPerUser);
   });
 
   test('a stream gives the link of an approval, and goes on once it is given', async () => {

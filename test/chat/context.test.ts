@@ -163,3 +163,15 @@ test('a message that comes while Berth stops is kept, and its turn is left for t
   expect([openTurns.save.mock.calls.length, openTurns.delete.mock.calls.length]).toEqual([1, 0]);
   await expect(turns.events(conversation, 1).next()).rejects.toMatchObject({ code: 'interrupted' });
 });
+
+test.each([
+  ['forbidden', (_, user) => (user.active = false)],
+  ['interrupted', (turns) => turns.close()],
+])('a long history is stored no further once the account or Berth has gone (%s)', async (code, end) => {
+  const user = { active: true };
+  const store = { get: () => ({}), entries: () => [], lastSeq: () => 0, atomically: vi.fn() };
+  const turns = new Turns({ store, userOf: () => user });
+  store.atomically.mockImplementation(() => end(turns, user));
+  await expect(turns.seed({ id: 'c', user_id: 'u' }, [[], []])).rejects.toMatchObject({ code });
+  expect(store.atomically).toHaveBeenCalledOnce();
+});

@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
+import { LIMITS } from '../../src/core/limits.ts';
 import { NEVER, sharedModel, Talk } from '../chat/support.ts';
 import type { Member } from '../support/berth.ts';
 import { sharedBerth } from '../support/fixtures.ts';
@@ -75,13 +76,16 @@ test("a model's words stay text, and load nothing from elsewhere", async () => {
     '![secret](.ssh/id_ed25519) ![gone](gone.png)',
     '[script](javascript:window.ran=1) [data](data:text/html,x) [route](/v1/me)',
   ].join('\n\n');
-  model.script({ text }, { text: `${'>'.repeat(10_000)} deep` });
+  const long = `# Unformatted\n\n${'word '.repeat(LIMITS.viewedMarkdownCharacters / 5)}`;
+  model.script({ text }, { text: `${'>'.repeat(10_000)} deep` }, { text: long });
   await talk.say('<b>bold?</b>');
   await talk.say('Deeper');
+  await talk.say('Longer');
   const page = await open(ann, `/chat/${talk.id}`);
   const log = page.getByRole('log');
   await link(log, 'gone').waitFor();
   await log.locator('pre', { hasText: '> deep' }).waitFor();
+  await log.locator('pre', { hasText: '# Unformatted' }).waitFor();
   expect(await log.innerText()).toMatch(/<b>bold\?<\/b>[\s\S]*<script>window.ran = 1<\/script>/);
   expect(await log.locator('img, script, b').count()).toBe(0);
   expect(

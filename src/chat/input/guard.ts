@@ -50,6 +50,6 @@ export function patternsIn(text: string): string[] {
     .normalize('NFKC')
     .toLowerCase()
     .replaceAll('’', "'")
-    .replace(/\s+/g, ' ');
+    .replace(/\s{2,}|[^\S ]/g, ' ');
   return Object.entries(PATTERNS).flatMap(([name, pattern]) => (pattern.test(plain) ? name : []));
 }

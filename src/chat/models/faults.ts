@@ -64,8 +64,10 @@ const LONGEST_BACKOFF_MS = 8000;
 
 /** What a failed request means, in words that a member may read. */
 export function faultOf(cause: unknown, { name, key }: Pick<Endpoint, 'name' | 'key'>): Fault {
-  if (cause instanceof BerthError) return { error: cause, passing: false };
   const reported: Reported = Object(cause);
+  // The SDK wraps what a reply's body throws.
+  const own = [cause, rootOf(reported)].find((each) => each instanceof BerthError);
+  if (own) return { error: own, passing: false };
   const body = text(reported.responseBody).slice(0, 20_000);
   const status = statusOf(reported, body);
   // A failure on the way says only "fetch failed", and its cause says why.

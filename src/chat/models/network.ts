@@ -1,6 +1,6 @@
 import { rootCertificates } from 'node:tls';
 import { BerthError } from '../../core/errors.ts';
-import { LIMITS } from '../../core/limits.ts';
+import { LIMITS, MIB } from '../../core/limits.ts';
 import { WEB_PAGE } from './faults.ts';
 import { wellFormed } from './well-formed.ts';
 
@@ -20,10 +20,38 @@ export function providerFetch(certificates: string, env = process.env): typeof f
     const options = { ...init, body, dispatcher, redirect: 'manual' };
     // The same class, which Node's types describe in an older version.
     const response = (await send(url, options as Parameters<typeof send>[1])) as unknown as Response;
-    if (!response.ok || !response.headers.get('content-type')?.startsWith('text/html')) return response;
+    if (!response.ok || !response.headers.get('content-type')?.startsWith('text/html'))
+      return bounded(response);
     await response.body?.cancel();
     throw Object.assign(new Error('it sent HTML'), { code: WEB_PAGE });
   };
+}
+
+/** The SDK holds an event until its blank line comes, and a refusal until it ends, however long that takes. */
+export function bounded(response: Response): Response {
+  if (!response.body) return response;
+  let held = 0;
+  let last = '';
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(piece, controller) {
+      // The blank line may begin in an earlier piece.
+      const text = last + Buffer.from(piece.buffer, piece.byteOffset, piece.length).toString('latin1');
+      last = text.slice(-2);
+      held = response.ok && /\n\r?\n/.test(text) ? 0 : held + piece.length;
+      if (held > LIMITS.providerReplyBytes)
+        throw new BerthError(
+          'model_failed',
+          `The provider sent over ${LIMITS.providerReplyBytes / MIB} MiB in one piece.`,
+        );
+      controller.enqueue(piece);
+    },
+  });
+  // A server can send a status line that the constructor refuses.
+  return new Response(response.body.pipeThrough(counter), {
+    status: Math.min(response.status, 599),
+    statusText: response.statusText.replace(/[^ -~\xa0-\xff]/g, ''),
+    headers: response.headers,
+  });
 }
 
 async function load(certificates: string, env: NodeJS.ProcessEnv) {

@@ -32,6 +32,9 @@ interface Parts {
   store: ConversationStore;
 }
 
+const BATCH_CHARACTERS = 250_000;
+/** What a short message costs all the same. */
+const LEAST_CHARACTERS = 1000;
 const NO_USAGE = { input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
 
 /** Lets a chat app, which sends its whole history each time, talk to a member's agent. */
@@ -48,7 +51,7 @@ export class Relay {
     const { agent, history, draft, signal } = exchange;
     const user_id = userOf(principal).id;
     const owner = [user_id, agent];
-    const thread = this.#threads.take(owner, history);
+    const thread = await this.#threads.take(owner, history);
     const known = thread && (await this.#resume(principal, thread.conversation, signal));
     const id = known ? thread.conversation : await this.#begin(principal, agent, history);
 
@@ -74,7 +77,7 @@ export class Relay {
       { role: 'user', text: draft.text ?? '' },
       { role: 'assistant', text: narrator.text },
     ];
-    this.#threads.put(owner, [...history, ...said], { conversation: id, briefing });
+    await this.#threads.put(owner, [...history, ...said], { conversation: id, briefing });
     return narrator;
   }
 
@@ -93,16 +96,25 @@ export class Relay {
     const { chat, turns, store } = this.#parts;
     const user_id = userOf(principal).id;
     // The app has the real record, and also asks for titles and tags this way, so few are worth keeping.
-    for (const id of store.beyondNewest(user_id, 'relayed', LIMITS.relayedPerUser))
+    for (const id of store.beyondNewest(user_id, 'relayed', LIMITS.relayedPerUser - 1))
       if (turns.stateOf(id) === 'idle') await chat.delete(principal, id);
     const { id } = chat.create(principal, { agent, title: 'From a chat app' }, 'relayed');
-    const entries = history.map(
-      ({ role, text }): NewEntry =>
-        role === 'user'
-          ? this.#parts.composer.recall(text, principal, id)
-          : { role, parts: [{ type: 'text', text }], model: '', usage: NO_USAGE },
-    );
-    turns.seed({ id, user_id }, entries);
+    const entryOf = ({ role, text }: Line): NewEntry =>
+      role === 'user'
+        ? this.#parts.composer.recall(text, principal, id)
+        : { role, parts: [{ type: 'text', text }], model: '', usage: NO_USAGE };
+    await turns.seed({ id, user_id }, batchesOf(history, entryOf));
     return id;
+  }
+}
+
+/** Each is stored in one write, which everybody else waits for. */
+function* batchesOf(history: Line[], entryOf: (line: Line) => NewEntry): Generator<NewEntry[]> {
+  let [start, size] = [0, 0];
+  for (const [at, { text }] of history.entries()) {
+    size += Math.max(text.length, LEAST_CHARACTERS);
+    if (size < BATCH_CHARACTERS && at < history.length - 1) continue;
+    yield history.slice(start, at + 1).map(entryOf);
+    [start, size] = [at + 1, 0];
   }
 }

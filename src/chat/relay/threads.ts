@@ -1,5 +1,6 @@
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { LIMITS } from '../../core/limits.ts';
+import { paced } from '../../core/paced.ts';
 
 /** One message, as a chat app remembers it. */
 export interface Line {
@@ -22,15 +23,15 @@ export class Threads {
   readonly #byHistory = new Map<string, Thread>();
 
   /** Once only: a second reply to the same history is another branch. */
-  take(owner: string[], history: Line[]): Thread | undefined {
-    const key = keyOf(owner, history);
+  async take(owner: string[], history: Line[]): Promise<Thread | undefined> {
+    const key = await keyOf(owner, history);
     const thread = this.#byHistory.get(key);
     this.#byHistory.delete(key);
     return thread;
   }
 
-  put(owner: string[], history: Line[], thread: Thread): void {
-    const key = keyOf(owner, history);
+  async put(owner: string[], history: Line[], thread: Thread): Promise<void> {
+    const key = await keyOf(owner, history);
     // Two chats that read alike may have done different things, and neither must go on as the other.
     if (this.#byHistory.delete(key)) return;
     this.#byHistory.set(key, thread);
@@ -40,12 +41,9 @@ export class Threads {
 }
 
 /** Apps trim and reflow what they were given. */
-function keyOf(owner: string[], history: Line[]): string {
-  return hash(
-    'sha256',
-    JSON.stringify([
-      owner,
-      history.flatMap(({ role, text }) => (text.trim() ? [role, text.replace(/\s/g, '')] : [])),
-    ]),
-  );
+async function keyOf(owner: string[], history: Line[]): Promise<string> {
+  const hash = createHash('sha256').update(JSON.stringify(owner));
+  for await (const { role, text } of paced(history))
+    if (text.trim()) hash.update(JSON.stringify([role, text.replace(/\s/g, '')]));
+  return hash.digest('hex');
 }

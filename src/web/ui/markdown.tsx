@@ -2,12 +2,12 @@ import { createContext, isValidElement, memo, type ReactNode, use, useState } fr
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { Link } from 'wouter';
+import { LIMITS } from '../../core/limits.ts';
 import { contentUrl, fileLink } from '../files/links.ts';
 import { kindOf } from '../files/viewer/kinds.ts';
 import { Code } from './code.tsx';
 import styles from './markdown.module.css';
 import { pathIn, targetOf } from './markdown-links.ts';
-
 import { Boundary } from './problem.tsx';
 
 const Base = createContext('~');
@@ -61,6 +61,7 @@ export const Markdown = memo(function Markdown({
   text: string;
   base?: string;
 }): ReactNode {
+  if (text.length > LIMITS.viewedMarkdownCharacters) return <Code text={text} />;
   return (
     <div className={styles.markdown} dir="auto">
       <Base value={base}>
