@@ -34,12 +34,7 @@ export async function edit(
       return { bytes: await readerOf(opened, files.signal).peek(Infinity), version: opened.stat.version };
     });
     const format = textFormat(file.path, bytes, true);
-    let result: Replaced = { bytes, count: 0, diff: '', diffTruncated: false };
-    for (const request of requests) {
-      const { buffer, byteOffset, length } = result.bytes;
-      result = await replaceAside(Buffer.from(buffer, byteOffset, length), format, request, files.signal);
-    }
-    const { bytes: edited, ...told } = result;
+    const { bytes: edited, ...told } = await replaceAside(bytes, format, requests, files.signal);
     // The lock holds off the other tools, but not the shell.
     const { size } = await file.backend.write(file.segments, [edited], { expect: version });
     return { path: file.path, size, ...told };

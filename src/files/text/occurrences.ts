@@ -2,6 +2,8 @@ import type { Span } from './lines.ts';
 
 const CR = 13;
 const LF = 10;
+/** Short enough for `indexOf` to stay linear, and with no line ending, which may be folded. */
+const LEAD = /^[^\r\n]{0,16}/;
 
 /**
  * Every place where `wanted` occurs, overlapping ones too. With `foldCrlf`, an LF in it also matches a CRLF.
@@ -19,9 +21,12 @@ export function* occurrences(text: string, wanted: string, foldCrlf: boolean): G
 
   // Where each of the last `length` characters began, since a folded CRLF is two long.
   const starts = new Int32Array(length);
+  const lead = LEAD.exec(wanted)?.[0];
   let slot = 0;
   let matched = 0;
   for (let at = 0; at < text.length; at++) {
+    if (matched === 0 && lead) at = text.indexOf(lead, at);
+    if (at < 0) return;
     starts[slot] = at;
     if (++slot === length) slot = 0;
     if (foldCrlf && text.charCodeAt(at) === CR && text.charCodeAt(at + 1) === LF) at++;

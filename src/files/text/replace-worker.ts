@@ -1,13 +1,13 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { BerthError } from '../../core/errors.ts';
-import { replace } from './replace.ts';
+import { replaceInTurn } from './replace.ts';
 import type { Answer, Job } from './replace-aside.ts';
 
 parentPort?.postMessage(answer(workerData));
 
-function answer({ bytes, format, edit }: Job): Answer {
+function answer({ bytes, format, edits }: Job): Answer {
   try {
-    return { replaced: replace(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), format, edit) };
+    return { replaced: replaceInTurn(bytes, format, edits) };
   } catch (error) {
     if (!(error instanceof BerthError)) throw error;
     // An error loses its own fields on the way between threads.

@@ -24,6 +24,16 @@ export interface Replaced {
   diffTruncated: boolean;
 }
 
+/** Each edit works on what the last one left. What is told of the result is about the last. */
+export function replaceInTurn(bytes: Uint8Array, format: TextFormat, edits: Edit[]): Replaced {
+  let result: Replaced = { bytes, count: 0, diff: '', diffTruncated: false };
+  for (const edit of edits) {
+    const { buffer, byteOffset, length } = result.bytes;
+    result = replace(Buffer.from(buffer, byteOffset, length), format, edit);
+  }
+  return result;
+}
+
 /** A file's bytes with `old` replaced. Every byte outside the matches stays as it was. */
 export function replace(bytes: Buffer, format: TextFormat, edit: Edit): Replaced {
   const { charset, bomBytes } = format;
