@@ -11,6 +11,7 @@ import { childOf, HOME, normalise, quoted, shown } from '../namespace/paths.ts';
 import { MEMORY_ROOTS, route } from '../namespace/router.ts';
 import type { MemoryArea } from '../namespace/view.ts';
 import type { Backend } from './backend.ts';
+import { at } from './faults.ts';
 import type { Files } from './files.ts';
 import { memoryBackend } from './memory-backend.ts';
 
@@ -27,6 +28,8 @@ export interface MemoryChange {
   author_id: string;
   changed_at: string;
   undoes: string | null;
+  /** Of a deleted folder whose undo stopped part of the way. The same undo brings back the rest. */
+  partly_undone: boolean;
 }
 
 export interface MemoryOptions {
@@ -107,15 +110,28 @@ export class Memory {
   async undo(id: string, force: boolean): Promise<{ change: MemoryChange; count: number }> {
     // The whole store is locked, since the note may have moved and a folder has many.
     const root = await this.#files.locate(MEMORY_ROOTS[parseId(id).scope]);
-    return this.#files.change([root], async () => {
+    const work = async (): ReturnType<Memory['undo']> => {
       const { area, change } = this.#find(id);
       for (const path of pathsOf(area, change)) this.#files.permit(path, 'write');
       const quote = (path: string): string => quoted(childOf(area.at, path));
-      const store = this.#store(area);
-      const { outermost, count } = undo(store, change, { cause: this.#cause(), force, quote });
-      await store.catchUp();
-      return { change: this.#describe(area, outermost), count };
-    });
+      const store = (): NoteStore => this.#store(area);
+      let done = 0;
+      const onProgress = (count: number): void => {
+        done = count;
+      };
+      try {
+        const options = { cause: this.#cause(), force, quote, onProgress };
+        const { outermost, count } = await at(root.path, () => undo(store, change, options));
+        await store().catchUp();
+        return { change: this.#describe(area, outermost), count };
+      } catch (error) {
+        if (done === 0 || !(error instanceof BerthError)) throw error;
+        const message = `${done} notes and folders were undone. The next step failed: ${error.message}`;
+        const { code, details } = error;
+        throw new BerthError(code, `${message} Undo ${id} again for the rest.`, { details });
+      }
+    };
+    return this.#files.change([root], work, { seeThrough: true });
   }
 
   #locate(path: string): { area: MemoryArea; inside: string } {
@@ -145,7 +161,8 @@ export class Memory {
     return { author_id: id, author_name: this.#options.usernameOf(id) ?? id, batch: newId(), undoes: null };
   }
 
-  #describe({ scope, at }: MemoryArea, change: Change): MemoryChange {
+  #describe(area: MemoryArea, change: Change): MemoryChange {
+    const { scope, at } = area;
     const { id, action, type, path, from_path, author_id, author_name, changed_ms, undoes } = change;
     return {
       id: `${scope}-${id}`,
@@ -157,6 +174,7 @@ export class Memory {
       author_id,
       changed_at: new Date(changed_ms).toISOString(),
       undoes: undoes === null ? null : `${scope}-${undoes}`,
+      partly_undone: this.#store(area).history.isPartlyUndone(change),
     };
   }
 }

@@ -8,6 +8,7 @@ export type Delta = Splice[];
 
 /** Past either, the whole stretch from the first difference to the last is one splice: larger, but as right. */
 const EFFORT = { maxEditLength: 1000, timeout: 200 };
+const MOST_PIECES = 500;
 
 /** What turns `from` into `to`. Its size follows what differs, not the size of the texts. */
 export function deltaBetween(from: string, to: string): Delta {
@@ -26,6 +27,36 @@ export function applyDelta(from: string, delta: Delta): string {
     copied = at + length;
   }
   return result + from.slice(copied);
+}
+
+/** One after another. The text is held in pieces, or each delta of a long history would copy all of it. */
+export function applyDeltas(from: string, deltas: Iterable<Delta>): string {
+  let pieces = [from];
+  for (const delta of deltas) {
+    // From the end, so that the places of the others hold.
+    for (const [at, length, text] of delta.toReversed()) {
+      const first = cutAt(pieces, at);
+      pieces.splice(first, cutAt(pieces, at + length) - first, text);
+      if (pieces.length > MOST_PIECES) pieces = [pieces.join('')];
+    }
+  }
+  return pieces.join('');
+}
+
+/** Makes a piece begin at this place, and gives its index. */
+function cutAt(pieces: string[], place: number): number {
+  let left = place;
+  let index = 0;
+  for (const piece of pieces) {
+    if (left === 0) break;
+    if (left < piece.length) {
+      pieces.splice(index, 1, piece.slice(0, left), piece.slice(left));
+      return index + 1;
+    }
+    left -= piece.length;
+    index++;
+  }
+  return index;
 }
 
 /**

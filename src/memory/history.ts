@@ -1,5 +1,5 @@
 import type { Database } from '../store/database.ts';
-import { applyDelta, type Delta } from './delta.ts';
+import { applyDelta, applyDeltas, type Delta } from './delta.ts';
 import { AT_OR_BELOW_PATH, BELOW_PATH, type Entry } from './entries.ts';
 
 export type Action = 'create' | 'write' | 'append' | 'move' | 'delete';
@@ -60,10 +60,17 @@ export class History {
       below: db.prepare<Change, Change>(
         `${select} WHERE batch = @batch AND action = @action AND ${BELOW_PATH}`,
       ),
+      firstDeleted: db
+        .prepare<Change, number>(
+          `SELECT id FROM note_changes WHERE batch = @batch AND action = 'delete' AND ${BELOW_PATH}
+            ORDER BY path DESC LIMIT 1`,
+        )
+        .pluck(),
       undoOf: db.prepare<[number], Change>(`${select} WHERE undoes = ? ORDER BY id DESC LIMIT 1`),
-      deltas: db
+      delta: db.prepare<[number], string>('SELECT delta FROM note_changes WHERE id = ?').pluck(),
+      laterDeltas: db
         .prepare<Change, string>(
-          'SELECT delta FROM note_changes WHERE note_id = @note_id AND id >= @id ORDER BY id DESC',
+          'SELECT delta FROM note_changes WHERE note_id = @note_id AND id > @id ORDER BY id DESC',
         )
         .pluck(),
       isOver: db.prepare('SELECT 1 FROM note_totals WHERE changes > ? OR change_bytes > ?'),
@@ -115,17 +122,27 @@ export class History {
     return undone;
   }
 
+  /** Whether a deleted folder has come back without the entry that its undo reaches last. */
+  isPartlyUndone(change: Change): boolean {
+    const undo = change.action === 'delete' && this.undoOf(change.id);
+    if (!undo || this.undoOf(undo.id)) return false;
+    const last = this.#sql.firstDeleted.get(change);
+    return last !== undefined && (this.undoOf(last)?.id ?? 0) < undo.id;
+  }
+
   /** The note's text on both sides of a change, worked back from what it is now. */
   textsAround(change: Change, current: string): { before: string; after: string } {
-    let [before, after] = [current, current];
-    for (const delta of this.#sql.deltas.iterate(change)) {
-      after = before;
-      before = applyDelta(after, JSON.parse(delta));
-    }
-    return { before, after };
+    const after = applyDeltas(current, parsed(this.#sql.laterDeltas.iterate(change)));
+    const delta = this.#sql.delta.get(change.id);
+    if (delta === undefined) throw new Error('The change has been forgotten.');
+    return { before: applyDelta(after, JSON.parse(delta)), after };
   }
 
   forgetBeyond(changes: number, bytes: number): void {
     while (this.#sql.isOver.get(changes, bytes) && this.#sql.forgetOldest.run().changes > 0);
   }
+}
+
+function* parsed(deltas: Iterable<string>): Generator<Delta> {
+  for (const delta of deltas) yield JSON.parse(delta);
 }

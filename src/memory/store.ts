@@ -86,8 +86,11 @@ export class NoteStore {
     });
   }
 
-  /** All of `work` or none. Limits are applied at the end, so nothing is forgotten while an undo reads it. */
-  atomically<T>(work: () => T): T {
+  /**
+   * All of `work` or none. Limits are applied at the end, so nothing is forgotten while an undo reads it. One that
+   * takes several turns keeps the history whole until its last.
+   */
+  atomically<T>(work: () => T, { keepsHistory = false } = {}): T {
     if (this.#db.inTransaction) return work();
     const { memoryEntries, memoryBytes, historyChanges, historyBytes } = this.#bounds;
     return this.#db
@@ -95,7 +98,7 @@ export class NoteStore {
         const result = work();
         const { entries, bytes } = this.entries.totals();
         if (entries > memoryEntries || bytes > memoryBytes) throw new Refusal('memoryFull');
-        this.history.forgetBeyond(historyChanges, historyBytes);
+        if (!keepsHistory) this.history.forgetBeyond(historyChanges, historyBytes);
         this.index.advance();
         return result;
       })
@@ -107,7 +110,7 @@ export class NoteStore {
     await nextTurn();
     try {
       while (this.index.isBehind()) {
-        this.atomically(() => undefined);
+        this.atomically(() => undefined, { keepsHistory: true });
         await nextTurn();
       }
     } catch {

@@ -1,4 +1,6 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { BerthError } from '../core/errors.ts';
+import { MIB } from '../core/limits.ts';
 import { revert } from './delta.ts';
 import type { Cause, Change } from './history.ts';
 import type { NoteStore } from './store.ts';
@@ -9,29 +11,55 @@ export interface UndoOptions {
   force: boolean;
   /** Words a path for the user. */
   quote(path: string): string;
+  /** Told how many are undone for good, while more are left. */
+  onProgress?(count: number): void;
 }
 
 const FORCE_HINT = 'Undo the later changes first, or set force to drop them';
 
-/** Takes one change back, as a new change. For a folder that was made or deleted, also what went with it. */
-export function undo(
-  store: NoteStore,
+/** What is undone in one go, while other requests wait. */
+const SLICE = { changes: 500, bytes: 4 * MIB };
+
+/**
+ * Takes one change back, as a new change. For a folder that was made or deleted, also what went with it, a slice at
+ * a time: if a later slice fails, the same undo goes on from there. Nobody else may change the store meanwhile.
+ */
+export async function undo(
+  store: () => NoteStore,
   change: Change,
   options: UndoOptions,
-): { outermost: Change; count: number } {
-  return store.atomically(() => {
-    const hasContent = change.type === 'directory' && change.action !== 'move';
-    const standing = [change, ...(hasContent ? store.history.below(change) : [])]
-      .filter(({ id }) => !store.history.isUndone(id))
-      .sort((a, b) => b.id - a.id);
-    const done = standing.filter((each) =>
-      undoOne(store, each, { ...options, cause: { ...options.cause, undoes: each.id } }),
-    );
-    const [first] = done.sort((a, b) => a.path.length - b.path.length);
-    const outermost = first && store.history.undoOf(first.id);
-    if (!outermost) throw conflict(`That change to ${options.quote(change.path)} is already undone.`);
-    return { outermost, count: done.length };
-  });
+): Promise<{ outermost: Change; count: number }> {
+  const hasContent = change.type === 'directory' && change.action !== 'move';
+  const left = [change, ...(hasContent ? store().history.below(change) : [])].sort((a, b) => a.id - b.id);
+  let first: Change | undefined;
+  let count = 0;
+  for (;;) {
+    const notes = store();
+    for (const each of notes.atomically(() => undoSlice(notes, left, options), { keepsHistory: true })) {
+      if (!first || each.path.length < first.path.length) first = each;
+      count++;
+    }
+    if (left.length === 0) break;
+    options.onProgress?.(count);
+    await nextTurn();
+  }
+  const outermost = store().atomically(() => first && store().history.undoOf(first.id));
+  if (!outermost) throw conflict(`That change to ${options.quote(change.path)} is already undone.`);
+  return { outermost, count };
+}
+
+/** Takes the newest changes off `left`, and gives those that it undid. */
+function undoSlice(store: NoteStore, left: Change[], options: UndoOptions): Change[] {
+  const done: Change[] = [];
+  const { bytes } = store.entries.totals();
+  for (let seen = 0; seen < SLICE.changes; seen++) {
+    const change = Math.abs(store.entries.totals().bytes - bytes) < SLICE.bytes && left.pop();
+    if (!change) break;
+    if (store.history.isUndone(change.id)) continue;
+    if (undoOne(store, change, { ...options, cause: { ...options.cause, undoes: change.id } }))
+      done.push(change);
+  }
+  return done;
 }
 
 /** False if things already are as the undo would leave them. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, expect, test, vi } from 'vitest';
-import { applyDelta, deltaBetween, revert } from '../../src/memory/delta.ts';
+import { applyDelta, applyDeltas, deltaBetween, revert } from '../../src/memory/delta.ts';
 
 // A diff gives up after a while, which a busy machine must not bring about.
 vi.useFakeTimers({ toFake: ['Date'] });
@@ -19,6 +19,19 @@ test('a delta turns one text into the other, also after being stored', () => {
       expect(applyDelta(from, JSON.parse(stored))).toBe(to);
     }),
   );
+});
+
+test('a run of deltas leads through every text, however long it is', () => {
+  fc.assert(
+    fc.property(fc.array(text, { minLength: 1, maxLength: 300, size: 'max' }), (texts) => {
+      const deltas = texts.map((to, index) => deltaBetween(texts[index - 1] ?? '', to));
+      expect(applyDeltas('', deltas)).toBe(texts.at(-1));
+    }),
+    { numRuns: 30 },
+  );
+  const scattered = Array.from({ length: 2000 }, (_, n) => [[(n * 7919) % 5000, n % 3, `${n}`]]);
+  const start = lines(200).join('');
+  expect(applyDeltas(start, scattered)).toBe(scattered.reduce(applyDelta, start));
 });
 
 test('a delta is as small as the edits, however far apart they are', () => {

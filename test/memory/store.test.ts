@@ -12,9 +12,10 @@ import { scratchFolder } from '../support/fixtures.ts';
 import { CAUSE, scratchStore } from './support.ts';
 
 const changesOf = (store) => store.history.about('', { before: Infinity, limit: 10_000 });
-const takeBack = (store, change) => undo(store, change, { cause: CAUSE, force: false, quote: String });
+const takeBack = (store, change, cause = CAUSE) =>
+  undo(() => store, change, { cause, force: false, quote: String });
 
-test('undoing the changes, newest first, passes through every earlier state, and the index follows', () => {
+test('undoing the changes, newest first, passes through every earlier state, and the index follows', async () => {
   const path = fc.constantFrom('a', 'b', 'c', 'd/a', 'd/b', 'e/d/a');
   const text = fc.string({ unit: fc.constantFrom('cat ', 'dog ', '\n', '😀', '😁'), maxLength: 6 });
   const step = fc.oneof(
@@ -23,8 +24,8 @@ test('undoing the changes, newest first, passes through every earlier state, and
     fc.tuple(fc.constant('move'), fc.constantFrom('d', 'e'), fc.constantFrom('f', 'g/h')),
     fc.tuple(fc.constant('delete'), path),
   );
-  fc.assert(
-    fc.property(fc.array(step, { maxLength: 30, size: 'max' }), (steps) => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { maxLength: 30, size: 'max' }), async (steps) => {
       const { db, store } = scratchStore();
       const notes = () => db.prepare("SELECT path, text FROM notes WHERE type = 'file' ORDER BY path").all();
       const earlier = new Map();
@@ -42,7 +43,7 @@ test('undoing the changes, newest first, passes through every earlier state, and
       for (const change of changesOf(store)) {
         // A folder that was made on the way to a note stays, and may stand where a moved folder was.
         if (change.type === 'directory' && store.entries.at(change.from_path)) return;
-        takeBack(store, change);
+        await takeBack(store, change);
         expect(notes()).toEqual(earlier.get(change.id));
         expect(store.index.count('cat')).toBe(notes().filter((note) => note.text.includes('cat')).length);
       }
@@ -67,9 +68,9 @@ test('1,000 appends to a large note do not store 1,000 copies, in the history or
 
 describe('a large folder', () => {
   const COUNT = 1000;
-  function filled() {
+  function filled(bounds = {}) {
     const notes = Array.from({ length: COUNT }, (_, n) => [`😀old/${n % 7}/${n}`, `"note"\n${n}`]);
-    const { db, store } = scratchStore({ ...Object.fromEntries(notes), '😀older': 'stays' });
+    const { db, store } = scratchStore({ ...Object.fromEntries(notes), '😀older': 'stays' }, bounds);
     const backend = memoryBackend(
       () => store,
       () => CAUSE,
@@ -108,8 +109,48 @@ describe('a large folder', () => {
     db.exec('DROP TRIGGER fails');
     await erase();
     expect([rows().length, store.index.count('note')]).toEqual([1, 0]);
-    takeBack(store, changesOf(store)[0]);
+    await takeBack(store, changesOf(store)[0]);
     expect(rows()).toEqual(before);
+  });
+
+  test('comes back while other requests go on, though the history has room for its deletes alone', async () => {
+    const { store, rows } = filled({ historyChanges: COUNT + 8 });
+    const before = rows();
+    store.delete(CAUSE, '😀old', { recursive: true });
+    const undoing = takeBack(store, changesOf(store)[0]);
+    expect(rows().length).toBeLessThan(COUNT);
+    await Promise.all([store.catchUp(), undoing]);
+    expect([rows(), changesOf(store).length]).toEqual([before, COUNT + 8]);
+  });
+
+  test('is listed as partly undone while a full store keeps the rest out', async () => {
+    const { store } = filled({ memoryEntries: COUNT + 9 });
+    store.delete(CAUSE, '😀old', { recursive: true });
+    const [deletion] = changesOf(store);
+    const partly = () => store.history.isPartlyUndone(deletion);
+    for (const round of [1, 2]) {
+      store.write(CAUSE, 'one too many', 'text');
+      expect(partly()).toBe(false);
+      await expect(takeBack(store, deletion)).rejects.toThrow();
+      expect(partly(), `round ${round}`).toBe(true);
+      store.delete(CAUSE, 'one too many');
+      await takeBack(store, deletion);
+      expect(partly()).toBe(false);
+      await takeBack(store, store.history.undoOf(deletion.id), { ...CAUSE, batch: 'two' });
+    }
+  });
+
+  test('comes back whole at a second undo, if something stopped the first', async () => {
+    const { store, rows } = filled();
+    const before = rows();
+    store.delete(CAUSE, '😀old', { recursive: true });
+    const [deletion] = changesOf(store);
+    store.write(CAUSE, '😀old/6/6', 'in the way');
+    await expect(takeBack(store, deletion)).rejects.toMatchObject({ code: 'conflict' });
+    store.delete({ ...CAUSE, batch: 'two' }, '😀old/6/6');
+    await takeBack(store, deletion);
+    const notes = (all) => all.filter(({ text }) => text);
+    expect(notes(rows())).toEqual(notes(before));
   });
 });
 

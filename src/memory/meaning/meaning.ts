@@ -1,5 +1,6 @@
 import PQueue from 'p-queue';
 import { clip } from '../../core/clip.ts';
+import { withDeadline } from '../../core/deadline.ts';
 import { BerthError, publicError, withoutQuotes } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Log } from '../../core/log.ts';
@@ -137,16 +138,13 @@ export class Meaning {
 
   async #embed(embedder: Embedder, texts: string[], userId: string, patient: boolean): Promise<Buffer[]> {
     if (texts.length === 0) return [];
-    const ending = new AbortController();
-    const end = (): void =>
-      ending.abort(new BerthError('model_failed', 'the embeddings model did not answer.'));
-    const timer = setTimeout(end, LIMITS.embeddingSeconds * 1000);
-    try {
-      const signal = AbortSignal.any([this.#closing.signal, ending.signal]);
-      return (await embedder.embed(texts, { userId, signal, patient })).map(pack);
-    } finally {
-      clearTimeout(timer);
-    }
+    const vectors = await withDeadline(
+      LIMITS.embeddingSeconds,
+      this.#closing.signal,
+      (signal) => embedder.embed(texts, { userId, signal, patient }),
+      () => new BerthError('model_failed', 'the embeddings model did not answer.'),
+    );
+    return vectors.map(pack);
   }
 
   #present(userId: string): string {

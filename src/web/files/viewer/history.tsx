@@ -36,6 +36,7 @@ export function MemoryHistory({ path, writable }: { path: string; writable: bool
   // Newest first, so an undo that was undone in turn is known before it is met.
   const undone = new Set<string>();
   for (const { id, undoes } of changes) if (undoes && !undone.has(id)) undone.add(undoes);
+  for (const { id, partly_undone } of changes) if (partly_undone) undone.delete(id);
   return (
     <Loaded query={query}>
       {() => (
