@@ -47,8 +47,8 @@ export function snapshotsApi(http: Transport) {
         follow<Restored>('/v1/restores', json, options),
       restores: (path?: string) =>
         http.json<{ restores: RestoreItem[] }>('GET', '/v1/restores', { query: { path } }),
-      undo: (id: string, path?: string) =>
-        http.json<Undone>('POST', at`/v1/restores/${id}/undo`, { json: { path } }),
+      undo: (id: string, path?: string, options?: Followed) =>
+        follow<Undone>(at`/v1/restores/${id}/undo`, { path }, options),
     },
 
     backup: {

@@ -55,11 +55,13 @@ test('what a restore replaces goes to the trash, and an undo spares what was cha
   await expect(bob.client.snapshots.undo(id, folder)).rejects.toMatchObject(refusal('read_only'));
 
   await ada.sh(`echo work > ${folder}/empty/since`);
-  expect(await ada.client.snapshots.undo(id, folder)).toEqual({
+  const reports = [];
+  expect(await ada.client.snapshots.undo(id, folder, { onProgress: (each) => reports.push(each) })).toEqual({
     undone: 8,
     kept: [`${folder}/empty`],
     kept_count: 1,
   });
+  expect(reports).toEqual([{ message: 'Undoing', step: 1, steps: 9 }]);
   expect(await ada.sh(`cd ${folder} && cat run.sh zero/file empty/since && ls`)).toBe(
     'mine\ninside\nwork\nempty\nnewer\nrun.sh\nzero',
   );
@@ -70,6 +72,16 @@ test('only what is missing can be asked for, at any depth and under any name', a
   const restored = await ada.client.snapshots.restore({ path: folder, only_missing: true });
   expect(restored).toMatchObject({ added: 6, replaced: 0, skipped: 2 });
   expect(await ada.sh(`cd ${folder} && cat run.sh a*/deep/* *.bin`)).toBe('mine\none\nbytes');
+});
+
+test('a ninth restore at once is refused, though the others only wait for their turn', async () => {
+  const leaving = new AbortController();
+  const restores = Array.from({ length: 12 }, () =>
+    ada.client.snapshots.restore({ path: 'work/plan' }, { signal: leaving.signal }),
+  );
+  await expect(Promise.all(restores)).rejects.toMatchObject(refusal('rate_limited', 'Wait for them'));
+  leaving.abort();
+  await Promise.allSettled(restores);
 });
 
 test('a reader restores a copy into their home, and never into the folder', async () => {

@@ -90,7 +90,7 @@ export function addSnapshotCommands(program: Command): void {
     .command('undo <id> [path]')
     .description('undo a restore; what has been changed since stays')
     .action(async (id: string, path?: string) => {
-      const result = await api().undo(id, path);
+      const result = await showingProgress((onProgress) => api().undo(id, path, { onProgress }));
       const kept = result.kept.map((each) => `\n  ${printable(each)}`).join('');
       const rest = ` ${result.kept_count} stayed, because it was changed since or its earlier version has left the trash:${kept}`;
       show(

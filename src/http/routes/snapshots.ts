@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { userOf } from '../../policy/capabilities.ts';
 import type { Past } from '../../snapshots/members/past.ts';
 import type { Restored, Restores } from '../../snapshots/members/restores.ts';
-import type { Undoing } from '../../snapshots/members/undoing.ts';
+import type { Undoing, Undone } from '../../snapshots/members/undoing.ts';
 import type { Pipeline } from '../../tools/pipeline.ts';
 import { EventStream } from '../events.ts';
 import { namespaceRoute } from '../like-tool.ts';
@@ -71,7 +71,10 @@ export function snapshotRoutes(tools: Pipeline, past: Past, restores: Restores, 
       needs: 'namespace.write',
       body: z.strictObject({ path: anywhere }),
       like: 'delete_file',
-      handle: ({ params, body }, namespace) => undoing.undo(namespace, body.path, params.id),
+      handle: ({ params, body, outgoing, signal }, namespace) =>
+        withProgress(new EventStream<Progressing<Undone>>(outgoing, signal), (report) =>
+          undoing.undo(namespace, body.path, params.id, report),
+        ),
     }),
   ];
 }

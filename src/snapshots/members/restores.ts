@@ -52,12 +52,25 @@ interface Parts {
 export class Restores {
   readonly #parts: Parts;
   readonly #lane = new Lane(2);
+  /** Only counts. Restores into one place wait for each other before they reach the lane. */
+  readonly #requests = new Lane(Infinity);
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
-  async restore(
+  restore(
+    namespace: Namespace,
+    user: User,
+    request: RestoreRequest,
+    report: Work['report'],
+  ): Promise<Restored> {
+    return this.#requests.run(user.id, namespace.files.signal, () =>
+      this.#restore(namespace, user, request, report),
+    );
+  }
+
+  async #restore(
     namespace: Namespace,
     user: User,
     request: RestoreRequest,

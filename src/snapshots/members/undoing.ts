@@ -1,7 +1,9 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Files } from '../../files/files.ts';
 import type { Namespace } from '../../files/namespaces.ts';
 import { Trash, type TrashOptions } from '../../files/trash.ts';
 import { childOf, shown } from '../../namespace/paths.ts';
+import type { Work } from '../job.ts';
 import { Journal, type Step } from './journal.ts';
 import { fingerprintOf } from './merge.ts';
 import { alone, type Mounted, mounted } from './mounted.ts';
@@ -28,6 +30,7 @@ interface Parts {
 }
 
 const KEPT_NAMED = 20;
+const STEPS_A_REPORT = 100;
 
 /** Takes a member's restore back, by its journal. */
 export class Undoing {
@@ -58,15 +61,20 @@ export class Undoing {
     return items;
   }
 
-  async undo(namespace: Namespace, path: string, id: string): Promise<Undone> {
+  async undo(namespace: Namespace, path: string, id: string, report: Work['report']): Promise<Undone> {
     const { files } = namespace;
     return alone(files, await rootOf(files, path), async ({ area }) => {
       const journal = new Journal(area.backstage);
       const [note, steps] = [await journal.note(id), await journal.steps(id)];
       const left = new Set(steps);
       try {
-        for (const step of steps.toReversed())
+        for (const [done, step] of steps.toReversed().entries()) {
+          if (done % STEPS_A_REPORT === 0)
+            report({ message: 'Undoing', step: done + 1, steps: steps.length });
+          // A step that stays as it is never waits.
+          await nextTurn();
           if (await this.#undoStep(namespace, area, step)) left.delete(step);
+        }
       } finally {
         await journal.save(id, note, [...left]);
       }
