@@ -14,6 +14,8 @@ export interface Figure {
   stale: boolean;
   /** Held for writes through Berth that are under way. */
   claimed: number;
+  /** What the last measuring no longer found. It may only have moved to where that had already been. */
+  gone: number;
   /** Counts up, so that a measuring can tell whether one came while it ran. */
   changes: number;
   /** While a container can write to it: the volume's `written` when the figure was last true. */
@@ -63,6 +65,7 @@ export class Ledger {
         measuredAt: row?.measured_at ?? null,
         stale: row?.stale !== 0,
         claimed: 0,
+        gone: 0,
         changes: 0,
       };
       this.#figures.set(id, figure);
@@ -85,6 +88,10 @@ export class Ledger {
     return sum(
       ids.map((id) => this.get(id).parts).map((all) => (part ? all[part] : sum(Object.values(all)))),
     );
+  }
+
+  gone(ids: string[]): number {
+    return sum(ids.map((id) => this.get(id).gone));
   }
 
   staleIds(): string[] {

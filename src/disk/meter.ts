@@ -4,7 +4,7 @@ import { explain } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
 import { timestamp } from '../core/time.ts';
-import { type Ledger, PARTS } from './ledger.ts';
+import { type Ledger, PARTS, sum } from './ledger.ts';
 import type { Payers } from './payers.ts';
 import type { Survey } from './survey.ts';
 import type { Volume } from './volume.ts';
@@ -18,10 +18,15 @@ interface Given {
 }
 
 interface Turns {
-  running?: Promise<void>;
-  next?: Promise<void>;
+  running?: Promise<number>;
+  next?: Promise<number>;
   endedAt: number;
   tookMs: number;
+}
+
+interface Wait {
+  mayRest?: boolean;
+  isOver?(): boolean;
 }
 
 // Under this, somebody who asks gets a new figure and not one that is resting.
@@ -42,17 +47,23 @@ export class Meter {
     this.#given = given;
   }
 
-  /** Measures those that can have changed, starting after this call. It never fails. */
-  async renew(ids: string[]): Promise<void> {
-    await Promise.all(ids.filter((id) => this.#inDoubt(id)).map((id) => this.#measure(id)));
+  /**
+   * Measures those that can have changed, starting after this call. It never fails. What Berth writes or moves
+   * during a walk can count twice, so such a walk is done again if its result `isOver` a limit.
+   */
+  async renew(ids: string[], isOver?: () => boolean): Promise<void> {
+    const doubtful = ids.filter((id) => this.#inDoubt(id));
+    const began = await Promise.all(doubtful.map((id) => this.#measure(id)));
+    if (!isOver?.()) return;
+    await this.renew(doubtful.filter((id, at) => this.#given.ledger.get(id).changes !== began[at]));
   }
 
   /** The same for a caller who waits: a large area is left to rest, and a slow one keeps its last figure. */
-  async refresh(ids: string[], patienceMs: number, { mayRest = true } = {}): Promise<void> {
+  async refresh(ids: string[], patienceMs: number, { mayRest = true, isOver }: Wait = {}): Promise<void> {
     const rested = ids.filter((id) => !mayRest || this.#isQuick(id) || this.isRested(id, 1));
     const waiting = new AbortController();
     const patience = sleep(patienceMs, 0, { ref: false, signal: waiting.signal }).catch(() => undefined);
-    await Promise.race([this.renew(rested), patience]);
+    await Promise.race([this.renew(rested, isOver), patience]);
     waiting.abort();
   }
 
@@ -106,19 +117,21 @@ export class Meter {
     return stale || exposedAt !== undefined;
   }
 
-  /** Callers who arrive before a measuring has begun share it. */
-  #measure(id: string): Promise<void> {
+  /** Gives the figure's `changes` as the measuring began. Callers who arrive before then share it. */
+  #measure(id: string): Promise<number> {
     const turns = this.#turns.get(id) ?? { endedAt: 0, tookMs: 0 };
     this.#turns.set(id, turns);
     turns.next ??= Promise.resolve(turns.running).then(() =>
       this.#queue.add(async () => {
         [turns.running, turns.next] = [turns.next, undefined];
+        const { changes } = this.#given.ledger.get(id);
         const started = performance.now();
         await this.#take(id).catch((error: unknown) => {
           this.#given.log.warn({ id, cause: explain(error) }, 'disk use could not be measured');
         });
         turns.endedAt = performance.now();
         turns.tookMs = turns.endedAt - started;
+        return changes;
       }),
     );
     return turns.next;
@@ -140,7 +153,8 @@ export class Meter {
     // Or what was purged during the walk would count again, and more would be purged for it.
     if (figure.parts.trash < before.trash) parts.trash = Math.min(parts.trash, figure.parts.trash);
     if (figure.exposedAt !== undefined) figure.exposedAt = written;
-    const stale = exposed || figure.exposedAt !== undefined || figure.changes !== changes;
-    ledger.update(id, { parts, complete, measuredAt: timestamp(), stale });
+    const gone = Math.max(0, ledger.used([id]) - sum(Object.values(parts)));
+    const stale = exposed || figure.exposedAt !== undefined || figure.changes !== changes || gone > 0;
+    ledger.update(id, { parts, gone, complete, measuredAt: timestamp(), stale });
   }
 }

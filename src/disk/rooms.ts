@@ -49,17 +49,15 @@ export class Rooms {
   of(areaId: string, part: Part): Room {
     return {
       claim: (replaces = 0) => this.#claim(areaId, part, replaces),
-      touch: () => {
-        if (this.#given.payers.holder(areaId))
-          this.#given.meter.schedule(areaId, LIMITS.diskStaleSeconds * 1000);
-      },
+      touch: () => this.#touch(areaId),
     };
   }
 
-  /** How much containers can have added, at most, since its figures were taken. */
+  /** How much its figures can lack, at most: what containers added since, and what a walk missed. */
   unseen({ areas }: Payer): number {
     const { ledger, volume } = this.#given;
-    return Math.max(...areas.map((id) => volume.written - (ledger.get(id).exposedAt ?? volume.written)));
+    const added = areas.map((id) => volume.written - (ledger.get(id).exposedAt ?? volume.written));
+    return Math.max(...added) + ledger.gone(areas);
   }
 
   /** Erases the oldest trash until nothing is short. If all that may go would not be enough, it erases none. */
@@ -72,6 +70,15 @@ export class Rooms {
         this.#given.log.warn({ cause: explain(error) }, 'trash could not be purged'),
       );
     if (queue.size + queue.pending === 0) this.#purges.delete(payer.id);
+  }
+
+  #touch(areaId: string): void {
+    const { ledger, payers, meter } = this.#given;
+    const payer = payers.of(areaId);
+    if (!payer) return;
+    // What goes to the trash frees none of the disk, and yet can make room.
+    ledger.get(payer.governs[0]).shortAt = undefined;
+    meter.schedule(areaId, LIMITS.diskStaleSeconds * 1000);
   }
 
   #claim(areaId: string, part: Part, replaces: number): Claim {
@@ -121,17 +128,16 @@ export class Rooms {
   /** Measures first, since the shell may have deleted things, and nothing is purged or refused on an old figure. */
   async #makeRoom(payer: Payer, need: Need): Promise<void> {
     const { ledger, meter, volume } = this.#given;
-    const short = Math.max(this.#overLimit(payer, need), this.#belowReserve(need));
+    const ofLimit = (): number => this.#overLimit(payer, need);
+    const short = Math.max(ofLimit(), this.#belowReserve(need));
     const figure = ledger.get(payer.governs[0]);
     const mayFit = volume.freed - (figure.shortAt ?? -Infinity) >= short;
+    const mayBeOver = (): boolean => ofLimit() + ledger.gone(payer.areas) > 0;
     // A run of refusals needs one walk, unless enough has been deleted since. A purge cannot be undone.
-    const mayRest = short <= 0 || (!mayFit && ledger.used(payer.governs, 'trash') === 0);
+    const mayRest = short <= 0 ? !mayBeOver() : !mayFit && ledger.used(payer.governs, 'trash') === 0;
     if (short > 0 && !mayRest) figure.shortAt = volume.freed;
-    await meter.refresh(payer.areas, LIMITS.diskRefusalWaitSeconds * 1000, { mayRest });
-    await this.purge(payer, {
-      ofLimit: () => this.#overLimit(payer, need),
-      ofReserve: () => this.#belowReserve(need),
-    });
+    await meter.refresh(payer.areas, LIMITS.diskRefusalWaitSeconds * 1000, { mayRest, isOver: mayBeOver });
+    await this.purge(payer, { ofLimit, ofReserve: () => this.#belowReserve(need) });
   }
 
   #refusal(payer: Payer | undefined, need: Need, held: number): BerthError | undefined {
@@ -160,7 +166,10 @@ export class Rooms {
     const { ledger, payers, bins, meter, audit } = this.#given;
     const short = (): number => Math.max(ofLimit(), ofReserve());
     const inTrash = (): number => ledger.used(payer.governs, 'trash');
-    if (short() <= 0 || short() > inTrash()) return;
+    const wouldHelp = (): boolean => short() > 0 && short() <= inTrash();
+    // One walk is too little to erase by: it counts twice what the shell moves ahead of it.
+    if (wouldHelp() && ofLimit() > 0) await meter.renew(payer.areas);
+    if (!wouldHelp()) return;
     const projects = payer.governs.flatMap((id) => bins.projects(id));
     let inProjects = 0;
     for (const project of projects) inProjects += await project.weigh();

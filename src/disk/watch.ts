@@ -113,7 +113,7 @@ export class Watch {
     if (!first) return;
     const state = this.#stateOf(first);
     const before = ledger.used(first.governs);
-    await meter.renew(first.areas);
+    await meter.renew(first.areas, () => ledger.used(first.areas) > (first.limit ?? Infinity));
     state.reviewedAt = performance.now();
     state.growing = ledger.used(first.governs) > before + LIMITS.diskSlackBytes;
 

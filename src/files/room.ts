@@ -53,7 +53,7 @@ export function metered(backend: Backend, room: Room): Backend {
     makeFolder: (path, mode) => within(room, LIMITS.diskEntryBytes, () => backend.makeFolder(path, mode)),
     makeLink: (path, target) => within(room, LIMITS.diskEntryBytes, () => backend.makeLink(path, target)),
 
-    rename: (from, to) => backend.rename(from, to),
+    rename: (from, to) => touching(backend.rename(from, to)),
     erase: (path) => touching(backend.erase(path)),
     eraseTree: eraseTree && ((path) => touching(eraseTree.call(backend, path))),
   };

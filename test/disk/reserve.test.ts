@@ -39,7 +39,10 @@ test('with no limit set, the reserve refuses writes and stops writers, and figur
   await bob.put('file', Buffer.alloc(5 * MIB));
   expect((await bob.client.trash.list()).items).toEqual([]);
 
-  const { used } = (await bob.client.runtime.disk()).user;
+  // On a busy machine a look can give the last figures.
+  const [since, look] = [Date.now(), async () => (await bob.client.runtime.disk()).user];
+  await expect.poll(async () => Date.parse((await look()).measured_at)).toBeGreaterThan(since);
+  const { used } = await look();
   await berth.stop();
   expect(berth.query('SELECT bytes FROM disk_use')).toEqual([{ bytes: used }]);
 });
