@@ -1,6 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { explain, hasCode } from '../core/errors.ts';
+import type { Log } from '../core/log.ts';
+import { mountsInside } from '../core/mount-table.ts';
 import type { Container, Mount } from '../engine/engine.ts';
 import { type Mounted, missingMounts } from './drift.ts';
 import { GUEST_TARGET, type PlannedMount, PYTHON } from './spec.ts';
@@ -17,13 +19,20 @@ export function mountsOf({ record }: Subject, container: Container): Mounted {
   return recorded ?? { held: container.mounts, visible: container.mounts };
 }
 
-/** Leaves out a linked directory whose disk is missing, which would keep the whole container from starting. */
-export async function available(mounts: PlannedMount[], alreadyMounted: Mount[]): Promise<PlannedMount[]> {
+/**
+ * Leaves out a linked directory whose disk is missing, which would keep the whole container from starting, or that
+ * could not be kept read-only.
+ */
+export async function available(
+  { host }: Subject,
+  mounts: PlannedMount[],
+  alreadyMounted: Mount[],
+): Promise<PlannedMount[]> {
   const present = await Promise.all(
-    mounts.map(
-      ({ optional, source }) =>
-        !optional || alreadyMounted.some((mount) => mount.source === source) || exists(source),
-    ),
+    mounts.map((mount) => {
+      if (!mount.optional || alreadyMounted.some(({ source }) => source === mount.source)) return true;
+      return (mount.writable || staysReadOnly(mount, host.log)) && exists(mount.source);
+    }),
   );
   return mounts.filter((_, index) => present[index]);
 }
@@ -86,6 +95,15 @@ export function runAttachHelper(
 /** Attached mounts are gone after a restart, so they are keyed on the start. */
 function startOf(container: Container): string {
   return `${container.id} ${container.startedAt}`;
+}
+
+/** Engines before 25, and kernels before 5.12, leave a mount inside a read-only bind writable. */
+function staysReadOnly({ source, target }: Mount, log: Log): boolean {
+  const nested = mountsInside(source).find(({ options }) => !options.includes('ro'));
+  if (!nested) return true;
+  const reason = `a writable disk is mounted inside it, at ${nested.point}. Mount that read-only, or elsewhere`;
+  log.warn({ path: target, source, reason }, 'a folder is left out of the shell');
+  return false;
 }
 
 /** One question at a time: each to a silent NAS keeps one of Node's four file threads until the silence ends. */

@@ -55,7 +55,7 @@ export async function reconcile(
   const desired = desiredSpec(
     host.site,
     id,
-    { ...plan, mounts: await available(plan.mounts, mounted) },
+    { ...plan, mounts: await available(subject, plan.mounts, mounted) },
     image,
   );
   const outcome = observed
@@ -125,7 +125,7 @@ async function create(subject: Subject, desired: ContainerSpec): Promise<string>
   const { id, host } = subject;
   const plan = host.plan(id);
   if (!plan) throw new Error('The account was closed meanwhile.');
-  const mounts = await available(desired.mounts, []);
+  const mounts = await available(subject, desired.mounts, []);
   plan.layOut(mounts);
   subject.confinement = confinementOf(desired);
   return host.networks.run({ ...desired, mounts });

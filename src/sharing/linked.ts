@@ -1,6 +1,7 @@
-import { readFile, realpath, stat } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
 import { BerthError } from '../core/errors.ts';
+import { mountsInside } from '../core/mount-table.ts';
 import type { HostPaths } from '../engine/host-paths.ts';
 import { isWithin } from '../namespace/paths.ts';
 
@@ -26,9 +27,9 @@ export async function linkableDirectory(path: string): Promise<string> {
   refuseOverlap(real, SYSTEM_FOLDERS, 'a folder of the system');
 
   // Engines before 25 leave a mount inside a read-only bind writable.
-  const nested = (await mountPoints()).find((point) => point !== real && isWithin(point, real));
+  const [nested] = mountsInside(real);
   if (nested)
-    throw refusal(path, `another disk is mounted inside it, at ${nested}. Link each disk by itself`);
+    throw refusal(path, `another disk is mounted inside it, at ${nested.point}. Link each disk by itself`);
   return real;
 }
 
@@ -52,16 +53,6 @@ export function refuseClashes(
 function refuseOverlap(real: string, others: string[], what: string): void {
   const other = others.find((each) => isWithin(real, each) || isWithin(each, real));
   if (other) throw refusal(real, `it overlaps ${what}, ${other}`);
-}
-
-async function mountPoints(): Promise<string[]> {
-  const table = await readFile('/proc/self/mounts', 'utf8').catch(() => '');
-  return table
-    .split('\n')
-    .map((line) => line.split(' ')[1] ?? '')
-    .map((point) =>
-      point.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8))),
-    );
 }
 
 function refusal(path: string, why: string): BerthError {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadSettings } from '../../src/core/load-settings.ts';
+import { parseMountTable } from '../../src/core/mount-table.ts';
 import { ownAddressOf } from '../../src/core/own-address.ts';
 import { agentOwner } from '../../src/core/owner.ts';
 import { commandOwnerOf } from '../../src/daemon/whereabouts.ts';
@@ -8,7 +9,7 @@ import { dockerEngine } from '../../src/engine/docker.ts';
 import { helperFlags, mountFlag } from '../../src/engine/flags.ts';
 import { HostPaths } from '../../src/engine/host-paths.ts';
 import { parseInfo } from '../../src/engine/inspect.ts';
-import { readMountTable } from '../../src/engine/own-container.ts';
+import { containerIdIn } from '../../src/engine/own-container.ts';
 import { podmanEngine } from '../../src/engine/podman.ts';
 import { parsePodmanFacts } from '../../src/engine/podman-info.ts';
 import { withHostPaths } from '../../src/engine/translate.ts';
@@ -94,9 +95,8 @@ test.each([
   [`/ /var/lib/docker/containers/${id}/mounts/shm`, undefined],
   [`/var/lib/docker/containers/${id}/hostname /mnt/hostname`, undefined],
 ])('the mount %s names the container %s', (row, expected) => {
-  expect(readMountTable(`1 0 8:1 / / rw - ext4 /dev/a rw\n2 1 8:1 ${row} rw - ext4 /dev/a rw\n`).id).toBe(
-    expected,
-  );
+  const table = parseMountTable(`1 0 8:1 / / rw - ext4 /dev/a rw\n2 1 8:1 ${row} rw - ext4 /dev/a rw\n`);
+  expect(containerIdIn(table)).toBe(expected);
 });
 
 test("behind a bridge, the daemon does not offer its container's address as the box's", () => {

@@ -1,6 +1,8 @@
 import { chmodSync, mkdirSync, readdirSync, renameSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { asRoot } from '../support/docker.ts';
 import { refusal, scratchFolder, sharedBerth } from '../support/fixtures.ts';
 
 const berth = sharedBerth({ offline: true });
@@ -74,6 +76,27 @@ test('a computer starts while the disk is missing, and gets it when it is back',
   renameSync(join(disk, 'photo'), join(disk, 'other'));
   expect((await grep('~')).matches).toMatchObject([{ path: 'shared/usb/other' }]);
   await berth.admin.folders.delete('usb');
+});
+
+test('a disk that is mounted inside a read-only one later is never writable', async () => {
+  const [ann, disk] = [await berth.addUser(), photoDisk()];
+  const inner = join(disk, 'usb stick');
+  mkdirSync(inner);
+  await link('media', disk);
+  await berth.admin.folders.setMember('media', ann.name, 'read');
+  await execa(...asRoot(['mount', '-t', 'tmpfs', 'tmpfs', inner]));
+  try {
+    await ann.client.runtime.recreate();
+    await ann.run('sudo touch "shared/media/usb stick/new"');
+    expect(readdirSync(inner)).toEqual([]);
+    expect(berth.logged('a folder is left out of the shell')[0].reason).toContain(inner);
+    expect(await ann.get('shared/media/photo')).toBe('pixels');
+  } finally {
+    await execa(...asRoot(['umount', inner]));
+  }
+  await ann.client.runtime.ensure();
+  expect(await ann.sh('cat shared/media/photo')).toBe('pixels');
+  await berth.admin.folders.delete('media');
 });
 
 test('what overlaps the data folder is refused under any name', async () => {

@@ -1,10 +1,8 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import { type HostMount, hostMounts } from '../../core/mount-table.ts';
 import { failure, ok, type Verdict, warning } from './findings.ts';
 
-export interface FileSystem {
-  type: string;
-  options: string[];
-}
+export type FileSystem = Pick<HostMount, 'type' | 'options'>;
 
 export const MOVE_IT =
   'stop Berth, move the data folder to a local Linux disk (ext4, XFS, btrfs or ZFS) with `cp -a`, and name it in BERTH_DATA_DIR.';
@@ -33,8 +31,7 @@ const UNSUITED: [RegExp, typeof failure, string][] = [
 
 /** Gives the worst of the folders that exist, since people mount a disk on a part of the data folder too. */
 export function checkFileSystems(folders: string[]): Verdict | undefined {
-  if (!existsSync('/proc/self/mounts')) return undefined;
-  const table = readFileSync('/proc/self/mounts', 'utf8');
+  const table = hostMounts();
   const verdicts = folders.filter(existsSync).flatMap((folder) => {
     const found = fileSystemAt(realpathSync(folder), table);
     return found ? judgeFileSystem(folder, found) : [];
@@ -43,21 +40,10 @@ export function checkFileSystems(folders: string[]): Verdict | undefined {
   return first('failure') ?? first('warning') ?? verdicts[0];
 }
 
-/** `table` is /proc/self/mounts. */
-export function fileSystemAt(path: string, table: string): FileSystem | undefined {
-  let found: (FileSystem & { point: string }) | undefined;
-  for (const line of table.split('\n')) {
-    const [, escaped, type, options = ''] = line.split(' ');
-    if (!escaped || !type) continue;
-    const point = escaped.replace(/\\([0-7]{3})/g, (_, octal) =>
-      String.fromCharCode(Number.parseInt(octal, 8)),
-    );
-    const holdsIt = point === '/' || `${path}/`.startsWith(`${point}/`);
-    // Of two at one point, the later covers the earlier.
-    if (holdsIt && point.length >= (found?.point.length ?? 0))
-      found = { point, type, options: options.split(',') };
-  }
-  return found;
+export function fileSystemAt(path: string, table: HostMount[]): FileSystem | undefined {
+  const holders = table.filter(({ point }) => point === '/' || `${path}/`.startsWith(`${point}/`));
+  // Of two at one point, the later covers the earlier.
+  return holders.sort((a, b) => a.point.length - b.point.length).at(-1);
 }
 
 export function judgeFileSystem(folder: string, { type, options }: FileSystem): Verdict {
