@@ -9,6 +9,8 @@ const BASE = { reject: false, detached: true } as const satisfies Options;
 
 const UNREACHABLE =
   /cannot connect to the docker daemon|failed to connect to the docker api|error during connect|while trying to connect|connection reset by peer|unexpected EOF\s*$|^EOF\s*$/im;
+// The client ends with this even when the engine refused, where it would pass for the cause.
+const USAGE_HINT = /^(Run|See) 'docker [a-z ]+ --help'.*$/m;
 
 /** The engine answered, and said no. */
 export class DockerError extends Error {
@@ -16,7 +18,7 @@ export class DockerError extends Error {
   readonly stdout: string;
 
   constructor(args: string[], stderr: string, stdout = '') {
-    super(`docker ${args[0]}: ${stderr.trim()}`);
+    super(`docker ${args[0]}: ${stderr.replace(USAGE_HINT, '').trim()}`);
     this.stdout = stdout;
   }
 }

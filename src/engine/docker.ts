@@ -37,7 +37,11 @@ export const dockerEngine: Engine = {
     return json ? parseLayer(json) : undefined;
   },
 
-  run: (spec) => docker(['run', '--detach', ...runFlags(spec), spec.image]),
+  run(spec) {
+    // An engine can be set up to make the opposite its default, under which sudo does not work.
+    const sudo = spec.sealed ? [] : ['--security-opt=no-new-privileges=false'];
+    return docker(['run', '--detach', ...runFlags(spec), ...sudo, spec.image]);
+  },
 
   async start(id) {
     await docker(['start', id]);
@@ -57,7 +61,7 @@ export const dockerEngine: Engine = {
   async remove(id) {
     for (let attempt = 1; ; attempt++) {
       try {
-        await unlessAbsent(docker(['rm', '--force', id]));
+        await unlessAbsent(removeHoweverDeep(id));
         return;
       } catch (error) {
         if (!says(error, /already in progress/) || attempt === 100) throw error;
@@ -139,6 +143,30 @@ export const dockerEngine: Engine = {
     await dockerAtLength(['build', ...buildFlags(build), build.context], work, { BUILDX_BUILDER: builder });
   },
 };
+
+/**
+ * The engine holds a descriptor for each level of a folder that it erases. With too few it leaves the container dead,
+ * and its name taken for good. `find` has no such limit.
+ */
+async function removeHoweverDeep(id: string): Promise<void> {
+  try {
+    await docker(['rm', '--force', id]);
+  } catch (error) {
+    if (!says(error, /too many open files$/)) throw error;
+    const [container] = await inspectAll([id]);
+    const folder =
+      container?.state === 'broken' && (await dockerEngine.layer(id, { withSize: false }))?.folder;
+    if (!folder) throw error;
+    await dockerEngine.runHelper({
+      image: container.image,
+      capabilities: ['DAC_OVERRIDE', 'FOWNER'],
+      unlabelled: true,
+      mounts: [{ source: folder, target: '/erase', writable: true }],
+      command: ['find', '/erase', '-xdev', '-mindepth', '1', '-delete'],
+    });
+    await docker(['rm', '--force', id]);
+  }
+}
 
 async function inspectAll(names: string[]): Promise<Container[]> {
   return parseContainers(await inspectFound('container', names));

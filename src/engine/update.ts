@@ -7,12 +7,14 @@ import { limitFlags } from './flags.ts';
 export async function updateLimits(id: string, limits: Limits): Promise<void> {
   if (limits.memoryBytes > 0 && (await lowersMemory(id, limits.memoryBytes))) {
     const [used = ''] = (await docker(['stats', '--no-stream', '--format={{.MemUsage}}', id])).split(' ');
-    // Less than a kibibyte is given in bytes.
-    const bytes = /^\d+B$/.test(used) ? 0 : parseSize(used);
-    if (bytes === undefined || bytes >= limits.memoryBytes) {
+    // An engine that cannot read the cgroup says 0B.
+    const bytes = parseSize(used);
+    if (!bytes || bytes >= limits.memoryBytes) {
       // The others need not wait with it.
       if (limits.cpus || limits.pids) await updateLimits(id, { ...limits, memoryBytes: 0 });
-      throw new Error(`The container uses ${used} of memory, which the new limit may not hold.`);
+      throw new Error(
+        `The container uses ${bytes ? used : 'an unknown amount'} of memory, which the new limit may not hold.`,
+      );
     }
   }
   await docker(['update', ...limitFlags(limits), id]);

@@ -1,17 +1,19 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { renderUnit, renderVariable, type Unit } from '../../src/cli/service/unit.ts';
+import { parseMountTable } from '../../src/core/mount-table.ts';
+import { DockerError } from '../../src/engine/cli.ts';
 import { judgeDataSpace } from '../../src/runtime/doctor/disk.ts';
 import { fileSystemAt, judgeFileSystem } from '../../src/runtime/doctor/file-system.ts';
 import { ok, runChecks } from '../../src/runtime/doctor/findings.ts';
 import { judgeLimits, parseCgroup } from '../../src/runtime/doctor/limits.ts';
 import '../support/seed.ts';
 
-const MOUNTS = `/dev/sda1 / ext4 rw,relatime 0 0
-systemd-1 /mnt/my\\040nas autofs rw 0 0
-nas:/export /mnt/my\\040nas nfs4 rw,vers=4.2 0 0
-/dev/sdb1 /mnt/my\\040nas/disk xfs rw,noexec 0 0
-`;
+const MOUNTS = parseMountTable(`1 0 8:1 / / rw,relatime shared:1 - ext4 /dev/sda1 rw
+2 1 0:40 / /mnt/my\\040nas rw - autofs systemd-1 rw
+3 2 0:41 / /mnt/my\\040nas rw shared:7 master:2 - nfs4 nas:/export rw,vers=4.2
+4 3 8:17 / /mnt/my\\040nas/disk rw,noexec - xfs /dev/sdb1 ro
+`);
 
 test('a path is on the last and deepest mount that holds it', () => {
   const paths = ['/home', '/mnt/my nas', '/mnt/my nas2', '/mnt/my nas/berth', '/mnt/my nas/disk/berth'];
@@ -22,6 +24,7 @@ test('a path is on the last and deepest mount that holds it', () => {
     'nfs4',
     'xfs',
   ]);
+  expect(MOUNTS.at(-1).options).toEqual(['rw', 'noexec', 'ro']);
 });
 
 test.each([
@@ -115,3 +118,11 @@ test('a user unit has nothing that only the system can give', () => {
     /^(User=|Protect|ReadWrite|WantedBy=multi-user)/m,
   );
 });
+
+test.each(["\nSee 'docker run --help'.\n", "\n\nRun 'docker run --help' for more information\n"])(
+  "the last line of an engine's refusal is its cause, and not %j",
+  (hint) => {
+    const cause = 'docker: Error response from daemon: operation not permitted';
+    expect(new DockerError(['run'], cause + hint).message).toBe(`docker run: ${cause}`);
+  },
+);

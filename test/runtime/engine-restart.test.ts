@@ -3,7 +3,8 @@ import { Berth } from '../support/berth.ts';
 import { refusal } from '../support/fixtures.ts';
 import { SecondEngine } from '../support/second-engine.ts';
 
-const engine = new SecondEngine();
+// As on a hardened host, and with as few open files as Engine 29 gives.
+const engine = new SecondEngine({ 'no-new-privileges': 'true', 'default-ulimit': 'nofile=1024:4096' });
 const berth = new Berth({ env: { DOCKER_HOST: engine.host } });
 const running = async () => (await engine.docker('ps', '--format={{.Names}}')).stdout;
 
@@ -19,6 +20,11 @@ beforeAll(async () => {
 afterAll(async () => {
   await berth.destroy();
   await engine.destroy();
+});
+
+test("the engine's defaults take neither sudo nor open files from a command", async () => {
+  const ann = await berth.addUser();
+  expect(await ann.sh('sudo id -u; ulimit -n')).toBe('0\n4096');
 });
 
 test('while the engine is down Berth says so, and afterwards heals by itself', async () => {
@@ -76,4 +82,16 @@ test('a computer comes back after a prune took its network', async () => {
   const { users } = await berth.admin.users.list();
   const { data } = await berth.as(users[0].username).tools.call('execute_cmd', { command: 'echo back' });
   expect(data.stdout).toBe('back\n');
+});
+
+test('a folder in /tmp that is deeper than the engine can erase is measured, and stops no recreate', async () => {
+  const ann = await berth.addUser();
+  await ann.sh(
+    'cd /tmp; for n in 1 2 3; do d=$(printf d/%.0s {1..500}); mkdir -p $d; cd $d; done; head -c 8M /dev/zero > f',
+  );
+  const measured = async () => (await ann.client.runtime.disk()).user.parts.container;
+  await expect.poll(measured).toBeGreaterThan(8 * 2 ** 20);
+  await engine.limitDescriptors(1000);
+  expect((await ann.client.runtime.recreate()).action).toBe('recreated');
+  expect(await ann.sh('ls /tmp')).toBe('');
 });

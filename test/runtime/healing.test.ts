@@ -139,9 +139,10 @@ test('limits changed by hand are put back in place', async () => {
 
 test('a memory limit is lowered only as far as what is in use', async () => {
   const { user, container } = await userWithFile();
-  const lowerTo = (mib) => dockerEngine.update(container, { memoryBytes: mib * MIB, cpus: 0, pids: 0 });
+  const lowerTo = (mib) => dockerEngine.update(container, { memoryBytes: mib * MIB, cpus: 0.5, pids: 0 });
   await user.sh('head -c 48M /dev/zero > /dev/shm/held');
   await expect(lowerTo(40)).rejects.toThrow(/uses [\d.]+MiB of memory/);
+  expect(await docker('inspect', '--format={{.HostConfig.NanoCpus}}', container)).toBe('500000000');
   await lowerTo(1024);
   expect(await user.client.runtime.ensure()).toMatchObject({ action: 'updated', container_id: container });
 });

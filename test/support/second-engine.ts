@@ -51,6 +51,13 @@ export class SecondEngine {
     await execa('docker', ['save', image], { buffer: false }).pipe('docker', ['--host', this.host, 'load']);
   }
 
+  /** Until its next start. */
+  async limitDescriptors(most: number) {
+    await execa(
+      ...asRoot(['prlimit', `--nofile=${most}:`, `--pid=${readFileSync(`${this.folder}/pid`, 'utf8')}`]),
+    );
+  }
+
   async stop(signal: 'TERM' | 'KILL' = 'TERM') {
     if (this.#process?.exitCode !== null || this.#process.signalCode) return;
     await execa(...asRoot(['kill', `-${signal}`, readFileSync(`${this.folder}/pid`, 'utf8')]));

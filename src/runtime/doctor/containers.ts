@@ -38,10 +38,7 @@ export function tryContainers(runtime: Runtime, data: DataFolder, owner: Owner):
 }
 
 function failedStart(error: unknown): Verdict {
-  const cause = explain(error).replace(
-    /^The computer could not be started\..*\n|\s*(Run|See) 'docker run --help'.*/g,
-    '',
-  );
+  const cause = explain(error).replace(/^The computer could not be started\..*\n/, '');
   const detail = `A trial container did not start. ${cause}`;
   if (/source path does not exist|mounts denied/i.test(cause))
     return failure(
