@@ -1,6 +1,7 @@
 import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
 import { execaSync } from 'execa';
 import { afterAll, afterEach, expect, test } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
@@ -111,11 +112,22 @@ test('after a crash the doctor tries everything by itself, and changes neither a
   expect(await docker('inspect', '--format={{.State.Status}}', container)).toBe('running');
 });
 
+test("it sees that a newer version has migrated only a user's database", async () => {
+  setFault(NO_ENGINE);
+  const [{ id }] = berth.query<{ id: string }>('SELECT id FROM users');
+  const db = new Sqlite(join(berth.dataDir, 'users', id, 'user.db'));
+  db.pragma('user_version = 999');
+  db.close();
+  expect((await berth.cli(['doctor'])).stdout).toMatch(
+    new RegExp(`failure +database +users/${id}/user.db was written by a newer Berth .format 999`),
+  );
+});
+
 test('with no engine either, it still finds what would stop a start', async () => {
   setFault(NO_ENGINE);
   writeFileSync(join(berth.dataDir, 'berth.yaml'), 'prot: 1');
   berth.query('PRAGMA user_version = 999');
   expect((await berth.cli(['doctor'])).stdout).toMatch(
-    /failure +settings.*did you mean "port"[\s\S]*failure +database.*newer Berth[\s\S]*failure +engine.*\n +Fix:/,
+    /failure +settings.*did you mean "port"[\s\S]*failure +database +system.db.*newer Berth[\s\S]*failure +engine.*\n +Fix:/,
   );
 });

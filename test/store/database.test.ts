@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DataFolder } from '../../src/core/data-folder.ts';
-import { openDatabase } from '../../src/store/database.ts';
+import { openDatabase, peekVersion } from '../../src/store/database.ts';
 import { lockDataFolder } from '../../src/store/lock.ts';
 import { publish } from '../../src/store/shipped.ts';
 import { scratchFolder } from '../support/fixtures.ts';
@@ -15,6 +15,14 @@ test('applies only the migrations that a database lacks', () => {
   openDatabase(file, [FIRST]).close();
   const db = openDatabase(file, [FIRST, SECOND]);
   expect(db.prepare('SELECT * FROM t').all()).toEqual([{ a: 'kept', b: 'new' }]);
+  db.close();
+});
+
+test("an upgrade shows in the file's header at once, as the doctor would find it after a crash", () => {
+  const file = join(scratchFolder(), 'x.db');
+  openDatabase(file, [FIRST]).close();
+  const db = openDatabase(file, [FIRST, SECOND]);
+  expect(peekVersion(file)).toBe(2);
   db.close();
 });
 

@@ -1,6 +1,6 @@
-import { copyFileSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import type { DataFolder } from '../../core/data-folder.ts';
 import { explain, hasCode, systemCode } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
@@ -15,9 +15,10 @@ import {
 import { checkIntegrity, RESTORE_IT } from '../../runtime/doctor/folder.ts';
 import { Keyring } from '../../secrets/keyring.ts';
 import { keySource } from '../../secrets/master-key.ts';
-import { type Database, openDatabase } from '../../store/database.ts';
+import { type Database, openDatabase, peekVersion, refuseNewer } from '../../store/database.ts';
 import { Meta } from '../../store/meta.ts';
 import { SYSTEM_MIGRATIONS } from '../../store/system-schema.ts';
+import { USER_MIGRATIONS } from '../../store/user-schema.ts';
 import { refuseLostDatabase } from '../housekeeping.ts';
 
 /** The entries of the meta table that say which image this installation runs. */
@@ -48,11 +49,17 @@ export async function examineDatabase(
     }
     try {
       db = openDatabase(join(folder, 'system.db'), SYSTEM_MIGRATIONS);
+      refuseNewerUsers(data);
     } catch (error) {
       if (hasCode(error, 'conflict'))
         return failure(
           error.message,
           'install that version again, or restore a backup from before the upgrade.',
+        );
+      if (systemCode(error) === 'EACCES')
+        return failure(
+          explain(error),
+          "give it to the daemon's user with chown, and run the doctor as that user.",
         );
       return failure(explain(error).replace(folder, data.root), RESTORE_IT);
     }
@@ -84,4 +91,11 @@ export async function examineDatabase(
     db?.close();
     if (folder) rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** A version may have migrated these alone. The older one would then start, and fail each user's chat and memory. */
+function refuseNewerUsers(data: DataFolder): void {
+  const ids = existsSync(data.users) ? readdirSync(data.users) : [];
+  for (const file of ids.map((id) => data.userDatabase(id)).filter(existsSync))
+    refuseNewer(relative(data.root, file), peekVersion(file), USER_MIGRATIONS);
 }
