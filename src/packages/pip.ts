@@ -6,6 +6,16 @@ import { canonicalName, type PackageSpec } from './spec.ts';
 import { parseAnswer, type Workshop } from './workshop.ts';
 
 const PIP = ['/usr/bin/pip', '--disable-pip-version-check', '--retries=2'];
+// pip passes over an index that fails, and says so only in its log. A 404 is a package that came from elsewhere.
+// So is a 403 beside an index that answers: one on S3, such as PyTorch's, says that of all that it lacks.
+const TELLING_FAILURES = [
+  'bash',
+  '-c',
+  `log=$(mktemp); "$@" --log="$log"; code=$?
+  lacks=404; grep -q 'Fetched page' "$log" && lacks='40[34]'
+  grep 'Could not fetch URL' "$log" | grep -v ": $lacks " | head -n 1 >&2; rm "$log"; exit $code`,
+  'bash',
+];
 const outdatedSchema = z.array(z.object({ name: shortText, version: shortText, latest_version: shortText }));
 
 /** The system Python's packages. The user's own lie in /usr/local, and shadow the image's. */
@@ -24,9 +34,8 @@ export class PipPackages implements Source {
     const inventory = await this.#inventory(operation);
     if (inventory.from('own').length === 0) return [];
     const skipped = inventory.from('image').map(({ name }) => `--exclude=${name}`);
-    const words = [...PIP, 'list', '--outdated', '--format=json', ...skipped];
+    const words = [...TELLING_FAILURES, ...PIP, 'list', '--outdated', '--format=json', ...skipped];
     const ran = await this.#workshop.run(words, { signal: operation.signal });
-    // With no network pip succeeds, and says that nothing is outdated.
     if (causeOf(ran).code === 'source_unavailable') throw toolFailure(ran);
     return parseAnswer(ran.stdout, outdatedSchema).map(({ name, version, latest_version }) => ({
       kind: 'pip',

@@ -143,3 +143,26 @@ test('a source that does not answer is no unknown package, and no all-clear', as
     await expect(ask()).rejects.toMatchObject(refusal('source_unavailable'));
   }
 });
+
+test('an index that fails is no all-clear, but one that lacks the package is', async () => {
+  await ann.put(
+    'index.py',
+    `from http.server import *
+class Index(BaseHTTPRequestHandler):
+    def do_GET(self): self.send_error(int(self.path[1:4]))
+HTTPServer(('127.0.0.1', 8123), Index).serve_forever()`,
+  );
+  await ann.sh(
+    'python3 index.py >/dev/null 2>&1 & until (: </dev/tcp/127.0.0.1/8123) 2>/dev/null; do sleep .05; done',
+  );
+  const outdated = async (...statuses) => {
+    const [first, ...extra] = statuses.map((status) => `http://127.0.0.1:8123/${status}/`);
+    await ann.put(
+      '.config/pip/pip.conf',
+      `[global]\nindex-url = ${first}\nextra-index-url = ${extra.join(' ')}\n`,
+    );
+    return ann.client.packages.outdated('pip');
+  };
+  await expect(outdated(503)).rejects.toMatchObject(refusal('source_unavailable'));
+  expect(await outdated(200, 403, 404)).toEqual({ packages: [] });
+});
