@@ -145,12 +145,18 @@ function targetOf(link: string): Promise<string | undefined> {
 }
 
 /** Opens a tree to every container's user whatever the umask, and puts it on the disk before a record names it. */
-async function seal(path: string): Promise<void> {
-  const stats = await lstat(path);
-  if (stats.isSymbolicLink()) return;
-  if (stats.isDirectory()) for (const name of await readdir(path)) await seal(join(path, name));
-  await chmod(path, stats.mode & 0o100 ? 0o755 : 0o644);
-  await flush(path);
+async function seal(root: string): Promise<void> {
+  const paths: string[] = [];
+  async function share(path: string): Promise<void> {
+    const stats = await lstat(path);
+    if (stats.isSymbolicLink()) return;
+    if (stats.isDirectory()) for (const name of await readdir(path)) await share(join(path, name));
+    await chmod(path, stats.mode & 0o100 ? 0o755 : 0o644);
+    paths.push(path);
+  }
+  await share(root);
+  // Only now, since each flush that follows a change of mode would wait for the disk's journal.
+  for (const path of paths) await flush(path);
 }
 
 async function flush(path: string): Promise<void> {
