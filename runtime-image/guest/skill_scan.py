@@ -16,7 +16,8 @@ from pathlib import Path
 import program
 
 _FILE_BYTES = 1024 * 1024
-_NAMES = 200
+# One more than a skill may need, so that the daemon can tell.
+_NAMES = 201
 _REQUIREMENTS = 1000
 _DEBIAN_PYTHON = "/usr/lib/python3/dist-packages"
 _SKIPPED = {"node_modules", "site-packages", "__pycache__", "test", "tests"}

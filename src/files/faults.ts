@@ -9,9 +9,9 @@ const DENIED = 'is closed to Berth by its permissions.';
 
 /** By the system's name for each failure, and a few of our own. Each message follows the path. */
 const FAULTS = {
-  ENOENT: ['not_found', 'does not exist. list_files shows what is there.'],
+  ENOENT: ['not_found', 'does not exist. List its folder to see what is there.'],
   ENOTDIR: ['invalid_input', 'has a file where a folder is needed.'],
-  EISDIR: ['invalid_input', 'is a folder, not a file. list_files shows what is in it.'],
+  EISDIR: ['invalid_input', 'is a folder, not a file. List it to see what is in it.'],
   EEXIST: ['conflict', 'already exists. Choose another name, or delete it first.'],
   ENOTEMPTY: ['conflict', 'is a folder that is not empty. Set recursive to delete all that is in it.'],
   ELOOP: ['conflict', CHANGED],

@@ -22,7 +22,7 @@ export function route(view: View, absolute: string): Target {
   if (target) return target;
   // One error whether it is absent or somebody else's, so that a name cannot be probed for.
   const { at } = innermost(view, absolute);
-  const hint = at === HOME ? 'Ask an admin for access' : `list_files on ${shown(at)} shows what you have`;
+  const hint = at === HOME ? 'Ask an admin for access' : `List ${shown(at)} to see what you have`;
   throw new BerthError(
     'not_found',
     `${quoted(absolute)} does not exist, or is not shared with you. ${hint}.`,

@@ -1,6 +1,7 @@
 import { PassThrough } from 'node:stream';
 import { BerthError, hasCode } from '../core/errors.ts';
 import { shellWord } from '../core/shell.ts';
+import { formatSize } from '../core/sizes.ts';
 import type { Bytes } from './channel/call.ts';
 import { Commands, type LiveOutput } from './commands.ts';
 import type { Computer } from './computer.ts';
@@ -65,7 +66,11 @@ export async function* runProgram(computer: Computer, program: Program): AsyncGe
     let size = 0;
     for await (const piece of output as AsyncIterable<Buffer>) {
       size += piece.length;
-      if (size > program.outputBytes) throw new ProgramFailure('exhausted', 'it gave too much output.');
+      if (size > program.outputBytes)
+        throw new ProgramFailure(
+          'exhausted',
+          `it gave more than ${formatSize(program.outputBytes)} of output.`,
+        );
       yield piece;
     }
     ending.signal.throwIfAborted();

@@ -95,6 +95,6 @@ export class Catalog {
 
 export function noSuchSkill(id: string, known: string[], where = ''): BerthError {
   const hint = suggest(id, known);
-  const advice = hint.endsWith('?') ? `; ${hint}` : '. list_items shows the ids and their scopes.';
+  const advice = hint.endsWith('?') ? `; ${hint}` : '. List the skills to see their ids and scopes.';
   return new BerthError('not_found', `There is no skill ${JSON.stringify(id.slice(0, 80))}${where}${advice}`);
 }

@@ -50,7 +50,7 @@ export async function checkContents(entries: AsyncIterable<Item> | Iterable<Item
   return items;
 }
 
-export function tooLarge(): BerthError {
+function tooLarge(): BerthError {
   const limit = `${LIMITS.skillBytes / MIB} MiB`;
   return new BerthError(
     'too_large',

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { BerthError } from '../core/errors.ts';
-import { LIMITS } from '../core/limits.ts';
+import { LIMITS, MIB } from '../core/limits.ts';
 import type { Bytes } from '../files/backend.ts';
 import { at, isFault } from '../files/faults.ts';
 import type { Files } from '../files/files.ts';
@@ -9,7 +9,6 @@ import { type Room, within } from '../files/room.ts';
 import { childOf, HOME } from '../namespace/paths.ts';
 import { type Bundle, bundleOfFolder } from './bundle.ts';
 import { type Catalog, noSuchSkill } from './catalog.ts';
-import { tooLarge } from './contents.ts';
 import { inspectOnHost } from './host-skill.ts';
 import { idOf, isManifest } from './manifest.ts';
 import type { Skill, WritableScope } from './skill.ts';
@@ -56,7 +55,7 @@ export class Installer {
     const { signal } = files;
     const name = posix.basename(given.path);
     if (given.stat.type !== 'directory' && !isManifest(name)) {
-      if (given.stat.size > LIMITS.skillZipBytes) throw tooLarge();
+      if (given.stat.size > LIMITS.skillZipBytes) throw zipTooLarge();
       return files.read(given, (file) =>
         this.upload({ bytes: file.read(0, file.stat.size), name, folder, signal }),
       );
@@ -149,7 +148,14 @@ async function* bounded(bytes: Bytes): AsyncGenerator<Uint8Array> {
   let size = 0;
   for await (const piece of bytes) {
     size += piece.length;
-    if (size > LIMITS.skillZipBytes) throw tooLarge();
+    if (size > LIMITS.skillZipBytes) throw zipTooLarge();
     yield piece;
   }
+}
+
+function zipTooLarge(): BerthError {
+  return new BerthError(
+    'too_large',
+    `The ZIP is over ${LIMITS.skillZipBytes / MIB} MiB. Zip the skill alone.`,
+  );
 }

@@ -12,8 +12,8 @@ export const scanSchema = z.object({
     .array(z.object({ from: z.enum(['requirements.txt', 'pyproject.toml', 'script']), text: z.string() }))
     .max(1000),
   package_json: z.array(z.string()).max(10),
-  python: z.array(z.object({ module: z.string(), found: z.boolean() })).max(200),
-  node: z.array(z.string()).max(200),
+  python: z.array(z.object({ module: z.string(), found: z.boolean() })).max(LIMITS.skillDependencies + 1),
+  node: z.array(z.string()).max(LIMITS.skillDependencies + 1),
   /** The npm packages that the skill brings along. */
   bundled: z.array(z.string()).max(5000),
 });

@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { decode, detectEncoding } from '../core/encoding.ts';
+import { decode, detectEncoding, wholeCharacters } from '../core/encoding.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Files } from '../files/files.ts';
 import { walk } from '../files/walk.ts';
@@ -36,8 +36,7 @@ async function readText(path: string, files: Files): Promise<Pick<SkillOverview,
   const text_truncated = file.stat.size > LIMITS.shownSkillBytes;
   const start = await buffer(readStart(file, LIMITS.shownSkillBytes));
   const encoding = detectEncoding(start, !text_truncated);
-  return {
-    text: encoding ? decode(start.subarray(encoding.bomBytes), encoding.charset) : '',
-    text_truncated,
-  };
+  if (!encoding) return { text: '', text_truncated };
+  const end = text_truncated ? wholeCharacters(start, encoding.charset) : start.length;
+  return { text: decode(start.subarray(encoding.bomBytes, end), encoding.charset), text_truncated };
 }

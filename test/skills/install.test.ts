@@ -236,3 +236,16 @@ test('the command line adds a folder for everybody, lists, finds and removes it'
     stderr: expect.stringContaining('not exist'),
   });
 });
+
+test('a ZIP that is too large is told its own limit', async () => {
+  await ada.sh('truncate -s 129M vast.zip');
+  await expect(ada.tool('skill_register', { scope: 'mine', path: 'vast.zip' })).rejects.toMatchObject(
+    refusal('too_large', 'ZIP is over 128 MiB'),
+  );
+});
+
+test('a long SKILL.md is cut between two characters', async () => {
+  await upload(ada, { 'SKILL.md': `${skillText('wordy').padEnd(99_999)}éé` });
+  const { text, text_truncated } = await ada.client.skills.overview('mine', 'wordy');
+  expect([text.length, text_truncated]).toEqual([99_999, true]);
+});

@@ -31,6 +31,10 @@ test('each way to list a package is read, and what is for another Python or syst
     added: [],
     problems: [],
   });
+
+  const imports = Array.from({ length: 300 }, (_, n) => `import mod${n}\n`).join('');
+  await ada.client.skills.upload(await zipOf({ 'SKILL.md': skillText('greedy'), 'run.py': imports }));
+  await expect(ada.tool('skill_deps', { id: 'greedy' })).rejects.toMatchObject(refusal('too_large', '200'));
 });
 
 test.each(['deny', 'ask'])('installing is no way round a rule to %s commands', async (effect) => {

@@ -1,5 +1,6 @@
 import { BerthError } from '../../core/errors.ts';
 import { VERSION } from '../../core/package.ts';
+import { formatSize } from '../../core/sizes.ts';
 
 const REDIRECTS = [301, 302, 303, 307, 308];
 const MOST_REDIRECTS = 5;
@@ -91,7 +92,7 @@ export async function* chunksOf(response: Response, mostBytes: number): AsyncGen
   if (bytes > mostBytes) {
     throw new BerthError(
       'too_large',
-      `GitHub sent more than the ${mostBytes} bytes allowed. Try another tag.`,
+      `GitHub sent more than the ${formatSize(mostBytes)} allowed. Name another tag.`,
     );
   }
 }
