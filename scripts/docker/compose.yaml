@@ -5,6 +5,8 @@ name: berth
 services:
   berth:
     image: berth-daemon
+    # It is in no registry, and Compose would ask one for that name before it builds.
+    pull_policy: never
     build:
       context: ../..
       dockerfile: scripts/docker/Dockerfile

@@ -54,9 +54,9 @@ function absence(command: Command, cause: string): Finding {
   const data = findDataFolder(command.optsWithGlobals().dataDir);
   if (localUrl(data)) return found(cause, `restart it. Its process id is in ${data.addressFile}.`);
   const service = installedService();
-  const flag = service?.scope === 'user' ? ' --user' : '';
+  const [sudo, flag] = service?.scope === 'user' ? ['', ' --user'] : ['sudo ', ''];
   const start = service
-    ? `start it with \`systemctl${flag} start berth\`; \`journalctl${flag} -t berth\` has its log.`
+    ? `start it with \`${sudo}systemctl${flag} start berth\`; \`journalctl${flag} -t berth\` has its log.`
     : 'start it with `berth serve`.';
   return found(
     `No Berth is running on ${data.root}.`,

@@ -7,3 +7,7 @@ export function packagePath(relative: string): string {
 }
 
 export const VERSION: string = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')).version;
+
+export function isInNpxCache(path: string): boolean {
+  return path.includes('/_npx/');
+}

@@ -1,5 +1,5 @@
 import { type DataFolder, findDataFolder } from '../core/data-folder.ts';
-import { packagePath } from '../core/package.ts';
+import { isInNpxCache, packagePath } from '../core/package.ts';
 import { shellWord } from '../core/shell.ts';
 import type { Daemon } from './daemon.ts';
 
@@ -31,6 +31,6 @@ export function welcome(url: string, data: DataFolder, daemon: Daemon): string {
 
 /** Outside a checkout, `npx berth` would fetch whatever has that name in the registry. */
 export function programName(script: string, env: NodeJS.ProcessEnv): string {
-  if (script.includes('/_npx/')) return shellWord(script);
+  if (isInNpxCache(script)) return shellWord(script);
   return env.npm_lifecycle_event ? 'npx berth' : 'berth';
 }

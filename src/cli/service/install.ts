@@ -12,6 +12,7 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DataFolder } from '../../core/data-folder.ts';
 import { BerthError } from '../../core/errors.ts';
+import { packagePath } from '../../core/package.ts';
 import { shellWord } from '../../core/shell.ts';
 import { runProgram } from '../../engine/programs.ts';
 import { localUrl } from '../connect.ts';
@@ -97,7 +98,7 @@ function requireSystemd({ scope }: Places, verb: string): void {
   }
   if (scope === 'user' || process.getuid?.() === 0) return;
   // In full, since sudo has a PATH and a home of its own.
-  const berth = [process.execPath, process.argv[1] ?? 'berth'].map(shellWord).join(' ');
+  const berth = [process.execPath, packagePath('dist/cli/main.js')].map(shellWord).join(' ');
   throw new BerthError(
     'forbidden',
     `A system service needs root. Add --user for a service of your own, or run:\n  sudo -E ${berth} ${verb}`,

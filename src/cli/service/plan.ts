@@ -4,7 +4,7 @@ import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { DataFolder, findDataFolder } from '../../core/data-folder.ts';
 import { BerthError } from '../../core/errors.ts';
 import { loadSettings } from '../../core/load-settings.ts';
-import { packagePath } from '../../core/package.ts';
+import { isInNpxCache, packagePath } from '../../core/package.ts';
 import { settingsSchema } from '../../core/settings.ts';
 import { runProgram } from '../../engine/programs.ts';
 import type { Scope } from './places.ts';
@@ -37,7 +37,7 @@ export async function planService(
 ): Promise<ServicePlan> {
   const { env } = process;
   const script = packagePath('dist/cli/main.js');
-  if (script.includes('/_npx/'))
+  if (isInNpxCache(script))
     throw new BerthError(
       'invalid_input',
       "This Berth is in npx's cache, which npm may empty. Install it, or use a checkout.",
