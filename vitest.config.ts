@@ -1,6 +1,12 @@
+import { statfsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { ALL_FILES, filesThatFake } from './test/support/faking.ts';
 import { LongOnesEarly } from './test/support/sequencer.ts';
+
+const TMPFS = 0x01021994;
+// As on Debian 13. A home there would count as its computer's memory, and the doctor would warn of it.
+if (statfsSync(tmpdir()).type === TMPFS) process.env.TMPDIR = '/var/tmp';
 
 const faking = filesThatFake();
 const common = {
