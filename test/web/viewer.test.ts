@@ -172,6 +172,17 @@ test('HTML and SVG are shown, and can neither call the API nor reach another hos
   await expect(ann.client.files.frame('plain.txt')).rejects.toMatchObject({ code: 'invalid_input' });
 });
 
+test('a large page is shown, and one with too many links is refused in words', async () => {
+  await ann.put('long.html', `<!--${'href= '.repeat(LIMITS.framedLinks)}--><h1>The end</h1>`);
+  const page = await open(ann, fileLink('long.html'));
+  await page.frameLocator('iframe').getByText('The end').waitFor();
+
+  await show(page, 'links.html', 'href='.repeat(LIMITS.framedLinks + 1));
+  await page.getByText(`The file has over ${LIMITS.framedLinks} links. Download it.`).waitFor();
+  expect(await page.locator('iframe').count()).toBe(0);
+  await inspect(page, 'viewer-html-refused');
+});
+
 test('the editor keeps the encoding, the line endings and unsaved text', async () => {
   const utf16 = (text: string) => iconv.encode(text, 'utf-16le', { addBOM: true });
   await ann.put('mixed.py', utf16('# Città\r\nimport os\nprint("hi", 1)\r\n'));

@@ -2,7 +2,8 @@ import { lazy, type ReactNode } from 'react';
 import { LIMITS } from '../../../core/limits.ts';
 import { Code } from '../../ui/code.tsx';
 import { nameOf, parentOf } from '../paths.ts';
-import { extensionOf, kindOf } from './kinds.ts';
+import { Framed } from './framed.tsx';
+import { kindOf } from './kinds.ts';
 import { Pane } from './pane.tsx';
 import styles from './viewer.module.css';
 import { useViewerWords } from './words.ts';
@@ -19,23 +20,11 @@ export function hasFormatted(path: string, size: number, text: string): boolean 
 }
 
 /** A text file as it is meant to be read. */
-export function Formatted({ path, text, etag }: { path: string; text: string; etag: string }): ReactNode {
+export function Formatted(props: { path: string; size: number; text: string; etag: string }): ReactNode {
+  const { path, size, text, etag } = props;
   const words = useViewerWords();
   const kind = kindOf(path);
-  if (kind === 'page') {
-    return (
-      <>
-        <iframe
-          key={etag}
-          className={styles.frame}
-          title={nameOf(path)}
-          sandbox=""
-          src={`/v1/files/frame?${new URLSearchParams({ path })}`}
-        />
-        {extensionOf(path) !== 'svg' && <small className={styles.foot}>{words.inert}</small>}
-      </>
-    );
-  }
+  if (kind === 'page') return <Framed key={etag} path={path} size={size} etag={etag} />;
   if (text.trim() === '') return <p className={styles.blank}>{words.empty}</p>;
   if (kind === 'table') return <Table path={path} text={text} />;
   const [head = '', fields] = FRONT_MATTER.exec(text) ?? [];

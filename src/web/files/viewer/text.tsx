@@ -127,7 +127,7 @@ function Opened(props: ViewerProps & { file: TextFile; failure: Error | null }):
       </div>
       <Suspense fallback={<Loading />}>
         {formatted ? (
-          <Formatted path={path} text={text} etag={file.etag} />
+          <Formatted path={path} size={size} text={text} etag={file.etag} />
         ) : (
           <Editor path={path} text={text} readOnly={!editable} onChange={editing.change} />
         )}
