@@ -2,6 +2,9 @@ import { createHash } from 'node:crypto';
 import { LIMITS } from '../../core/limits.ts';
 import { paced } from '../../core/paced.ts';
 
+/** Taking the spaces out of a huge message at once would hold up other requests for a second. */
+const PIECE_CHARACTERS = 32_768;
+
 /** One message, as a chat app remembers it. */
 export interface Line {
   role: 'user' | 'assistant';
@@ -43,7 +46,16 @@ export class Threads {
 /** Apps trim and reflow what they were given. */
 async function keyOf(owner: string[], history: Line[]): Promise<string> {
   const hash = createHash('sha256').update(JSON.stringify(owner));
-  for await (const { role, text } of paced(history))
-    if (text.trim()) hash.update(JSON.stringify([role, text.replace(/\s/g, '')]));
+  // As code units, so that it is all one where a piece ends.
+  for await (const piece of paced(piecesOf(history))) hash.update(piece, 'utf16le');
   return hash.digest('hex');
+}
+
+/** Spaces mark off a role, since the texts keep none. */
+function* piecesOf(history: Line[]): Generator<string> {
+  for (const { role, text } of history) {
+    if (text.trim()) yield ` ${role} `;
+    for (let at = 0; at < text.length; at += PIECE_CHARACTERS)
+      yield text.slice(at, at + PIECE_CHARACTERS).replace(/\s/g, '');
+  }
 }
