@@ -60,16 +60,23 @@ export class Rooms {
     return Math.max(...added) + ledger.gone(areas);
   }
 
-  /** Erases the oldest trash until nothing is short. If all that may go would not be enough, it erases none. */
-  async purge(payer: Payer, shortfall: Shortfall): Promise<void> {
+  /**
+   * Erases the oldest trash until nothing is short. If all that may go would not be enough, it erases none.
+   * `take` runs before the next purge begins, which would otherwise count the same room as its own.
+   */
+  async purge(payer: Payer, shortfall: Shortfall, take?: () => void): Promise<void> {
     const queue = this.#purges.get(payer.id) ?? new PQueue({ concurrency: 1 });
     this.#purges.set(payer.id, queue);
-    await queue
-      .add(() => this.#purge(payer, shortfall))
-      .catch((error: unknown) =>
-        this.#given.log.warn({ cause: explain(error) }, 'trash could not be purged'),
-      );
-    if (queue.size + queue.pending === 0) this.#purges.delete(payer.id);
+    try {
+      await queue.add(async () => {
+        await this.#purge(payer, shortfall).catch((error: unknown) =>
+          this.#given.log.warn({ cause: explain(error) }, 'trash could not be purged'),
+        );
+        take?.();
+      });
+    } finally {
+      if (queue.size + queue.pending === 0) this.#purges.delete(payer.id);
+    }
   }
 
   #touch(areaId: string): void {
@@ -89,16 +96,17 @@ export class Rooms {
       reach: async (bytes) => {
         if (bytes <= reached) return this.#keepReserve(payer);
         const need = { counted: Math.max(0, bytes - replaces) - held, fresh: bytes - reached };
-        if (this.#isTight(payer, need, reached === 0)) {
-          if (payer) await this.#makeRoom(payer, need);
-          // No await may come between this check and the holding, or two writes could both pass.
-          const refusal = this.#refusal(payer, need, held);
+        const isTight = this.#isTight(payer, need, reached === 0);
+        // No await may come between the check and the holding, or two writes could both pass.
+        const take = (): void => {
+          const refusal = isTight && this.#refusal(payer, need, held);
           if (refusal) throw refusal;
-        }
-        reached = bytes;
-        if (!payer || settled) return;
-        held += need.counted;
-        ledger.get(areaId).claimed += need.counted;
+          reached = bytes;
+          if (!payer || settled) return;
+          held += need.counted;
+          ledger.get(areaId).claimed += need.counted;
+        };
+        return isTight && payer ? this.#makeRoom(payer, need, take) : take();
       },
       settle: (bytes) => {
         if (settled || !payer) return;
@@ -126,7 +134,7 @@ export class Rooms {
   }
 
   /** Measures first, since the shell may have deleted things, and nothing is purged or refused on an old figure. */
-  async #makeRoom(payer: Payer, need: Need): Promise<void> {
+  async #makeRoom(payer: Payer, need: Need, take?: () => void): Promise<void> {
     const { ledger, meter, volume } = this.#given;
     const ofLimit = (): number => this.#overLimit(payer, need);
     const short = Math.max(ofLimit(), this.#belowReserve(need));
@@ -137,7 +145,7 @@ export class Rooms {
     const mayRest = short <= 0 ? !mayBeOver() : !mayFit && ledger.used(payer.governs, 'trash') === 0;
     if (short > 0 && !mayRest) figure.shortAt = volume.freed;
     await meter.refresh(payer.areas, LIMITS.diskRefusalWaitSeconds * 1000, { mayRest, isOver: mayBeOver });
-    await this.purge(payer, { ofLimit, ofReserve: () => this.#belowReserve(need) });
+    await this.purge(payer, { ofLimit, ofReserve: () => this.#belowReserve(need) }, take);
   }
 
   #refusal(payer: Payer | undefined, need: Need, held: number): BerthError | undefined {
@@ -168,7 +176,7 @@ export class Rooms {
     const inTrash = (): number => ledger.used(payer.governs, 'trash');
     const wouldHelp = (): boolean => short() > 0 && short() <= inTrash();
     // One walk is too little to erase by: it counts twice what the shell moves ahead of it.
-    if (wouldHelp() && ofLimit() > 0) await meter.renew(payer.areas);
+    if (wouldHelp() && ofLimit() > 0) await meter.renew(payer.areas, () => ofLimit() > 0);
     if (!wouldHelp()) return;
     const projects = payer.governs.flatMap((id) => bins.projects(id));
     let inProjects = 0;

@@ -15,12 +15,12 @@ function box(held: { files: number; trash: number }) {
   const payer = { id: 'ann', kind: 'user', name: 'ann', limit: 16 * MIB, areas: ['ann'], governs: ['ann'] };
   const seen = { walks: 0, strikes: 0 };
   const walks: (() => Promise<number>)[] = [];
-  const item = { areaId: 'ann', weigh: async () => held.trash * MIB, erase: async () => (held.trash = 0) };
+  const item = { areaId: 'ann', deletedMs: 0, weigh: async () => MIB, erase: async () => held.trash-- };
   const base = {
     ledger: new Ledger(openDatabase(':memory:', SYSTEM_MIGRATIONS)),
     payers: { of: () => payer, holder: () => payer },
     volume: { written: 0, freed: 0, poll() {}, space: () => ({ spare: Infinity }) },
-    bins: { projects: () => [], files: async () => [item] },
+    bins: { projects: () => [], files: async () => Array(held.trash).fill(item) },
     exposure: {
       payers: [payer],
       update() {},
@@ -154,7 +154,7 @@ test('after a refusal and a slow walk, what goes to the trash makes room at once
   Object.assign(held, { files: 0, trash: 14 });
   ann.touch();
   await ann.write(4);
-  expect(held).toEqual({ files: 4, trash: 0 });
+  expect(held).toEqual({ files: 4, trash: 12 });
 });
 
 test('a purge waits for its second walk, however long that takes', async () => {
@@ -177,7 +177,28 @@ test('a folder that the shell moves ahead of a walk costs no trash', async () =>
   expect([held.trash, ann.seen.strikes]).toEqual([8, 0]);
 
   await ann.write(4);
-  expect(held.trash).toBe(0);
+  expect(held.trash).toBe(6);
+});
+
+test.each([
+  { trash: 8, upload: 4 },
+  { trash: 3, upload: 9 },
+])("an upload that lands during a purge's own walk counts once: %j", async ({ trash, upload }) => {
+  const held = { files: 2, trash };
+  const ann = box(held);
+  await ann.measure();
+  await ann.upload(upload);
+  ann.walks.unshift(async () => held.files);
+  await ann.write(3);
+  expect(held).toEqual({ files: 5 + upload, trash: trash - 1 });
+});
+
+test('writes at once each get the room that was purged for them', async () => {
+  const held = { files: 0, trash: 16 };
+  const ann = box(held);
+  await ann.measure();
+  await Promise.all([3, 3, 3, 3].map(ann.write));
+  expect(held).toEqual({ files: 12, trash: 4 });
 });
 
 test('a flood is struck after one walk', async () => {
