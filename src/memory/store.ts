@@ -92,17 +92,23 @@ export class NoteStore {
    */
   atomically<T>(work: () => T, { keepsHistory = false } = {}): T {
     if (this.#db.inTransaction) return work();
-    const { memoryEntries, memoryBytes, historyChanges, historyBytes } = this.#bounds;
+    const { historyChanges, historyBytes } = this.#bounds;
     return this.#db
       .transaction(() => {
         const result = work();
-        const { entries, bytes } = this.entries.totals();
-        if (entries > memoryEntries || bytes > memoryBytes) throw new Refusal('memoryFull');
+        this.requireRoom(0, 0);
         if (!keepsHistory) this.history.forgetBeyond(historyChanges, historyBytes);
         this.index.advance();
         return result;
       })
       .immediate();
+  }
+
+  requireRoom(moreEntries: number, moreBytes: number): void {
+    const { memoryEntries, memoryBytes } = this.#bounds;
+    const { entries, bytes } = this.entries.totals();
+    if (entries + moreEntries > memoryEntries || bytes + moreBytes > memoryBytes)
+      throw new Refusal('memoryFull');
   }
 
   /** Gives other requests their turn, and then indexes what a large change left over, a slice each turn. */

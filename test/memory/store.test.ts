@@ -1,19 +1,12 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { DataFolder } from '../../src/core/data-folder.ts';
-import { memoryBackend } from '../../src/files/memory-backend.ts';
-import { eraseTree } from '../../src/files/transfer.ts';
-import { NoteStores } from '../../src/memory/stores.ts';
-import { undo } from '../../src/memory/undo.ts';
+import { rehearse } from '../../src/memory/undo.ts';
+import { stepFor } from '../../src/memory/undo-step.ts';
 import { UserDatabases } from '../../src/store/user-databases.ts';
 import { scratchFolder } from '../support/fixtures.ts';
-import { CAUSE, scratchStore } from './support.ts';
-
-const changesOf = (store) => store.history.about('', { before: Infinity, limit: 10_000 });
-const takeBack = (store, change, cause = CAUSE) =>
-  undo(() => store, change, { cause, force: false, quote: String });
+import { CAUSE, changesOf, scratchStore, takeBack } from './support.ts';
 
 test('undoing the changes, newest first, passes through every earlier state, and the index follows', async () => {
   const path = fc.constantFrom('a', 'b', 'c', 'd/a', 'd/b', 'e/d/a');
@@ -66,94 +59,6 @@ test('1,000 appends to a large note do not store 1,000 copies, in the history or
   });
 });
 
-describe('a large folder', () => {
-  const COUNT = 1000;
-  function filled(bounds = {}) {
-    const notes = Array.from({ length: COUNT }, (_, n) => [`😀old/${n % 7}/${n}`, `"note"\n${n}`]);
-    const { db, store } = scratchStore({ ...Object.fromEntries(notes), '😀older': 'stays' }, bounds);
-    const backend = memoryBackend(
-      () => store,
-      () => CAUSE,
-    );
-    const rows = () => db.prepare('SELECT id, path, folder, text FROM notes ORDER BY id').all();
-    return { db, store, backend, rows };
-  }
-
-  test('moves at once, and is indexed while other requests go on', async () => {
-    const { store, backend } = filled();
-    const moving = backend.rename(['😀old'], ['new', 'fresh']);
-    expect(store.entries.inside('new/fresh/0')).toHaveLength(143);
-    await nextTurn();
-    expect(store.index.count('fresh')).toBeLessThan(COUNT);
-    await moving;
-    expect([store.index.count('fresh'), store.index.count('old')]).toEqual([COUNT, 0]);
-  });
-
-  test('is indexed after a stop that came half-way', async () => {
-    const { db, store } = filled();
-    store.move(CAUSE, '😀old', 'fresh');
-    expect(store.index.count('fresh')).toBeLessThan(COUNT);
-    const reopened = new NoteStores(db, undefined).get('shared', 'id');
-    await expect.poll(() => reopened.index.count('fresh')).toBe(COUNT);
-  });
-
-  test('is deleted whole or not at all, and one undo brings it back', async () => {
-    const { db, store, backend, rows } = filled();
-    const before = rows();
-    const erase = () => eraseTree({ backend, segments: ['😀old'], path: '/root/user-memory/😀old' });
-    db.exec(`CREATE TRIGGER fails BEFORE DELETE ON notes WHEN old.path LIKE '%/500' BEGIN
-      SELECT raise(ABORT, 'half-way'); END`);
-    await expect(erase()).rejects.toThrow('half-way');
-    expect(rows()).toEqual(before);
-
-    db.exec('DROP TRIGGER fails');
-    await erase();
-    expect([rows().length, store.index.count('note')]).toEqual([1, 0]);
-    await takeBack(store, changesOf(store)[0]);
-    expect(rows()).toEqual(before);
-  });
-
-  test('comes back while other requests go on, though the history has room for its deletes alone', async () => {
-    const { store, rows } = filled({ historyChanges: COUNT + 8 });
-    const before = rows();
-    store.delete(CAUSE, '😀old', { recursive: true });
-    const undoing = takeBack(store, changesOf(store)[0]);
-    expect(rows().length).toBeLessThan(COUNT);
-    await Promise.all([store.catchUp(), undoing]);
-    expect([rows(), changesOf(store).length]).toEqual([before, COUNT + 8]);
-  });
-
-  test('is listed as partly undone while a full store keeps the rest out', async () => {
-    const { store } = filled({ memoryEntries: COUNT + 9 });
-    store.delete(CAUSE, '😀old', { recursive: true });
-    const [deletion] = changesOf(store);
-    const partly = () => store.history.isPartlyUndone(deletion);
-    for (const round of [1, 2]) {
-      store.write(CAUSE, 'one too many', 'text');
-      expect(partly()).toBe(false);
-      await expect(takeBack(store, deletion)).rejects.toThrow();
-      expect(partly(), `round ${round}`).toBe(true);
-      store.delete(CAUSE, 'one too many');
-      await takeBack(store, deletion);
-      expect(partly()).toBe(false);
-      await takeBack(store, store.history.undoOf(deletion.id), { ...CAUSE, batch: 'two' });
-    }
-  });
-
-  test('comes back whole at a second undo, if something stopped the first', async () => {
-    const { store, rows } = filled();
-    const before = rows();
-    store.delete(CAUSE, '😀old', { recursive: true });
-    const [deletion] = changesOf(store);
-    store.write(CAUSE, '😀old/6/6', 'in the way');
-    await expect(takeBack(store, deletion)).rejects.toMatchObject({ code: 'conflict' });
-    store.delete({ ...CAUSE, batch: 'two' }, '😀old/6/6');
-    await takeBack(store, deletion);
-    const notes = (all) => all.filter(({ text }) => text);
-    expect(notes(rows())).toEqual(notes(before));
-  });
-});
-
 test('a full store refuses more, changes nothing, and takes more after a delete', () => {
   const { store } = scratchStore({ a: '12345', b: '' }, { memoryEntries: 2, memoryBytes: 8 });
   expect(() => store.write(CAUSE, 'c', '')).toThrow('memoryFull');
@@ -193,3 +98,55 @@ test('only the most recently used databases stay open, and a closed one is whole
   expect(() => databases.get('deleted')).toThrow();
   expect(existsSync(data.user('deleted'))).toBe(false);
 });
+
+test("the check before a folder's undo refuses just what its steps would", async () => {
+  const path = fc.constantFrom('d', 'd/a', 'd/e', 'd/e/a', 'd/e/b', 'x', 'x/e');
+  const step = fc.oneof(
+    fc.tuple(fc.constant('write'), path, fc.constantFrom('one', 'a longer one')),
+    fc.tuple(fc.constant('move'), path, path).filter(([, from, to]) => !to.startsWith(from)),
+    fc.tuple(fc.constant('delete'), path, fc.constant({ recursive: true })),
+  );
+  const outcomes = new Set();
+  await fc.assert(
+    fc.asyncProperty(fc.boolean(), fc.array(step, { maxLength: 5 }), async (cameBack, steps) => {
+      const bounds = { memoryEntries: 7, memoryBytes: 25 };
+      const { store } = scratchStore({ 'd/a': 'one', 'd/e/a': 'one', 'd/e/b': 'one' }, bounds);
+      store.delete(CAUSE, 'd', { recursive: true });
+      let [change] = changesOf(store);
+      if (cameBack) change = (await takeBack(store, change)).outermost;
+      for (const [verb, ...rest] of steps) codeOf(() => store[verb]({ ...CAUSE, batch: 'later' }, ...rest));
+
+      const options = { force: false, quote: String };
+      const all = [change, ...store.history.below(change)].sort((a, b) => b.id - a.id);
+      const checked = await rehearse(() => store, all, options).catch((error) => error.code);
+      const runAll = () => {
+        for (const each of all) stepFor(store, each, options)?.run({ ...CAUSE, undoes: each.id });
+      };
+      expect(checked).toBe(codeOf(() => store.atomically(runAll)));
+      outcomes.add(checked);
+    }),
+    {
+      numRuns: 300,
+      examples: [
+        [
+          false,
+          [
+            ['write', 'x/e', 'a longer one'],
+            ['write', 'x/a', 'a longer one'],
+          ],
+        ],
+        [true, [['write', 'd/x', '']]],
+        [true, []],
+      ],
+    },
+  );
+  expect(outcomes).toEqual(new Set([undefined, 'conflict', 'memoryFull']));
+});
+
+function codeOf(work) {
+  try {
+    work();
+  } catch (error) {
+    return error.code ?? expect.unreachable(error);
+  }
+}

@@ -1,6 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { LIMITS } from '../../src/core/limits.ts';
 import { NoteStore } from '../../src/memory/store.ts';
+import { undo } from '../../src/memory/undo.ts';
 import { openDatabase } from '../../src/store/database.ts';
 import { USER_MIGRATIONS } from '../../src/store/user-schema.ts';
 
@@ -14,6 +15,10 @@ export function scratchStore(notes = {}, bounds = {}) {
   for (const [path, text] of Object.entries(notes)) store.write(CAUSE, path, text);
   return { db, store };
 }
+
+export const changesOf = (store) => store.history.about('', { before: Infinity, limit: 10_000 });
+export const takeBack = (store, change, cause = CAUSE) =>
+  undo(() => store, change, { cause, force: false, quote: String });
 
 /** A new user, with short ways to do what these tests do most. */
 export async function addWriter(berth) {
