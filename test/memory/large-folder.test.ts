@@ -106,6 +106,7 @@ describe('a large folder', () => {
       const cause = { ...CAUSE, batch: `cut ${round}` };
       const onProgress = () => expect.unreachable('cut short');
       const options = { cause, force: false, quote: String, onProgress };
+      expect(store.history.isPartlyUndone(change)).toBe(false);
       await expect(undo(() => store, change, options)).rejects.toThrow('cut short');
       expect(store.history.isPartlyUndone(change)).toBe(change.action === 'delete');
       const { outermost } = await takeBack(store, change, { ...CAUSE, batch: `rest ${round}` });
